@@ -1,0 +1,103 @@
+// Package access says who is calling and what they may do.
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"assay/internal/platform/fault"
+)
+
+// Permission is what a verb requires.
+type Permission string
+
+// The permissions.
+const (
+	Read            Permission = "read"
+	Write           Permission = "write"
+	Verify          Permission = "verify"
+	ManageCatalogue Permission = "manage_catalogue"
+	Trade           Permission = "trade"
+	Approve         Permission = "approve"
+	Administer      Permission = "admin"
+)
+
+// Role is a named set of permissions.
+type Role string
+
+// The roles.
+const (
+	Viewer  Role = "viewer"
+	Service Role = "service"
+	Analyst Role = "analyst"
+	Admin   Role = "admin"
+)
+
+var grants = map[Role][]Permission{
+	Viewer:  {Read},
+	Service: {Read, Write, Verify},
+	Analyst: {Read, Write, Verify, ManageCatalogue, Trade},
+	Admin:   {Read, Write, Verify, ManageCatalogue, Trade, Approve, Administer},
+}
+
+// RoleNames lists the roles, least first.
+var RoleNames = []string{string(Viewer), string(Service), string(Analyst), string(Admin)}
+
+// ParseRole reads a role's name.
+func ParseRole(name string) (Role, error) {
+	role := Role(strings.ToLower(strings.TrimSpace(name)))
+	if grants[role] == nil {
+		return "", fault.Invalid("unknown_role", "There is no role %s. %s", fault.Quote(name), fault.Suggest(name, RoleNames))
+	}
+	return role, nil
+}
+
+// Caller is a credential that has been checked, and the end user it acts for.
+type Caller struct {
+	// KeyID names the credential in the audit trail. It is never the key.
+	KeyID string
+	Org   string
+	Role  Role
+	// Workspaces and Documents confine the caller when they are not empty.
+	// A workspace is given by its id or its name.
+	Workspaces, Documents []string
+	// Trade lets a service key trade.
+	Trade bool
+	// Platform lets the key assert Principals, which are sorted.
+	Platform   bool
+	Principals []string
+	// Frozen and Quotas are the organisation's, read with the credential.
+	Frozen bool
+	Quotas map[string]int64
+}
+
+// Can reports whether the caller holds a permission.
+func (c *Caller) Can(p Permission) bool {
+	return slices.Contains(grants[c.Role], p) || p == Trade && c.Role == Service && c.Trade
+}
+
+// Require refuses a caller who lacks a permission.
+func (c *Caller) Require(p Permission) error {
+	if c.Can(p) {
+		return nil
+	}
+	return fault.Plain(403, "insufficient_permissions", "Insufficient permissions. Required: %s, role: %s", p, c.Role)
+}
+
+// Reaches reports whether the key's scope covers a workspace of its organisation.
+func (c *Caller) Reaches(id, name string) bool {
+	return len(c.Workspaces) == 0 || slices.Contains(c.Workspaces, id) || slices.Contains(c.Workspaces, name)
+}
+
+// SeesOnlyDocuments reports whether the caller is confined to some documents,
+// by its key or by the principals it asserts.
+func (c *Caller) SeesOnlyDocuments() bool { return len(c.Documents) > 0 || len(c.Principals) > 0 }
+
+// Owner identifies the credential with its principals, within the organisation.
+// Sessions, uploads and idempotency keys belong to an owner.
+func (c *Caller) Owner() string {
+	if len(c.Principals) == 0 {
+		return c.KeyID
+	}
+	return c.KeyID + " " + strings.Join(c.Principals, ",")
+}

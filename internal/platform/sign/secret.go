@@ -1,0 +1,49 @@
+package sign
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// MinSecretLength is the fewest characters that the install's secret may have.
+const MinSecretLength = 16
+
+// SecretFile returns the secret kept in a file, which it makes the first time.
+func SecretFile(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		data, err = makeSecret(path)
+	}
+	if err != nil {
+		return "", fmt.Errorf("open the secret key: %w", err)
+	}
+	return strings.TrimSpace(string(data)), nil
+}
+
+// makeSecret lets one of several first starts write the file, whole or not at all.
+func makeSecret(path string) ([]byte, error) {
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	if data, err := os.ReadFile(path); err == nil {
+		return data, nil
+	}
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	data := []byte(rand.Text() + rand.Text() + "\n")
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return nil, err
+	}
+	return data, os.Rename(file.Name(), path)
+}

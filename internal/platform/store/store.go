@@ -1,0 +1,134 @@
+// Package store opens the database and runs one set of SQL on SQLite and PostgreSQL.
+//
+// Queries number their arguments $1, $2 and so on. Times are stored as integer
+// microseconds, and JSON as text or bytes, never as jsonb, which rewrites it.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/georgysavva/scany/v2/sqlscan"
+
+	"assay/internal/platform/fault"
+)
+
+// DB is the database. Its own methods only read; Write opens a transaction.
+type DB struct {
+	read, write *sql.DB
+	postgres    bool
+}
+
+// Reader runs queries, on the DB or inside a Tx.
+type Reader interface {
+	Query(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRow(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// Open connects to a postgres:// URL, or else to the SQLite file of that name,
+// and brings its schema up to date.
+func Open(ctx context.Context, target string) (*DB, error) {
+	if IsPostgres(target) {
+		return openPostgres(ctx, target)
+	}
+	return openSQLite(ctx, target)
+}
+
+// Close closes every connection.
+func (db *DB) Close() error { return errors.Join(db.read.Close(), db.write.Close()) }
+
+// Postgres reports whether the database is PostgreSQL.
+func (db *DB) Postgres() bool { return db.postgres }
+
+// Pool returns the writing connections, for a library that runs its own SQL.
+func (db *DB) Pool() *sql.DB { return db.write }
+
+// Query runs a query that returns rows.
+func (db *DB) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return db.read.QueryContext(ctx, query, storable(args)...)
+}
+
+// QueryRow runs a query that returns at most one row.
+func (db *DB) QueryRow(ctx context.Context, query string, args ...any) *sql.Row {
+	if !db.postgres {
+		// Watching for cancellation costs a goroutine, which is more than a local look-up does.
+		ctx = context.WithoutCancel(ctx)
+	}
+	return db.read.QueryRowContext(ctx, query, storable(args)...)
+}
+
+// Write runs fn in a transaction that is durable when Write returns nil.
+// Inside fn, use only tx: SQLite has one writing connection.
+func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// A commit that cancellation could interrupt would leave its outcome unknown.
+	inner, err := db.write.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer inner.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
+	if err := fn(&Tx{tx: inner, postgres: db.postgres}); err != nil {
+		return err
+	}
+	if err := inner.Commit(); err != nil {
+		return unavailable(err)
+	}
+	return nil
+}
+
+// Exec runs one statement in a transaction of its own and returns the rows it changed.
+func (db *DB) Exec(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		changed, err = tx.Exec(ctx, query, args...)
+		return err
+	})
+	return changed, err
+}
+
+// Get scans one row into a struct, by snake_case column names, or one column
+// into a value. With no row it returns an error that IsNoRows recognises.
+func Get[T any](ctx context.Context, r Reader, query string, args ...any) (T, error) {
+	var out T
+	rows, err := r.Query(ctx, query, args...) //nolint:rowserrcheck // ScanOne checks and closes.
+	if err != nil {
+		return out, err
+	}
+	err = sqlscan.ScanOne(&out, rows)
+	return out, err
+}
+
+// Select scans every row as Get does. The slice is never nil, so it encodes as [].
+func Select[T any](ctx context.Context, r Reader, query string, args ...any) ([]T, error) {
+	out := []T{}
+	rows, err := r.Query(ctx, query, args...) //nolint:rowserrcheck // ScanAll checks and closes.
+	if err != nil {
+		return nil, err
+	}
+	err = sqlscan.ScanAll(&out, rows)
+	return out, err
+}
+
+// IsNoRows reports whether a query found nothing.
+func IsNoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+func unavailable(cause error) error {
+	return fault.Unavailable("database_unavailable", "The database is unavailable; try again shortly.").
+		Because(fmt.Errorf("database: %w", cause))
+}
+
+// storable replaces what PostgreSQL refuses in text, so that both databases
+// store and match the same thing. Data that must stay exact is passed as bytes.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if s, ok := arg.(string); ok && (strings.IndexByte(s, 0) >= 0 || !utf8.ValidString(s)) {
+			args[i] = strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", "\uFFFD"), "\uFFFD")
+		}
+	}
+	return args
+}

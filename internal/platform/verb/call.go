@@ -1,0 +1,102 @@
+package verb
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/store"
+)
+
+// Surface is the way a call arrived.
+type Surface string
+
+// The surfaces.
+const (
+	MCP  Surface = "mcp"
+	REST Surface = "rest"
+	CLI  Surface = "cli"
+)
+
+// Transport is what a surface adds to a call besides its arguments.
+type Transport struct {
+	Surface Surface
+	// Local is true over stdio and from the command line, where the caller shares this machine.
+	Local bool
+	// Attended is true when the process ends with the call, which must then work its own run to the end.
+	Attended bool
+	// Files are attached by the command line or by an upload.
+	Files []File
+	// Origin returns the scheme and host at which the caller can follow a link.
+	Origin func() (string, error)
+	// OnProgress, if set, passes progress on to the caller. Use Call.Progress.
+	OnProgress func(done, total int64, message string)
+}
+
+// File is a file that a call brings with it.
+type File struct {
+	// Name has no folder in it, and may be empty.
+	Name string
+	// Size is -1 where it is not known before reading.
+	Size int64
+	Open func() (io.ReadCloser, error)
+}
+
+// Download is a file that a verb reached by a link sends in place of JSON.
+type Download struct {
+	Name, ContentType string
+	Write             func(w io.Writer) error
+}
+
+// Call is one call of a verb, already authorised, in a resolved workspace.
+type Call struct {
+	Transport
+	Caller *access.Caller
+	// Org and Workspace scope every query. Workspace is an id.
+	Org, Workspace string
+	// Session is the id of the session in force, if any.
+	Session string
+	// AsOf is the last day whose history the caller may see, or empty. It is the
+	// earlier of the session's as_of and the day before the workspace's holdout.
+	AsOf Day
+	// Now is when the call arrived.
+	Now time.Time
+
+	// Secrets are texts in the reply that the audit trail must not keep.
+	Secrets []string
+	// Download is set by a verb that answers with a file.
+	Download *Download
+
+	// Committer is the dispatcher's. Handlers use Commit.
+	Committer func(ctx context.Context, early bool, write func(tx *store.Tx) (any, error)) error
+}
+
+// Progress tells a caller who asked how far the work has come. It is safe for concurrent use.
+func (c *Call) Progress(done, total int64, message string) {
+	if c.OnProgress != nil {
+		c.OnProgress(done, total, message)
+	}
+}
+
+// Commit runs a call's one write. The audit event and the idempotency record
+// join the same transaction, and what write returns is the call's reply, so
+// the handler returns Commit's results as they are. Compute before calling it.
+func Commit[Out any](ctx context.Context, call *Call, write func(tx *store.Tx) (Out, error)) (Out, error) {
+	return commit(ctx, call, false, write)
+}
+
+// CommitEarly is Commit for a call that goes on to wait for work it has
+// recorded. What write returns stands as the reply only if the process dies;
+// otherwise the event is completed with what the handler returns.
+func CommitEarly[Out any](ctx context.Context, call *Call, write func(tx *store.Tx) (Out, error)) (Out, error) {
+	return commit(ctx, call, true, write)
+}
+
+func commit[Out any](ctx context.Context, call *Call, early bool, write func(tx *store.Tx) (Out, error)) (out Out, err error) {
+	err = call.Committer(ctx, early, func(tx *store.Tx) (any, error) {
+		out, err = write(tx)
+		return out, err
+	})
+	return out, err
+}

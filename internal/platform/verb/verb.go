@@ -1,0 +1,161 @@
+// Package verb declares operations. A verb is declared once, and its MCP tool,
+// REST route, OpenAPI entry, command and reference page all derive from that.
+//
+// A verb's input is a struct whose fields carry these tags:
+//
+//	json:"name"      the argument's name
+//	doc:"…"          its description, which a model reads on every turn
+//	required:"true"
+//	default:"45"     used when it is absent or null
+//	enum:"a,b"       the allowed strings, matched in any case
+//	min:"0" max:"9"  bounds of a number, or of a string's bytes or a list's length
+//
+// A json.RawMessage field takes an object and keeps its text. The dispatcher
+// handles workspace_id, session_id and idempotency_key, and adds workspace_id,
+// session_id and as_of to the reply, so neither struct declares them.
+package verb
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/fault"
+)
+
+// Tier is a group of tools that an operator puts on the menu together.
+type Tier string
+
+// The tiers. A verb without one is never an MCP tool.
+const (
+	Research          Tier = "research"
+	ResearchAdmin     Tier = "research-admin"
+	Documents         Tier = "documents"
+	DocumentsAdvanced Tier = "documents-advanced"
+	DocumentsAdmin    Tier = "documents-admin"
+	Trading           Tier = "trading"
+	Market            Tier = "market"
+	Account           Tier = "account"
+	Orders            Tier = "orders"
+	Analysis          Tier = "analysis"
+)
+
+// Tiers lists every tier.
+var Tiers = []Tier{Research, ResearchAdmin, Documents, DocumentsAdvanced, DocumentsAdmin, Trading, Market, Account, Orders, Analysis}
+
+// Spec is what a verb says about itself.
+type Spec struct {
+	Name string
+	// Title is a few words for a client's permission prompt.
+	Title string
+	// Summary tells a model what the verb does and when to call it.
+	Summary    string
+	Tier       Tier
+	Permission access.Permission
+
+	// Writes marks a verb that changes what is stored. It takes an
+	// idempotency_key, and a frozen organisation is refused it unless it is
+	// AllowedWhenFrozen, as deleting and cancelling are.
+	Writes, AllowedWhenFrozen bool
+	// Destructive and Idempotent are hints for clients about a verb that writes.
+	Destructive, Idempotent bool
+	// NarrowsToDocuments marks a verb that confines its answer to the caller's
+	// documents. Any other verb refuses a caller who is so confined.
+	NarrowsToDocuments bool
+
+	// OrgWide marks a verb about the organisation: it needs no workspace and joins no session.
+	OrgWide bool
+	// OpensSession marks the verb that starts sessions, and so joins none unasked.
+	OpensSession bool
+	// Route is a REST route of the verb's own, such as "GET /v1/usage". Its
+	// path and query parameters are arguments.
+	Route string
+	// ByLink marks a verb that only a signed link reaches.
+	ByLink bool
+}
+
+// Verb is a declared operation with its handler.
+type Verb struct {
+	Spec
+	// In and Out are the handler's types.
+	In, Out reflect.Type
+
+	input *shape
+	run   func(ctx context.Context, call *Call, in any) (any, error)
+}
+
+// New declares a verb. It panics on a declaration that cannot be served, which
+// any test that builds the registry finds.
+func New[In, Out any](spec Spec, handler func(ctx context.Context, call *Call, in In) (Out, error)) Verb {
+	v := Verb{Spec: spec, In: reflect.TypeFor[In](), Out: reflect.TypeFor[Out]()}
+	v.input = shapeOf(v.In, "", nil)
+	if spec.Name == "" || spec.Summary == "" || spec.Permission == "" || v.In.Kind() != reflect.Struct {
+		panic(fmt.Sprintf("verb %q needs a name, a summary, a permission and a struct as input", spec.Name))
+	}
+	for _, f := range v.input.fields {
+		if slices.Contains(v.commonNames(), f.name) {
+			panic(fmt.Sprintf("verb %s declares %s, which the dispatcher handles", spec.Name, f.name))
+		}
+	}
+	v.run = func(ctx context.Context, call *Call, in any) (any, error) { return handler(ctx, call, *in.(*In)) }
+	return v
+}
+
+// Path is the verb's REST path, which the audit trail and refusals name on every surface.
+func (v *Verb) Path() string { return "/v1/public/" + v.Name }
+
+// Common holds the arguments that every verb takes.
+type Common struct {
+	WorkspaceID    string `json:"workspace_id" max:"200"`
+	SessionID      string `json:"session_id" max:"200"`
+	IdempotencyKey string `json:"idempotency_key" max:"200" doc:"A repeat with this key returns the first reply."`
+}
+
+var commonShape = shapeOf(reflect.TypeFor[Common](), "", nil)
+
+// common returns the shared arguments that the verb's schema lists. Reading
+// verbs accept an idempotency key too, and ignore it.
+func (v *Verb) common() []field {
+	if v.Writes {
+		return commonShape.fields
+	}
+	return commonShape.fields[:2]
+}
+
+func (v *Verb) commonNames() []string { return names(commonShape.fields) }
+
+// Arguments is a call's arguments, checked and converted.
+type Arguments struct {
+	Common
+	// Faults lists all that is wrong with them.
+	Faults fault.List
+
+	in any
+}
+
+// Input returns the verb's own arguments in their typed form.
+func (a *Arguments) Input() any { return a.in }
+
+// Parse checks and converts a call's arguments. It accepts what real clients
+// send: null for an absent value, and any value as JSON inside a string.
+func (v *Verb) Parse(raw json.RawMessage) *Arguments {
+	in := reflect.New(v.In)
+	args := &Arguments{in: in.Interface()}
+	d := decoder{faults: &args.Faults}
+	members, ok := d.members(raw, "")
+	if !ok {
+		return args
+	}
+	d.fields(commonShape, members, reflect.ValueOf(&args.Common).Elem(), "")
+	d.fields(v.input, members, in.Elem(), "")
+	d.unknown(members, "", v.input.fields, v.common())
+	return args
+}
+
+// Run calls the handler. Only the dispatcher does this.
+func (v *Verb) Run(ctx context.Context, call *Call, args *Arguments) (any, error) {
+	return v.run(ctx, call, args.in)
+}
