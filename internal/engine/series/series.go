@@ -65,6 +65,8 @@ type Series struct {
 	AdjClose []float64
 	// Actions are the known splits and dividends, oldest first. Only a series as stored has them.
 	Actions []Action
+	// Applied says which kinds of action the prices already allow for. Only a series as stored has it.
+	Applied Applied
 	// RawClose is the close as traded. Only a series prepared for the engine has it.
 	RawClose []float64
 }
@@ -86,6 +88,15 @@ type Action struct {
 	// Value is new shares for each old one, or cash for each share held at the previous close.
 	Value float64
 }
+
+// Applied is a set of kinds of action that a vendor has worked into its prices.
+type Applied uint8
+
+// The kinds of action. Stored series hold these numbers, so they never change.
+const (
+	SplitsApplied Applied = 1 << iota
+	DividendsApplied
+)
 
 // Len returns the number of bars.
 func (s *Series) Len() int { return len(s.Time) }
