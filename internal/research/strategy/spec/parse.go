@@ -52,6 +52,21 @@ func Parse(text []byte, options Options) (*Spec, error) {
 	return s, nil
 }
 
+// Load reads a stored spec's canonical form. It skips the checks, which the spec
+// passed once: a rule added since must not lock anyone out of an old run.
+func Load(canonical []byte) (*Spec, error) {
+	n, err := decode(canonical)
+	if err != nil {
+		return nil, fmt.Errorf("read a stored spec: %w", err)
+	}
+	s := defaults()
+	p := &parser{all: s.fields()}
+	if p.object(n, root, p.all); len(p.faults) > 0 {
+		return nil, fmt.Errorf("read a stored spec: %s", p.faults[0])
+	}
+	return s, nil
+}
+
 // parser gathers the faults of one spec.
 type parser struct {
 	options Options

@@ -8,6 +8,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"strconv"
+
+	"assay/internal/platform/fault"
 )
 
 // Version is the only version of the format.
@@ -151,6 +153,23 @@ func (w Weight) Text() string {
 		return w.Formula
 	}
 	return strconv.FormatFloat(w.Value, 'g', -1, 64)
+}
+
+// Kind names the spec's rules: "signals", "rank" or "allocate".
+func (s *Spec) Kind() string {
+	switch {
+	case s.Signals != nil:
+		return "signals"
+	case s.Rank != nil:
+		return "rank"
+	}
+	return "allocate"
+}
+
+// Subject names the universe in a few words.
+func (s *Spec) Subject() string {
+	const named = 4
+	return fault.Some(s.Universe, named)
 }
 
 // Canonical returns the spec's one spelling: compact JSON with fields in a fixed
