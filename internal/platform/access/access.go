@@ -99,5 +99,8 @@ func (c *Caller) Owner() string {
 	if len(c.Principals) == 0 {
 		return c.KeyID
 	}
-	return c.KeyID + " " + strings.Join(c.Principals, ",")
+	return c.KeyID + " " + c.PrincipalList()
 }
+
+// PrincipalList returns the principals as one text, as they are stored.
+func (c *Caller) PrincipalList() string { return strings.Join(c.Principals, ",") }

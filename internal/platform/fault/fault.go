@@ -130,3 +130,11 @@ func Code(err error) string {
 	}
 	return From(err).Type
 }
+
+// Cause returns what the log should say of an error: a refusal's private cause, or else the error.
+func Cause(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok && e.cause != nil {
+		return e.cause.Error()
+	}
+	return err.Error()
+}

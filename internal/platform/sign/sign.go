@@ -34,10 +34,15 @@ func New(db *store.DB, secret string) (*Signer, error) {
 	return &Signer{db: db, root: root}, err
 }
 
+// Derive returns 32 bytes that only this install can compute from a label.
+func (s *Signer) Derive(label string) ([]byte, error) {
+	return hkdf.Expand(sha256.New, s.root, label, 32)
+}
+
 // Cipher returns authenticated encryption under a key derived from the secret
 // for one purpose. It makes its own nonces: pass nil.
 func (s *Signer) Cipher(purpose string) (cipher.AEAD, error) {
-	key, err := hkdf.Expand(sha256.New, s.root, purpose, 32)
+	key, err := s.Derive(purpose)
 	if err != nil {
 		return nil, err
 	}

@@ -70,14 +70,14 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	// A commit that cancellation could interrupt would leave its outcome unknown.
 	inner, err := db.write.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
-		return unavailable(err)
+		return Unavailable(err)
 	}
 	defer inner.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
 	if err := fn(&Tx{tx: inner, postgres: db.postgres}); err != nil {
 		return err
 	}
 	if err := inner.Commit(); err != nil {
-		return unavailable(err)
+		return Unavailable(err)
 	}
 	return nil
 }
@@ -117,7 +117,8 @@ func Select[T any](ctx context.Context, r Reader, query string, args ...any) ([]
 // IsNoRows reports whether a query found nothing.
 func IsNoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
 
-func unavailable(cause error) error {
+// Unavailable reports that the database could not be reached or written.
+func Unavailable(cause error) error {
 	return fault.Unavailable("database_unavailable", "The database is unavailable; try again shortly.").
 		Because(fmt.Errorf("database: %w", cause))
 }

@@ -26,8 +26,10 @@ type Transport struct {
 	Local bool
 	// Attended is true when the process ends with the call, which must then work its own run to the end.
 	Attended bool
-	// Files are attached by the command line or by an upload.
+	// Files are attached by the command line.
 	Files []File
+	// NextFile returns an upload's files as they arrive, then io.EOF. Read each before asking for the next.
+	NextFile func() (name string, content io.Reader, err error)
 	// Origin returns the scheme and host at which the caller can follow a link.
 	Origin func() (string, error)
 	// OnProgress, if set, passes progress on to the caller. Use Call.Progress.
@@ -65,6 +67,8 @@ type Call struct {
 
 	// Secrets are texts in the reply that the audit trail must not keep.
 	Secrets []string
+	// Recorded, if set, is what the audit trail keeps in place of the reply.
+	Recorded any
 	// Download is set by a verb that answers with a file.
 	Download *Download
 

@@ -84,3 +84,11 @@ func Marshal(value any) ([]byte, error) {
 	}
 	return out.Bytes()[:out.Len()-1], nil
 }
+
+// Before returns the id that a newest-first page starts below.
+func (p Page) Before() string {
+	if p.Cursor == "" {
+		return "~" // It sorts after every id.
+	}
+	return p.Cursor
+}

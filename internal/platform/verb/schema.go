@@ -17,10 +17,9 @@ func (v *Verb) InputSchema() *jsonschema.Schema {
 
 // OutputSchema describes the verb's reply.
 func (v *Verb) OutputSchema() *jsonschema.Schema {
-	root := shapeOf(v.Out, "", nil)
-	root.kind, root.nullable = "object", false
+	root := shape{kind: "object", fields: slices.Clone(v.output.fields)}
 	for _, name := range []string{"workspace_id", "session_id", "as_of"} {
-		if !slices.Contains(names(root.fields), name) {
+		if !root.has(name) {
 			root.fields = append(root.fields, field{name: name, shape: &shape{kind: "string"}})
 		}
 	}

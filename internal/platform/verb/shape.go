@@ -118,3 +118,7 @@ func names(fields []field) []string {
 	}
 	return out
 }
+
+func (s *shape) has(name string) bool {
+	return slices.ContainsFunc(s.fields, func(f field) bool { return f.name == name })
+}

@@ -20,7 +20,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -66,14 +65,16 @@ type Spec struct {
 	// documents. Any other verb refuses a caller who is so confined.
 	NarrowsToDocuments bool
 
-	// OrgWide marks a verb about the organisation: it needs no workspace and joins no session.
+	// OrgWide marks a verb about the organisation. It needs no workspace and joins
+	// no session; the call has only those that the caller named, the session unchecked.
 	OrgWide bool
 	// OpensSession marks the verb that starts sessions, and so joins none unasked.
 	OpensSession bool
 	// Route is a REST route of the verb's own, such as "GET /v1/usage". Its
 	// path and query parameters are arguments.
 	Route string
-	// ByLink marks a verb that only a signed link reaches.
+	// ByLink marks a verb that only a signed link reaches. One that Writes
+	// receives files, and any other sends a Download.
 	ByLink bool
 }
 
@@ -83,20 +84,20 @@ type Verb struct {
 	// In and Out are the handler's types.
 	In, Out reflect.Type
 
-	input *shape
-	run   func(ctx context.Context, call *Call, in any) (any, error)
+	input, output *shape
+	run           func(ctx context.Context, call *Call, in any) (any, error)
 }
 
 // New declares a verb. It panics on a declaration that cannot be served, which
 // any test that builds the registry finds.
 func New[In, Out any](spec Spec, handler func(ctx context.Context, call *Call, in In) (Out, error)) Verb {
 	v := Verb{Spec: spec, In: reflect.TypeFor[In](), Out: reflect.TypeFor[Out]()}
-	v.input = shapeOf(v.In, "", nil)
+	v.input, v.output = shapeOf(v.In, "", nil), shapeOf(v.Out, "", nil)
 	if spec.Name == "" || spec.Summary == "" || spec.Permission == "" || v.In.Kind() != reflect.Struct {
 		panic(fmt.Sprintf("verb %q needs a name, a summary, a permission and a struct as input", spec.Name))
 	}
 	for _, f := range v.input.fields {
-		if slices.Contains(v.commonNames(), f.name) {
+		if commonShape.has(f.name) {
 			panic(fmt.Sprintf("verb %s declares %s, which the dispatcher handles", spec.Name, f.name))
 		}
 	}
@@ -125,7 +126,8 @@ func (v *Verb) common() []field {
 	return commonShape.fields[:2]
 }
 
-func (v *Verb) commonNames() []string { return names(commonShape.fields) }
+// Replies reports whether the handler's own output has a member.
+func (v *Verb) Replies(name string) bool { return v.output.has(name) }
 
 // Arguments is a call's arguments, checked and converted.
 type Arguments struct {

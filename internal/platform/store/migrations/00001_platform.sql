@@ -95,6 +95,23 @@ CREATE INDEX audit_by_caller ON audit_events (org, caller_key_id, id);
 CREATE INDEX audit_by_workspace ON audit_events (org, workspace_id, id);
 CREATE INDEX audit_by_session ON audit_events (org, session_id, id) WHERE session_id <> '';
 
+-- Each seal signs a run of events and the seal before it.
+CREATE TABLE audit_seals (
+    number      BIGINT PRIMARY KEY,
+    through_seq BIGINT NOT NULL,
+    sealed_at   BIGINT NOT NULL,
+    hash        ${BYTES} NOT NULL,
+    signature   ${BYTES} NOT NULL,
+    entries     ${BYTES} NOT NULL
+);
+
+-- The size of an organisation's sealed bodies, and how far retention has erased them.
+CREATE TABLE audit_bodies (
+    org            TEXT PRIMARY KEY,
+    bytes          BIGINT NOT NULL,
+    erased_through TEXT NOT NULL DEFAULT ''
+);
+
 CREATE TABLE idempotency (
     org            TEXT NOT NULL,
     owner          TEXT NOT NULL,
@@ -125,6 +142,7 @@ CREATE TABLE runs (
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
     owner        TEXT NOT NULL,
     session_id   TEXT NOT NULL,
+    as_of        TEXT NOT NULL,
     kind         TEXT NOT NULL,
     subject      TEXT NOT NULL,
     state        TEXT NOT NULL,
@@ -132,6 +150,7 @@ CREATE TABLE runs (
     total        BIGINT NOT NULL DEFAULT 0,
     -- The last day of history that the result reveals.
     through      TEXT NOT NULL DEFAULT '',
+    dataset_id   TEXT NOT NULL DEFAULT '',
     -- Only the process that holds this attempt's lease may finish the run.
     attempt      INTEGER NOT NULL,
     lease_until  BIGINT NOT NULL,
@@ -146,3 +165,14 @@ CREATE INDEX runs_by_workspace ON runs (workspace_id, id);
 CREATE INDEX runs_by_owner ON runs (workspace_id, owner, id);
 CREATE INDEX runs_by_org ON runs (org, created_at);
 CREATE INDEX runs_unfinished ON runs (org, lease_until) WHERE finished_at = 0;
+
+CREATE TABLE run_events (
+    run_id       TEXT NOT NULL REFERENCES runs (id),
+    id           BIGINT NOT NULL,
+    workspace_id TEXT NOT NULL,
+    at           BIGINT NOT NULL,
+    state        TEXT NOT NULL,
+    done         BIGINT NOT NULL,
+    total        BIGINT NOT NULL,
+    PRIMARY KEY (run_id, id)
+);

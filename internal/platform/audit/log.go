@@ -1,0 +1,117 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"strings"
+	"sync"
+	"time"
+
+	"assay/internal/platform/store"
+)
+
+// Log is the audit trail.
+type Log struct {
+	db *store.DB
+
+	// committing is held by the group being written; meanwhile the next one fills.
+	committing sync.Mutex
+	mu         sync.Mutex
+	filling    *group
+
+	floods floods
+}
+
+// group is events that share one commit.
+type group struct {
+	events []*Event
+	done   chan struct{}
+	err    error
+}
+
+// New returns the trail in a database.
+func New(db *store.DB) *Log { return &Log{db: db} }
+
+// Record stores the event of a call that wrote nothing, and returns once it is
+// durable. Events that arrive during one commit share the next.
+func (l *Log) Record(ctx context.Context, event *Event) error {
+	l.mu.Lock()
+	g, leads := l.filling, l.filling == nil
+	if leads {
+		g = &group{done: make(chan struct{})}
+		l.filling = g
+	}
+	g.events = append(g.events, event)
+	l.mu.Unlock()
+	if !leads {
+		<-g.done
+		return g.err
+	}
+
+	l.committing.Lock()
+	defer l.committing.Unlock()
+	defer close(g.done)
+	l.mu.Lock()
+	l.filling = nil
+	l.mu.Unlock()
+	// A caller that has hung up is still recorded, and so are those it leads.
+	ctx = context.WithoutCancel(ctx)
+	g.err = l.db.Write(ctx, func(tx *store.Tx) error { return Insert(ctx, tx, g.events...) })
+	return g.err
+}
+
+// sequenceLock lets the sealer wait out every transaction that holds an event's number.
+const sequenceLock = "audit sequence"
+
+const columns = `id, org, workspace_id, at, verb, path, surface, status_code, duration_us, request_id,
+	session_id, caller_key_id, principals, repeats, open_until, body_hash`
+
+func (e *Event) values() []any {
+	return []any{e.ID, e.Org, string(e.WorkspaceID), int64(e.At), e.Verb, e.Path, e.Surface, int64(e.StatusCode), int64(e.Duration), e.RequestID,
+		string(e.SessionID), string(e.CallerKeyID), e.Principals, e.Repeats, int64(e.OpenUntil), e.BodyHash, e.Arguments, e.Result}
+}
+
+// inserts holds the statements for 1, 2, 4 and up to 32 rows, so that a group
+// takes few round trips and few statements are ever prepared.
+var inserts = sync.OnceValue(func() (statements [6]string) {
+	for power := range statements {
+		var args store.Args
+		rows := make([]string, 1<<power)
+		for i := range rows {
+			rows[i] = args.List(new(Event).values()...)
+		}
+		statements[power] = `INSERT INTO audit_events (` + columns + `, arguments, result) VALUES ` + strings.Join(rows, ", ")
+	}
+	return statements
+})
+
+// Insert stores events in the transaction of the write they describe.
+func Insert(ctx context.Context, tx *store.Tx, events ...*Event) error {
+	if err := tx.LockShared(ctx, sequenceLock); err != nil {
+		return err
+	}
+	for statements := inserts(); len(events) > 0; {
+		power := min(bits.Len(uint(len(events))), len(statements)) - 1
+		var args []any
+		for _, event := range events[:1<<power] {
+			args = append(args, event.values()...)
+		}
+		if _, err := tx.Exec(ctx, statements[power], args...); err != nil {
+			return store.Unavailable(fmt.Errorf("insert audit events: %w", err))
+		}
+		events = events[1<<power:]
+	}
+	return nil
+}
+
+// OpenFor is how long an event may wait for its call's final outcome: longer than any call waits.
+const OpenFor = 150 * time.Second
+
+// Complete gives an open event its call's final outcome. An event that was
+// left open too long may have been sealed, and stays as it is.
+func Complete(ctx context.Context, tx *store.Tx, e *Event, now store.Time) error {
+	_, err := tx.Exec(ctx, `UPDATE audit_events SET status_code = $1, duration_us = $2, body_hash = $3, result = $4, open_until = 0
+		WHERE org = $5 AND id = $6 AND open_until > $7`, e.StatusCode, e.Duration, e.BodyHash, e.Result, e.Org, e.ID, now)
+	return err
+}

@@ -1,0 +1,173 @@
+// Package dispatch is the one path from any surface to a verb:
+// workspace, permission, limits, arguments, session, the verb, and its audit event.
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/audit"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/identity"
+	"assay/internal/platform/quota"
+	"assay/internal/platform/session"
+	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
+)
+
+// Dispatcher serves verbs. Fill its fields, then call Register.
+type Dispatcher struct {
+	DB       *store.DB
+	Identity *identity.Service
+	Sessions *session.Service
+	Audit    *audit.Log
+	Rate     *quota.Rate
+	Log      *slog.Logger
+	Now      func() time.Time
+	// Observe, if set, is told of every event, for metrics and the log.
+	Observe func(event *audit.Event)
+
+	verbs  []*verb.Verb
+	byName map[string]*verb.Verb
+}
+
+// Register adds verbs. Call it before serving.
+func (d *Dispatcher) Register(verbs ...verb.Verb) {
+	if d.byName == nil {
+		d.byName = map[string]*verb.Verb{}
+	}
+	for _, v := range verbs {
+		if d.byName[v.Name] != nil {
+			panic("verb " + v.Name + " is declared twice")
+		}
+		d.verbs, d.byName[v.Name] = append(d.verbs, &v), &v
+	}
+}
+
+// Verbs returns every verb, in the order of registration.
+func (d *Dispatcher) Verbs() []*verb.Verb { return d.verbs }
+
+// Find returns a verb that can be called by name, or a refusal that suggests one.
+func (d *Dispatcher) Find(name string) (*verb.Verb, error) {
+	if v := d.byName[name]; v != nil && !v.ByLink {
+		return v, nil
+	}
+	var names []string
+	for _, v := range d.verbs {
+		if !v.ByLink {
+			names = append(names, v.Name)
+		}
+	}
+	return nil, fault.NotFound("There is no verb %s. %s", fault.Quote(name), fault.Suggest(name, names))
+}
+
+// FindLinked returns the verb behind a link, or nil.
+func (d *Dispatcher) FindLinked(name string) *verb.Verb {
+	if v := d.byName[name]; v != nil && v.ByLink {
+		return v
+	}
+	return nil
+}
+
+// Request is a call whose credential a surface has checked.
+type Request struct {
+	verb.Transport
+	Verb      *verb.Verb
+	Arguments json.RawMessage
+	Caller    *access.Caller
+	// RequestID is generated when empty.
+	RequestID string
+	// Workspace serves a call whose arguments name none.
+	Workspace string
+	// AsOf is the cut that a link was made under.
+	AsOf verb.Day
+}
+
+// Reply is the answer to a call. By the time it is returned, the call's event is durable.
+type Reply struct {
+	// Body is the verb's JSON, or for a refusal the JSON of its detail.
+	Body []byte
+	// Refusal is nil for a call that succeeded.
+	Refusal *fault.Error
+	// Download is the file to send in place of Body, if any.
+	Download *verb.Download
+}
+
+// Do serves one call.
+func (d *Dispatcher) Do(ctx context.Context, request Request) Reply {
+	x := d.begin(request)
+	body, err := x.serve(ctx)
+	reply := x.end(context.WithoutCancel(ctx), body, err)
+	if d.Observe != nil {
+		d.Observe(x.event)
+	}
+	return reply
+}
+
+// Refusal describes a request that was turned away before any verb ran.
+type Refusal struct {
+	Surface verb.Surface
+	// Verb is the verb asked for, if that is known, and Path its path or else the request's.
+	Verb, Path, RequestID string
+	// Workspace is the id that the URL names, if any.
+	Workspace string
+	// Caller is set where the credential is known, even if it has ended.
+	Caller *access.Caller
+	Fault  *fault.Error
+}
+
+// Refuse records a refusal at the door, and returns the reply to send.
+func (d *Dispatcher) Refuse(ctx context.Context, r Refusal) Reply {
+	event := d.newEvent(d.Now(), r.Surface, r.RequestID, r.Caller)
+	event.Verb, event.Path = r.Verb, r.Path
+	// A known caller's event never lands in another organisation's trail.
+	if workspace := d.Identity.Locate(ctx, r.Workspace); workspace.ID != "" && (r.Caller == nil || r.Caller.Org == workspace.Org) {
+		event.Org, event.WorkspaceID = workspace.Org, audit.Optional(workspace.ID)
+	}
+	reply := Refused(r.Fault)
+	event.SetArguments(nil)
+	event.SetResult(r.Fault.Status, reply.Wrapped(), nil)
+	if err := d.Audit.RecordRefusal(ctx, event); err != nil {
+		d.Log.Error("could not record a refusal", "request_id", event.RequestID, "error", fault.Cause(err))
+	}
+	if d.Observe != nil {
+		d.Observe(event)
+	}
+	return reply
+}
+
+// NewRequestID returns an id for a request that came without one.
+func NewRequestID(now time.Time) string { return store.NewID("req", now) }
+
+func (d *Dispatcher) newEvent(now time.Time, surface verb.Surface, requestID string, caller *access.Caller) *audit.Event {
+	event := audit.NewEvent(now)
+	event.Surface, event.RequestID = string(surface), requestID
+	if requestID == "" {
+		event.RequestID = NewRequestID(now)
+	}
+	if caller != nil {
+		event.Org, event.CallerKeyID, event.Principals = caller.Org, audit.Optional(caller.KeyID), caller.PrincipalList()
+	}
+	return event
+}
+
+// Refused returns the reply that carries a refusal.
+func Refused(refusal *fault.Error) Reply {
+	detail, err := verb.Marshal(refusal.Detail())
+	if err != nil {
+		return Refused(fault.From(fmt.Errorf("encode a refusal: %w", err)))
+	}
+	return Reply{Body: detail, Refusal: refusal}
+}
+
+// Wrapped returns the reply as REST and the command line show it: a refusal is {"detail": …}.
+func (r Reply) Wrapped() []byte {
+	if r.Refusal == nil {
+		return r.Body
+	}
+	return fmt.Appendf(nil, `{"detail":%s}`, r.Body)
+}

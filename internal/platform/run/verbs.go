@@ -1,0 +1,109 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/dataset"
+	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
+)
+
+// recentRuns is how many runs session_context shows.
+const recentRuns = 5
+
+// Verbs returns the verbs about runs of any kind.
+func (s *Service) Verbs() []verb.Verb {
+	return []verb.Verb{
+		verb.New(verb.Spec{
+			Name: "get_run", Title: "Read a run", Tier: verb.Research,
+			Summary:    "Read a run's state, progress, and result or error. With limit or cursor, also a page of its rows.",
+			Permission: access.Read,
+		}, s.get),
+		s.subscribeVerb(),
+		verb.New(verb.Spec{
+			Name: "cancel_run", Title: "Cancel a run", Tier: verb.Research,
+			Summary:    "Stop a run that has not ended. One that has is returned as it stands.",
+			Permission: access.Write, Writes: true, AllowedWhenFrozen: true, Idempotent: true,
+		}, s.cancel),
+		verb.New(verb.Spec{
+			Name: "list_runs", Title: "List runs", Tier: verb.ResearchAdmin,
+			Summary:    "List the workspace's runs, newest first.",
+			Permission: access.Read,
+		}, s.list),
+	}
+}
+
+type runInput struct {
+	RunID string `json:"run_id" required:"true" max:"200"`
+}
+
+type getInput struct {
+	runInput
+	verb.Page
+}
+
+type getOutput struct {
+	Run
+	*dataset.Rows
+}
+
+func (s *Service) get(ctx context.Context, call *verb.Call, in getInput) (out getOutput, err error) {
+	if out.Run, err = s.Get(ctx, call, in.RunID); err != nil || in.Page == (verb.Page{}) || out.DatasetID == "" {
+		return out, err
+	}
+	table, err := s.datasets.Open(ctx, call, out.DatasetID)
+	if err != nil {
+		return out, err
+	}
+	rows, err := table.Page(in.Page, verb.PageBytes-len(out.Result))
+	out.Rows = &rows
+	return out, err
+}
+
+// cancel ends the run at once. Its process learns so at its next heartbeat.
+func (s *Service) cancel(ctx context.Context, call *verb.Call, in runInput) (Summary, error) {
+	return verb.Commit(ctx, call, func(tx *store.Tx) (Summary, error) {
+		changed, err := tx.Exec(ctx, `UPDATE runs SET state = $1, finished_at = $2, input = NULL
+			WHERE id = $3 AND workspace_id = $4 AND finished_at = 0`, Cancelled, store.At(call.Now), in.RunID, call.Workspace)
+		if err == nil && changed == 1 {
+			err = addEvent(ctx, tx, in.RunID, call.Now)
+		}
+		if err != nil {
+			return Summary{}, err
+		}
+		run, err := read(ctx, tx, call.Workspace, in.RunID)
+		return run.Summary, err
+	})
+}
+
+type listInput struct {
+	State string `json:"state" enum:"queued,running,succeeded,failed,timeout,cancelled"`
+	Kind  string `json:"kind" max:"200" doc:"Such as backtest."`
+	verb.Page
+}
+
+type runList struct {
+	Runs       []Summary `json:"runs"`
+	NextCursor *string   `json:"next_cursor"`
+}
+
+func (s *Service) list(ctx context.Context, call *verb.Call, in listInput) (out runList, err error) {
+	size := in.Size(50)
+	runs, err := store.Select[Summary](ctx, s.db, `SELECT `+summaryColumns+` FROM runs
+		WHERE workspace_id = $1 AND id < $2 AND $3 IN ('', state) AND $4 IN ('', kind) ORDER BY id DESC LIMIT $5`,
+		call.Workspace, in.Before(), in.State, in.Kind, size+1)
+	if err != nil {
+		return out, fmt.Errorf("list runs: %w", err)
+	}
+	out.Runs, out.NextCursor = verb.Cut(in.Page, runs, size, func(run Summary) string { return run.ID })
+	return out, nil
+}
+
+// Describe is the session.Part that lists the caller's recent runs.
+func (s *Service) Describe(ctx context.Context, call *verb.Call) (map[string]any, error) {
+	runs, err := store.Select[Summary](ctx, s.db, `SELECT `+summaryColumns+` FROM runs
+		WHERE workspace_id = $1 AND owner = $2 ORDER BY id DESC LIMIT $3`, call.Workspace, call.Caller.Owner(), recentRuns)
+	return map[string]any{"recent_runs": runs}, err
+}
