@@ -1,0 +1,146 @@
+// Package sheet reads CSV, TSV, xlsx and Parquet as rows of cells, and the
+// numbers and dates in those cells as people write them.
+//
+// Every format becomes delimited UTF-8 text, so one scanner serves them all.
+package sheet
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"assay/internal/platform/fault"
+)
+
+const (
+	// MaxBytes bounds a file, and the text that a Parquet file expands to.
+	MaxBytes = 1 << 30
+	// MaxWorkbookBytes bounds the unzipped parts of an xlsx file, and the text of its cells.
+	MaxWorkbookBytes = 512 << 20
+	// MaxColumns bounds the cells of a row.
+	MaxColumns = 65_536
+)
+
+// Format is the kind of file that a sheet came from.
+type Format uint8
+
+// The formats.
+const (
+	Delimited Format = iota
+	Workbook
+	Parquet
+)
+
+// Options say how much of a file to read.
+type Options struct {
+	// Shown also reads a workbook's cells as they are displayed, which doubles the work.
+	Shown bool
+}
+
+// Sheet is one table of cells.
+type Sheet struct {
+	Format Format
+	// Name is a worksheet's name, and otherwise empty.
+	Name string
+	// Hidden is true for a worksheet that its workbook does not show.
+	Hidden bool
+	// Date1904 is true if date serials count from 1904, as in old Mac workbooks.
+	Date1904 bool
+	// Separator is the byte between cells.
+	Separator byte
+	// Text is the sheet as UTF-8. For a delimited file in UTF-8 it is the
+	// file's own bytes, less any byte-order mark. A workbook's numbers and dates
+	// appear as stored, and Parquet's dates as ISO 8601.
+	Text []byte
+
+	shown []byte
+}
+
+// Open returns the sheets of a file, whose format it tells from the content.
+// The sheets may share data, which must not be changed while they are in use.
+func Open(data []byte, options Options) ([]*Sheet, error) {
+	switch {
+	case len(data) > MaxBytes:
+		return nil, TooLarge()
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return openWorkbook(data, options)
+	case bytes.HasPrefix(data, []byte("PAR1")):
+		return openParquet(data)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return nil, unreadable("This is an old .xls workbook, or one with a password; save it as a plain .xlsx or as CSV.")
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		return nil, unreadable("The file is compressed with gzip; unpack it first.")
+	}
+	text := bytes.TrimPrefix(data, []byte("\ufeff"))
+	if !utf8.Valid(text) {
+		// The decoder replaces what it cannot read, and so never fails.
+		text, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
+	if bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0 {
+		return nil, unreadable("The file is not text, xlsx or Parquet; save it as CSV in UTF-8.")
+	}
+	return []*Sheet{{Text: text, Separator: separatorOf(text)}}, nil
+}
+
+// TooLarge returns the refusal of a file past MaxBytes.
+func TooLarge() error { return tooLarge(MaxBytes) }
+
+func tooLarge(limit int) error {
+	return fault.TooLarge("file_too_large", "The file holds more than the limit of %d MiB; split it into smaller files.", limit>>20)
+}
+
+func unreadable(format string, args ...any) *fault.Error {
+	return fault.Invalid("unreadable_file", format, args...)
+}
+
+// appendCell appends text as a cell of comma-separated text, and the comma after it.
+func appendCell[T string | []byte](dst []byte, text T) []byte {
+	start := len(dst)
+	dst = append(dst, text...)
+	if cell := dst[start:]; bytes.ContainsAny(cell, ",\"\r\n") || !utf8.Valid(cell) {
+		quoted := bytes.ReplaceAll(bytes.ToValidUTF8(cell, []byte("\ufffd")), []byte(`"`), []byte(`""`))
+		dst = append(append(append(dst[:start], '"'), quoted...), '"')
+	}
+	return append(dst, ',')
+}
+
+// endRow ends a row whose cells were added by appendCell.
+func endRow(dst []byte) []byte { return append(bytes.TrimSuffix(dst, []byte(",")), '\n') }
+
+// The separator is judged on the start of a file.
+const (
+	sampleRows  = 100
+	sampleBytes = 1 << 20
+)
+
+// separatorOf returns the byte that splits most rows into the same number of
+// cells. Commas also occur inside numbers and spaces inside dates, so each gives
+// way to any earlier candidate that does nearly as well.
+func separatorOf(text []byte) byte {
+	const candidates = "\t;|, "
+	var scores [len(candidates)]int
+	best := 0
+	sample := text[:min(len(text), sampleBytes)]
+	for i := range candidates {
+		if bytes.IndexByte(sample, candidates[i]) < 0 {
+			continue
+		}
+		rows := (&Sheet{Text: sample, Separator: candidates[i]}).Rows()
+		widths := map[int]int{}
+		for n := 0; n < sampleRows && rows.Next(); n++ {
+			if width := len(rows.Cells); width > 1 && !rows.Blank() {
+				widths[width]++
+				scores[i] = max(scores[i], widths[width])
+			}
+		}
+		best = max(best, scores[i])
+	}
+	for i, score := range scores {
+		if score > 0 && (3*score >= 2*best || (candidates[i] == ',' && score > 1)) {
+			return candidates[i]
+		}
+	}
+	return ','
+}
