@@ -5,11 +5,16 @@ import (
 	"fmt"
 
 	"assay/internal/platform/access"
+	"assay/internal/platform/session"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
 
-const usualPage = 50
+// How many strategies list_strategies shows unasked, and session_context.
+const (
+	usualPage    = 50
+	contextShown = 10
+)
 
 // Summary is a strategy's newest version in brief.
 type Summary struct {
@@ -42,14 +47,9 @@ func (s *Service) listVerb() verb.Verb {
 
 func (s *Service) list(ctx context.Context, call *verb.Call, page verb.Page) (list List, err error) {
 	size := page.Size(usualPage)
-	args := store.Args{call.Workspace, size + 1}
-	after := ""
-	if page.Cursor != "" {
-		after = "AND s.id < " + args.Add(page.Cursor)
-	}
 	rows, err := store.Select[Summary](ctx, s.db, `SELECT v.strategy_id, s.name, s.version, v.kind, v.subject AS universe, v.created_at AS updated_at
 		FROM strategies s JOIN strategy_versions v ON v.strategy_id = s.id AND v.version = s.version
-		WHERE s.workspace_id = $1 `+after+` ORDER BY s.id DESC LIMIT $2`, args...)
+		WHERE s.workspace_id = $1 AND s.id < $2 ORDER BY s.id DESC LIMIT $3`, call.Workspace, page.Before(), size+1)
 	if err == nil {
 		err = s.db.QueryRow(ctx, `SELECT count(*) FROM strategies WHERE workspace_id = $1`, call.Workspace).Scan(&list.Total)
 	}
@@ -58,4 +58,10 @@ func (s *Service) list(ctx context.Context, call *verb.Call, page verb.Page) (li
 	}
 	list.Strategies, list.NextCursor = verb.Cut(page, rows, size, func(row Summary) string { return row.StrategyID })
 	return list, nil
+}
+
+// Describe is the session.Part that lists the newest strategies.
+func (s *Service) Describe(ctx context.Context, call *verb.Call) (map[string]any, error) {
+	list, err := s.list(ctx, call, verb.Page{Limit: contextShown})
+	return map[string]any{"strategies": verb.Fit(list.Strategies, session.PartBytes), "strategy_count": list.Total}, err
 }

@@ -7,26 +7,22 @@ import (
 	"fmt"
 	"time"
 
+	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/research/strategy/spec"
 )
 
-// Datasets reads the symbols of a stored result, for a universe to be frozen from.
-type Datasets interface {
-	Symbols(ctx context.Context, call *verb.Call, datasetID string) ([]string, error)
-}
-
 // Service holds the strategies of every workspace.
 type Service struct {
 	db       *store.DB
-	datasets Datasets
+	datasets *dataset.Service
 	history  History
 }
 
 // New returns the service.
-func New(db *store.DB, datasets Datasets, history History) *Service {
+func New(db *store.DB, datasets *dataset.Service, history History) *Service {
 	return &Service{db: db, datasets: datasets, history: history}
 }
 
@@ -56,7 +52,7 @@ type Stored struct {
 func (s *Service) Parse(ctx context.Context, call *verb.Call, text json.RawMessage, defaultName string) (*spec.Spec, error) {
 	return spec.Parse(text, spec.Options{
 		DefaultName: defaultName,
-		Symbols:     func(id string) ([]string, error) { return s.datasets.Symbols(ctx, call, id) },
+		Symbols:     func(id string) ([]string, error) { return s.symbols(ctx, call, id) },
 	})
 }
 

@@ -1,6 +1,11 @@
 package figure
 
-import "math"
+import (
+	"math"
+	"reflect"
+
+	"assay/internal/engine/metrics"
+)
 
 // Metric says how one of a backtest's metrics is shown.
 type Metric struct {
@@ -63,3 +68,14 @@ var (
 		{"profit_factor", "Profit factor", Ratio},
 	}, false}
 )
+
+// Values returns the defined metrics by name.
+func Values(m metrics.Metrics) map[string]float64 {
+	values := map[string]float64{}
+	for field, value := range reflect.ValueOf(m).Fields() {
+		if value = reflect.Indirect(value); value.IsValid() {
+			values[field.Tag.Get("json")] = value.Convert(reflect.TypeFor[float64]()).Float()
+		}
+	}
+	return values
+}

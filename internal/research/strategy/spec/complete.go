@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assay/internal/engine/calendar"
+	"assay/internal/engine/formula"
 	"assay/internal/engine/simulate"
 )
 
@@ -77,6 +78,13 @@ func (s *Spec) trim() {
 			s.Allocate.Weights[symbol] = Weight{Value: w.Value, Formula: strings.TrimSpace(w.Formula)}
 		}
 	}
+}
+
+// Needs returns what the spec's rules read. It refuses a stored spec that breaks a rule added since.
+func (s *Spec) Needs() (formula.Needs, error) {
+	strategy := s.Strategy()
+	needs, faults := strategy.Check(root + ".")
+	return needs, faults.Err("invalid_spec")
 }
 
 // Strategy returns the spec's rules as the engine takes them. It shares Params.

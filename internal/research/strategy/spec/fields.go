@@ -92,7 +92,7 @@ func (e *Execution) fields() []field {
 		{"cash", "The starting cash.", number(&e.Cash, plain)},
 		{"cost_bps", "The fee on each order, in basis points of its value: 5 is 0.05%.", number(&e.CostBps, basisPoints)},
 		{"slippage_bps", "How far each fill lies against the order, in basis points.", number(&e.SlippageBps, basisPoints)},
-		{"fractional", "Whether parts of a share may be traded.", flag(&e.Fractional)},
+		{"fractional", "Whether parts of a share may be traded.", boolean(&e.Fractional)},
 		{"borrow_bps", "The yearly charge on short positions, in basis points.", number(&e.BorrowBps, basisPoints)},
 		{"max_volume_share", "The largest fraction of a bar's volume that an order may take.", number(&e.MaxVolumeShare, fraction)},
 	}

@@ -88,7 +88,7 @@ func choice[T ~string](into *string, choices ...T) value {
 	})
 }
 
-func flag(into *bool) value {
+func boolean(into *bool) value {
 	schema := func() object { return object{"type": "boolean", "default": *into} }
 	return scalar(schema, "true", func(p *parser, n node, path string) {
 		switch fold(n.text) {

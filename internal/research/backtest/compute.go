@@ -1,0 +1,190 @@
+package backtest
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/engine/metrics"
+	"assay/internal/engine/series"
+	"assay/internal/engine/simulate"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/verb"
+	"assay/internal/research/backtest/attest"
+	"assay/internal/research/backtest/figure"
+	"assay/internal/research/market"
+	"assay/internal/research/strategy/spec"
+)
+
+// EngineVersion enters every result_hash. It must change whenever the same spec
+// and data could give other orders or metrics.
+const EngineVersion = "1"
+
+// curvePoints bounds the equity curve in a reply.
+const curvePoints = 100
+
+// Point is the account's value at one close.
+type Point struct {
+	Date   string  `json:"date"`
+	Equity float64 `json:"equity"`
+}
+
+// Findings are what a backtest found.
+type Findings struct {
+	ResultHash    string `json:"result_hash"`
+	EngineVersion string `json:"engine_version"`
+	// Start and End are the first and last bar traded, of Bars in all.
+	Start       string             `json:"start"`
+	End         string             `json:"end"`
+	Bars        int                `json:"bars"`
+	Interval    series.Interval    `json:"interval"`
+	Currency    string             `json:"currency,omitempty"`
+	Metrics     metrics.Report     `json:"metrics"`
+	Attestation attest.Attestation `json:"attestation"`
+	// Notes say what the run could not do as asked.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// outcome is a computed backtest whose orders are already durable.
+type outcome struct {
+	Findings
+	curve          []Point
+	inputs, orders part
+	// through is the last day of history that the result reveals.
+	through verb.Day
+}
+
+// compute runs a spec over its inputs, and measures and judges the result.
+func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, in *inputs, p period) (*outcome, error) {
+	needs, err := content.Needs()
+	if err != nil {
+		return nil, err
+	}
+	evidence := &attest.Evidence{MaxDrawdown: content.Risk.MaxDrawdown, Needs: needs, Dropped: in.Dropped}
+	needs.Columns |= series.Open | series.Volume // The checks read these.
+	bars, input, err := s.load(ctx, org, content, in, p, needs)
+	if err != nil {
+		return nil, err
+	}
+	evidence.Strategy, evidence.Start, evidence.End = input.Strategy, input.Start, input.End
+	result, err := simulate.Run(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Release()
+	evidence.Result = result
+
+	out := &outcome{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		out.inputs, out.orders, err = s.keep(ctx, org, in, result.Orders)
+		return err
+	})
+	group.Go(func() (err error) {
+		evidence.EquityAtTwiceTheCosts, err = atTwiceTheCosts(ctx, input)
+		return err
+	})
+	group.Go(func() (err error) {
+		evidence.Sources, out.curve = s.sources(in.all(), bars, p), outline(result.Curve)
+		evidence.Metrics, err = result.Measure(ctx)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	dates := result.Dates
+	out.Findings = Findings{
+		EngineVersion: EngineVersion,
+		Start:         dates.Date(0), End: dates.Date(dates.Len() - 1), Bars: dates.Len(),
+		Interval: in.Universe[0].Interval, Currency: in.currency(),
+		Metrics: evidence.Metrics, Attestation: attest.Judge(evidence), Notes: caveats(in, p),
+	}
+	out.through = verb.Day(out.End[:len("2006-01-02")])
+	out.ResultHash, err = resultHash(spec.Hash(content.Canonical()), in, &out.Findings, out.orders.hash)
+	return out, err
+}
+
+// atTwiceTheCosts runs the strategy again and returns its final equity, or NaN
+// if the engine refuses such costs. Scaling the first run's costs would not do:
+// dearer fills move its stops and change every later size.
+func atTwiceTheCosts(ctx context.Context, input simulate.Input) (float64, error) {
+	costs := &input.Strategy.Execution
+	costs.CostBps, costs.SlippageBps, costs.BorrowBps = 2*costs.CostBps, 2*costs.SlippageBps, 2*costs.BorrowBps
+	result, err := simulate.Run(ctx, input)
+	if err != nil {
+		if fault.From(err).Status < 500 {
+			return math.NaN(), nil
+		}
+		return 0, err
+	}
+	defer result.Release()
+	return result.Equity[len(result.Equity)-1], nil
+}
+
+// stretch names some bars of a stored series, adjusted as of a day.
+type stretch struct {
+	hash     string
+	asOf     verb.Day
+	from, to int
+}
+
+// sources describes each series within the period. A stretch is surveyed once, however many runs read it.
+func (s *Service) sources(refs []market.Ref, bars []*series.Series, p period) []attest.Source {
+	sources := make([]attest.Source, len(refs))
+	for i, ref := range refs {
+		from, to := p.span(bars[i])
+		key, part := stretch{ref.Hash, p.AsOf, from, to}, bars[i].Slice(from, to)
+		survey, ok := s.surveys.Get(key)
+		if !ok {
+			survey = attest.Inspect(part)
+			s.surveys.Add(key, survey)
+		}
+		sources[i] = attest.Source{Symbol: ref.Symbol, Synthetic: ref.Source == market.Synthetic, Basis: ref.Adjustment, Bars: part, Survey: survey}
+	}
+	return sources
+}
+
+func outline(curve simulate.Curve) []Point {
+	var points []Point
+	for _, i := range figure.Outline(curve.Equity, curvePoints) {
+		points = append(points, Point{Date: curve.Dates.Date(i), Equity: curve.Equity[i]})
+	}
+	return points
+}
+
+// caveats says where prices could not be adjusted as of the day asked for.
+func caveats(in *inputs, p period) (notes []string) {
+	if p.AsOf == "" {
+		return nil
+	}
+	seen := map[string]bool{"": true}
+	for _, ref := range in.all() {
+		if caveat := ref.Adjustment.AsOfCaveat(); !seen[caveat] {
+			seen[caveat] = true
+			notes = append(notes, fmt.Sprintf("As of %s, for %s and any series like it: %s", p.AsOf, ref.Symbol, caveat))
+		}
+	}
+	return notes
+}
+
+// resultHash binds a result to all that produced it. It leaves out what differs
+// between two runs of the same thing: ids, times, and the attestation.
+func resultHash(specHash string, in *inputs, found *Findings, ordersHash string) (string, error) {
+	figures, err := json.Marshal(found.Metrics)
+	if err != nil {
+		return "", fmt.Errorf("encode metrics: %w", err)
+	}
+	text := fmt.Appendf(nil, "assay-result/1\nengine %s\nspec %s\nperiod %s %s\norders %s\nmetrics %s\n",
+		found.EngineVersion, specHash, found.Start, found.End, ordersHash, figures)
+	for _, ref := range in.all() {
+		text = append(text, "series "+ref.Hash+" "+ref.Symbol+"\n"...)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:]), nil
+}

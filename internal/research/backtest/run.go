@@ -1,0 +1,167 @@
+package backtest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/dataset"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/quota"
+	"assay/internal/platform/run"
+	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
+	"assay/internal/research/strategy"
+	"assay/internal/research/strategy/spec"
+)
+
+// unnamed is the name under which a spec that has none is stored when it is run directly.
+const unnamed = "unnamed"
+
+type runInput struct {
+	StrategyID string          `json:"strategy_id" max:"400" doc:"From propose_strategy. A strategy's name works too."`
+	Version    int             `json:"version" min:"1" max:"1000000000" doc:"Default: the newest."`
+	Spec       json.RawMessage `json:"spec" doc:"In place of strategy_id: a spec as propose_strategy takes it, which is stored too."`
+	Start      verb.Day        `json:"start" doc:"First day traded, YYYY-MM-DD. Earlier bars only warm the indicators up."`
+	End        verb.Day        `json:"end" doc:"Last day traded."`
+	run.Wait
+}
+
+// Result is a finished backtest, as get_run shows it too.
+type Result struct {
+	strategy.Ref
+	Findings
+	// EquityCurve has at most 100 points, among them the extremes and the deepest fall.
+	EquityCurve []Point  `json:"equity_curve"`
+	Datasets    Datasets `json:"datasets"`
+}
+
+// Datasets holds the ids under which get_dataset serves a run's rows.
+type Datasets struct {
+	Equity    string `json:"equity"`
+	Orders    string `json:"orders"`
+	Positions string `json:"positions"`
+}
+
+// Reply is the reply of backtest_run. It has a Result once the run has
+// succeeded, and an Error if it has failed.
+type Reply struct {
+	RunID string          `json:"run_id"`
+	State run.State       `json:"state"`
+	Error json.RawMessage `json:"error,omitempty"`
+	*Result
+}
+
+// job is all that a run needs, in a form that another process can take over.
+type job struct {
+	Spec json.RawMessage `json:"spec"`
+	// Strategy is filled in by the run's first commit where the spec came with the call.
+	Strategy strategy.Ref `json:"strategy"`
+	Period   period       `json:"period"`
+	Inputs   *inputs      `json:"inputs"`
+
+	// content is Spec as parsed, in the process that took the call.
+	content *spec.Spec
+}
+
+func (s *Service) runVerb() verb.Verb {
+	return verb.New(verb.Spec{
+		Name:  "backtest_run",
+		Title: "Run a backtest",
+		Summary: "Backtest a strategy on stored bars, after costs. Returns metrics beside the benchmark's, an equity curve, " +
+			"and an attestation of how far to trust them: pass on its warnings with the figures. get_artifact has the report and the orders.",
+		Tier:       verb.Research,
+		Permission: access.Write,
+		Writes:     true,
+	}, s.start)
+}
+
+func (s *Service) start(ctx context.Context, call *verb.Call, in runInput) (Reply, error) {
+	j, err := s.plan(ctx, call, in)
+	if err != nil {
+		return Reply{}, err
+	}
+	request := run.Request[*job]{Input: j, Subject: j.content.Name, Wait: in.Wait}
+	if in.Spec != nil {
+		request.Prepare = func(ctx context.Context, tx *store.Tx) (err error) {
+			j.Strategy, _, err = strategy.Save(ctx, tx, call.Workspace, j.content, call.Now)
+			return err
+		}
+	}
+	return run.Start(ctx, call, s.kind, request, func(r run.Run) (reply Reply, err error) {
+		reply = Reply{RunID: r.ID, State: r.State, Error: r.Error}
+		if r.Result != nil {
+			err = json.Unmarshal(r.Result, &reply.Result)
+		}
+		return reply, err
+	})
+}
+
+// plan refuses all that can be refused before any bars are read, and fixes the series that the run will use.
+func (s *Service) plan(ctx context.Context, call *verb.Call, in runInput) (*job, error) {
+	var faults fault.List
+	id := strings.TrimSpace(in.StrategyID)
+	switch {
+	case id == "" && in.Spec == nil:
+		faults.Add("strategy_id", "There is nothing to run.", "Give the strategy_id from propose_strategy, or a spec.")
+	case in.Spec != nil && (id != "" || in.Version != 0):
+		faults.Add("spec", "A spec comes in place of strategy_id and version.", "Give one or the other.")
+	}
+	if in.End.Hides(in.Start) {
+		faults.Add("start", fmt.Sprintf("%s is after the end, %s.", in.Start, in.End), "Swap them.")
+	} else if call.AsOf.Hides(in.Start) {
+		faults.Add("start", fmt.Sprintf("%s is after %s, the as_of in force.", in.Start, call.AsOf), "Choose an earlier start.")
+	}
+	if err := faults.Err("invalid_arguments"); err != nil {
+		return nil, err
+	}
+
+	j := &job{Period: period{Start: in.Start, End: in.End, AsOf: call.AsOf}}
+	if in.Spec != nil {
+		content, err := s.parts.Strategies.Parse(ctx, call, in.Spec, unnamed)
+		if err != nil {
+			return nil, err
+		}
+		j.content, j.Spec = content, content.Canonical()
+	} else {
+		stored, err := s.parts.Strategies.Find(ctx, call.Workspace, id, in.Version)
+		if err != nil {
+			return nil, err
+		}
+		j.content, j.Spec, j.Strategy = stored.Spec, stored.Canonical, stored.Ref
+	}
+	// The size of a result is not known yet, so a run needs only some room to be left.
+	err := s.parts.Quotas.Check(ctx, s.parts.DB, call, quota.StoredBytes, 1)
+	if err != nil {
+		return nil, err
+	}
+	j.Inputs, err = s.resolve(ctx, call.Workspace, j.content)
+	return j, err
+}
+
+func (s *Service) work(ctx context.Context, running *run.Job, j *job) (_ run.Outcome, err error) {
+	call, content := running.Call, j.content
+	if content == nil {
+		if content, err = spec.Load(j.Spec); err != nil {
+			return run.Outcome{}, err
+		}
+	}
+	out, err := s.compute(ctx, call.Org, content, j.Inputs, j.Period)
+	if err != nil {
+		return run.Outcome{}, err
+	}
+	result := &Result{Findings: out.Findings, EquityCurve: out.curve, Datasets: Datasets{
+		Equity:    dataset.ID(equityKind, running.ID),
+		Orders:    dataset.ID(ordersKind, running.ID),
+		Positions: dataset.ID(positionsKind, running.ID),
+	}}
+	return run.Outcome{
+		Result: result, Through: out.through, DatasetID: result.Datasets.Orders,
+		Save: func(ctx context.Context, tx *store.Tx) error {
+			result.Ref = j.Strategy
+			return insert(ctx, tx, running, j, out)
+		},
+	}, nil
+}
