@@ -160,13 +160,20 @@ func (e *Evidence) survivors() Check {
 	}
 }
 
+// dropped counts the symbols that took no part: those left out, and those without a bar in the period.
 func (e *Evidence) dropped() Check {
 	const name = "dropped_symbols"
-	if len(e.Dropped) == 0 {
+	absent := slices.Clone(e.Dropped)
+	for _, s := range e.universe() {
+		if s.Bars.Len() == 0 {
+			absent = append(absent, s.Symbol)
+		}
+	}
+	if len(absent) == 0 {
 		return check(name, Pass, 0, "Every symbol of the universe has data.")
 	}
-	return check(name, Warn, len(e.Dropped), "The run left out %s for want of data: %s.",
-		figure.Count(len(e.Dropped), "symbol"), fault.Some(e.Dropped, namedSymbols))
+	return check(name, Warn, len(absent), "%s of the universe took no part, for want of data: %s.",
+		figure.Count(len(absent), "symbol"), fault.Some(absent, namedSymbols))
 }
 
 var basisPhrases = map[series.Basis]string{
