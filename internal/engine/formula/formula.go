@@ -12,7 +12,19 @@ const (
 	MaxDepth = 100
 	// MaxWindow is the most bars in a window or a lag.
 	MaxWindow = 100_000
+	// MaxOperations is the most distinct operations in the formulas of a strategy.
+	MaxOperations = 50_000
+	// MaxSharedValues bounds the values of of(), cs_rank and cs_zscore, which are
+	// all held at once.
+	MaxSharedValues = 200_000_000
 )
+
+// MaxStaleBars is the most bars for which of() repeats the last value of a symbol
+// that has no new bar. After that it is undefined.
+const MaxStaleBars = 10
+
+// FaultCode is the type of a refusal that lists the faults of a strategy.
+const FaultCode = "invalid_spec"
 
 // Kind is what a formula yields on each bar.
 type Kind uint8

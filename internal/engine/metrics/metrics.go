@@ -1,6 +1,13 @@
 // Package metrics measures an equity curve. docs/engine.md defines each figure.
 package metrics
 
+import (
+	"context"
+	"math"
+
+	"assay/internal/engine/internal/work"
+)
+
 // Metrics are the figures of one equity curve. A figure that is undefined, such
 // as the Sharpe ratio of a flat curve, is nil.
 type Metrics struct {
@@ -47,4 +54,83 @@ type Metrics struct {
 type Report struct {
 	Metrics
 	Benchmark Metrics `json:"benchmark"`
+}
+
+// Trading is what a run's orders add to its equity curve.
+type Trading struct {
+	Orders           int
+	Fees, BorrowCost float64
+	// Turnover sums each order's value as a fraction of equity at the close before.
+	Turnover float64
+	// Invested counts the closes at which anything was held.
+	Invested int
+	// Trades counts closed positions, and Wins those that made money after costs.
+	Trades, Wins int
+	// Profit sums what the winners made, and Loss what the others lost.
+	Profit, Loss float64
+}
+
+// Measure returns every figure of an equity curve and of a benchmark's curve on
+// the same closes. Both start above zero.
+func Measure(ctx context.Context, equity, benchmark []float64, periodsPerYear float64, trading Trading) (Report, error) {
+	var report Report
+	curves := [...][]float64{equity, benchmark}
+	figures := [...]*Metrics{&report.Metrics, &report.Benchmark}
+	var returns [2][]float64
+	var summaries [2]Summary
+	err := work.Each(ctx, work.Cores(), len(curves), func(_, i int) {
+		summaries[i] = Summarize(curves[i], periodsPerYear)
+		*figures[i] = summaries[i].metrics()
+		if !summaries[i].Ruined && len(equity) > 1 {
+			returns[i] = Returns(work.Floats.Get(len(equity)-1), curves[i])
+		}
+	})
+	if err != nil {
+		return Report{}, err
+	}
+	// Each task writes figures of its own.
+	var tasks []func()
+	for i, m := range figures {
+		if r := returns[i]; r != nil {
+			defer work.Floats.Put(r)
+			tasks = append(tasks,
+				func() { m.measureTails(r) },
+				func() { m.measureShape(r, summaries[i]) },
+				func() { m.measureStability(r) },
+				func() { m.measureAgainst(r, returns[1], summaries[i].mean, summaries[1].mean) })
+		}
+	}
+	if err := work.Each(ctx, work.Cores(), len(tasks), func(_, i int) { tasks[i]() }); err != nil {
+		return Report{}, err
+	}
+	report.measureTrading(trading)
+	report.Benchmark.measureTrading(Trading{Invested: len(equity)})
+	return report, nil
+}
+
+// Returns fills dst, which is one shorter than equity, with each close's return.
+func Returns(dst, equity []float64) []float64 {
+	for i, value := range equity[1:] {
+		dst[i] = value/equity[i] - 1
+	}
+	return dst
+}
+
+func (m *Metrics) measureTrading(t Trading) {
+	m.Orders, m.Trades, m.Fees, m.BorrowCost = t.Orders, t.Trades, t.Fees, t.BorrowCost
+	m.Turnover = figure(t.Turnover * m.PeriodsPerYear / float64(m.Returns))
+	m.Exposure = figure(float64(t.Invested) / float64(m.Returns+1))
+	m.WinRate = figure(float64(t.Wins) / float64(t.Trades))
+	m.ProfitFactor = figure(t.Profit / t.Loss)
+}
+
+// figure returns nil for a value that is not finite.
+func figure(value float64) *float64 {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return nil
+	}
+	if value == 0 {
+		value = 0 // JSON would show a negative zero.
+	}
+	return &value
 }

@@ -12,6 +12,8 @@ const (
 	MaxSymbolBars = 100_000_000
 	// MaxOrders bounds the orders.
 	MaxOrders = 2_000_000
+	// maxEquity is where a run is refused before its numbers stop being finite.
+	maxEquity = 1e300
 )
 
 // Instrument is one symbol of the universe.

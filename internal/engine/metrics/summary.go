@@ -1,0 +1,104 @@
+package metrics
+
+import (
+	"math"
+
+	"assay/internal/engine/portable"
+)
+
+// Summary holds the figures that one pass over an equity curve gives, which is
+// all that a sweep can afford for each cell. An undefined figure is NaN.
+type Summary struct {
+	FinalEquity, TotalReturn, AnnualReturn, AnnualVolatility float64
+	Sharpe, Sortino, MaxDrawdown, Calmar                     float64
+	// Ruined says that equity reached zero. A return from there means nothing, so
+	// only FinalEquity, TotalReturn and MaxDrawdown are defined.
+	Ruined bool
+
+	returns                                   int
+	periodsPerYear, mean, deviation, downside float64
+}
+
+// Summarize measures an equity curve that starts above zero. It allocates nothing.
+func Summarize(equity []float64, periodsPerYear float64) Summary {
+	var sum, squares, losses float64
+	previous, peak, worst := equity[0], equity[0], 1.0
+	floor := peak
+	for _, value := range equity[1:] {
+		if value == previous {
+			continue
+		}
+		r := value/previous - 1
+		// r - |r| is twice the loss, without a branch that cannot be predicted.
+		loss := r - math.Abs(r)
+		previous, sum, squares, losses = value, sum+r, squares+float64(r*r), losses+float64(loss*loss)
+		if value > peak {
+			peak, floor = value, value*worst
+		} else if value < floor {
+			floor, worst = value, value/peak
+		}
+	}
+	n := float64(len(equity) - 1)
+	growth := previous / equity[0]
+	s := Summary{
+		FinalEquity: previous, TotalReturn: growth - 1, MaxDrawdown: worst - 1, Ruined: !(worst > 0),
+		returns: len(equity) - 1, periodsPerYear: periodsPerYear,
+	}
+	if s.Ruined {
+		n = math.NaN()
+	}
+	s.mean = sum / n
+	s.deviation = deviation(sum, squares, n)
+	s.downside = math.Sqrt(periodsPerYear * losses / (4 * n))
+	s.AnnualReturn = finite(annualize(portable.Log(growth), periodsPerYear/n))
+	s.AnnualVolatility = s.deviation * math.Sqrt(periodsPerYear)
+	s.Sharpe = s.sharpe(0)
+	s.Sortino = finite(periodsPerYear * s.mean / s.downside)
+	s.Calmar = finite(s.AnnualReturn / -s.MaxDrawdown)
+	return s
+}
+
+func (s Summary) sharpe(riskFree float64) float64 {
+	return finite((s.mean - riskFree) / s.deviation * math.Sqrt(s.periodsPerYear))
+}
+
+func (s Summary) metrics() Metrics {
+	return Metrics{
+		FinalEquity:       s.FinalEquity,
+		TotalReturn:       figure(s.TotalReturn),
+		AnnualReturn:      figure(s.AnnualReturn),
+		AnnualVolatility:  figure(s.AnnualVolatility),
+		Sharpe:            figure(s.Sharpe),
+		SharpeRF1bpPerBar: figure(s.sharpe(0.0001)),
+		DownsideRisk:      figure(s.downside),
+		Sortino:           figure(s.Sortino),
+		MaxDrawdown:       figure(s.MaxDrawdown),
+		Calmar:            figure(s.Calmar),
+		Returns:           s.returns,
+		PeriodsPerYear:    s.periodsPerYear,
+	}
+}
+
+// deviation returns the standard deviation, dividing by n-1, of returns with
+// these sums. What rounding alone could leave counts as none, or steady growth
+// would have a Sharpe ratio in the billions.
+func deviation(sum, squares, n float64) float64 {
+	spread := squares - sum*sum/n
+	if spread <= float64(1e-10*squares)+float64(1e-30*n) {
+		spread = 0
+	}
+	return math.Sqrt(spread / (n - 1))
+}
+
+// annualize returns the yearly return of a logarithmic growth that fits into a
+// year so many times.
+func annualize(logGrowth, times float64) float64 {
+	return portable.Exp(float64(logGrowth*times)) - 1
+}
+
+func finite(value float64) float64 {
+	if math.IsInf(value, 0) {
+		return math.NaN()
+	}
+	return value
+}

@@ -1,0 +1,88 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"assay/internal/engine/calendar"
+	"assay/internal/engine/internal/work"
+	"assay/internal/engine/metrics"
+	"assay/internal/engine/series"
+)
+
+// Curve is an account's value at each close in range.
+type Curve struct {
+	// Symbols is the universe in alphabetical order.
+	Symbols []string
+	// Dates is the joint calendar in range: a series with times and no prices.
+	Dates  *series.Series
+	Equity []float64
+}
+
+// Peaks are the largest exposures at any close, as fractions of equity.
+type Peaks struct {
+	Gross      float64 `json:"gross"`
+	Net        float64 `json:"net"`
+	NameWeight float64 `json:"name_weight"`
+}
+
+// Result is the outcome of a run. Replay gives the cash and positions at each close.
+type Result struct {
+	Curve
+	// Orders are in the order of execution.
+	Orders []Order
+	// Cash is the cash at the last close.
+	Cash  float64
+	Peaks Peaks
+	// Ruin is the first bar that closed with no equity left, or -1.
+	Ruin int
+
+	market  *market
+	trading metrics.Trading
+}
+
+var orderPool = sync.Pool{New: func() any { return new(make([]Order, 0, 256)) }}
+
+// Run backtests a strategy. Its refusals are faults.
+func Run(ctx context.Context, in Input) (*Result, error) {
+	plan, err := Prepare(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	r, err := plan.NewRunner(nil, work.Cores())
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	result := &Result{market: plan.market, Ruin: -1}
+	r.peaks, r.orders = &result.Peaks, (*orderPool.Get().(*[]Order))[:0]
+	equity, trading, err := r.Run(ctx, plan.Params, 0)
+	if err != nil {
+		return nil, err
+	}
+	result.Curve, result.Orders, result.Cash, result.trading = plan.market.curve(equity), r.orders, r.cash, trading
+	r.equity = nil
+	result.Ruin = slices.IndexFunc(equity, func(value float64) bool { return value <= 0 })
+	return result, nil
+}
+
+// Measure returns every metric of the run and of its benchmark.
+func (r *Result) Measure(ctx context.Context) (metrics.Report, error) {
+	benchmark := work.Floats.Get(len(r.Equity))
+	defer work.Floats.Put(benchmark)
+	if err := r.market.holdBenchmark(ctx, benchmark); err != nil {
+		return metrics.Report{}, err
+	}
+	return metrics.Measure(ctx, r.Equity, benchmark, calendar.PeriodsPerYear(r.market.Dates), r.trading)
+}
+
+// Release lets later runs reuse the memory of Equity and Orders, which must not
+// be read again. Calling it is optional.
+func (r *Result) Release() {
+	if r.Orders != nil {
+		work.Floats.Put(r.Equity)
+		orderPool.Put(new(r.Orders))
+		r.Equity, r.Orders = nil, nil
+	}
+}

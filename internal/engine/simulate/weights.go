@@ -1,0 +1,147 @@
+package simulate
+
+import (
+	"math"
+	"slices"
+
+	"assay/internal/engine/internal/work"
+)
+
+// decideWeights gives an intent to each symbol that is wanted or held.
+func (r *Runner) decideWeights(date int) {
+	clear(r.weights)
+	if r.strategy.Rank != nil {
+		r.readScores(date)
+		r.weighSide(1, int(r.settings[top]))
+		r.weighSide(-1, int(r.settings[bottom]))
+	} else {
+		for symbol := range r.weights {
+			if weights := r.values.Numbers(symbol, slotWeight); weights != nil && !math.IsNaN(weights[r.row]) {
+				r.weights[symbol] = weights[r.row]
+			}
+		}
+	}
+	r.netTarget = r.strategy.Risk.limit(r.weights)
+	r.due = r.due[:0]
+	for symbol, weight := range r.weights {
+		if p := &r.positions[symbol]; weight != 0 || p.Shares != 0 || p.hasOrder() {
+			p.Pending = Intent{Weight: weight, Reason: Rebalance}
+			r.due = append(r.due, symbol)
+		} else {
+			r.wakes[symbol] = never
+		}
+	}
+}
+
+// readScores sets each symbol's score, or NaN if it cannot be chosen.
+func (r *Runner) readScores(date int) {
+	rank := r.strategy.Rank
+	for symbol := range r.scores {
+		r.scores[symbol] = r.values.Numbers(symbol, slotScore)[r.row]
+		if r.Members[symbol].At(date) < 0 ||
+			rank.Where != "" && !r.values.Bits(symbol, slotWhere).Has(r.row) ||
+			rank.Weights == InverseVolatility && !(r.values.Numbers(symbol, slotVolatility)[r.row] > 0) {
+			r.scores[symbol] = math.NaN()
+		}
+	}
+}
+
+// weighSide shares a weight of sign among the count highest scores, or lowest if
+// sign is -1. Places that stay empty keep their part in cash.
+func (r *Runner) weighSide(sign float64, count int) {
+	chosen, places := r.pick(sign, count), float64(count)
+	switch r.strategy.Rank.Weights {
+	case ByRank:
+		slices.SortFunc(chosen, ascending)
+		for i, c := range chosen {
+			r.weights[c.symbol] = sign * 2 * float64(count-i) / (places * (places + 1))
+		}
+	case InverseVolatility:
+		total := 0.0
+		for i, c := range chosen {
+			chosen[i].value = 1 / r.values.Numbers(c.symbol, slotVolatility)[r.row]
+			total += chosen[i].value
+		}
+		for _, c := range chosen {
+			r.weights[c.symbol] = sign * c.value / total * float64(len(chosen)) / places
+		}
+	default:
+		for _, c := range chosen {
+			r.weights[c.symbol] = sign / places
+		}
+	}
+}
+
+// pick takes the best count symbols out of r.scores, ties alphabetically. The
+// better a candidate, the lower its value.
+func (r *Runner) pick(sign float64, count int) []candidate {
+	if count == 0 {
+		return nil
+	}
+	values := r.spareScores[:0]
+	for _, score := range r.scores {
+		if !math.IsNaN(score) {
+			values = append(values, -sign*score)
+		}
+	}
+	cut, ties := math.Inf(1), 0
+	if count < len(values) {
+		work.Select(values, count-1)
+		cut = values[count-1]
+		for _, v := range values[:count] {
+			if v == cut {
+				ties++
+			}
+		}
+	}
+	r.candidates = r.candidates[:0]
+	for symbol, score := range r.scores {
+		if v := -sign * score; v < cut || v == cut && ties > 0 {
+			if v == cut {
+				ties--
+			}
+			r.candidates, r.scores[symbol] = append(r.candidates, candidate{symbol, v}), math.NaN()
+		}
+	}
+	return r.candidates
+}
+
+// limit shrinks weights until they meet the limits, and returns their sum. It
+// scales them all to the gross limit, cuts each to the limit for one name, and
+// then scales the heavier side to the net limit.
+func (risk Risk) limit(weights []float64) float64 {
+	// Fifty weights of 0.02 sum to a hair over 1, which is no breach.
+	const slack = 1e-12
+	long, short := sides(weights)
+	scale := 1.0
+	if long+short > risk.MaxGross+slack {
+		scale = risk.MaxGross / (long + short)
+	}
+	for i, w := range weights {
+		if w != 0 {
+			weights[i] = math.Copysign(min(math.Abs(w)*scale, risk.MaxNameWeight), w)
+		}
+	}
+	long, short = sides(weights)
+	if math.Abs(long-short) <= risk.MaxNet+slack {
+		return long - short
+	}
+	scale = (min(long, short) + risk.MaxNet) / max(long, short)
+	for i, w := range weights {
+		if w > 0 == (long > short) {
+			weights[i] = w * scale
+		}
+	}
+	return math.Copysign(risk.MaxNet, long-short)
+}
+
+func sides(weights []float64) (long, short float64) {
+	for _, w := range weights {
+		if w > 0 {
+			long += w
+		} else if w < 0 {
+			short -= w
+		}
+	}
+	return long, short
+}
