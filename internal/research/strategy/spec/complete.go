@@ -38,27 +38,38 @@ func (p *parser) complete(s *Spec) {
 		}
 	}
 	p.slips(s)
+	p.oneKind(s)
 
 	strategy := s.Strategy()
 	_, faults := strategy.Check(root + ".")
 	for _, f := range faults {
-		if f.Field = strings.TrimSuffix(f.Field, "."); f.Field == "" {
-			f.Field = root
-		}
 		// A fault with a column lies in a formula that was read, whatever else was not.
-		if f.Column > 0 || !p.explains(f.Field) {
+		// The engine's fault at signals itself is the one that oneKind explains better.
+		if f.Column > 0 || (!p.excused(f.Field) && f.Field != root+".signals") {
 			p.faults = append(p.faults, f)
 		}
 	}
 	s.trim()
 }
 
-// explains reports whether a fault that the engine finds at a field only follows from one already listed.
-func (p *parser) explains(path string) bool {
-	if path == root {
-		return p.excused(root+".signals") || p.excused(root+".rank") || p.excused(root+".allocate")
+func (p *parser) oneKind(s *Spec) {
+	var given []string
+	excused := false
+	for kind, set := range map[string]bool{"signals": s.Signals != nil, "rank": s.Rank != nil, "allocate": s.Allocate != nil} {
+		if excused = excused || p.excused(join(root, kind)); set {
+			given = append(given, kind)
+		}
 	}
-	return p.excused(path)
+	slices.Sort(given)
+	switch {
+	case len(given) > 1:
+		p.faults.Add(root, "A spec has exactly one of signals, rank and allocate, and this has "+strings.Join(given, " and ")+".",
+			"Keep one. To rank only the symbols that meet a condition, use rank.where; to choose among entries, signals.priority.")
+	case len(given) == 0 && !excused:
+		p.faults.Add(root, "A spec has exactly one of signals, rank and allocate, and this has none.",
+			`Add "signals": {"enter_long": "close > sma(close, 200)", "exit_long": "close < sma(close, 200)"}, `+
+				`or "rank": {"score": "roc(close, 126)", "top": 3}, or "allocate": {"weights": {"SPY": 0.6}}.`)
+	}
 }
 
 // trim removes the space around formulas, which YAML's blocks add.

@@ -135,6 +135,12 @@ func (p *parser) slips(s *Spec) {
 		}
 	}
 	if s.Signals != nil {
+		rules := string(compact(s.Signals))
+		for _, name := range []string{"stop_loss", "take_profit", "trailing_stop", "max_bars", "max_positions"} {
+			if _, set := s.Params[name]; set && !strings.Contains(rules, name) && !p.excused(join(root+".signals", name)) {
+				p.faults.Add(join(root+".params", name), "A parameter does nothing until a rule names it.", fmt.Sprintf("Add %q: %q to signals.", name, name))
+			}
+		}
 		const path = root + ".signals.take_profit"
 		if name := s.Signals.TakeProfit.Param; s.Params[name] > 1 && !p.excused(path) {
 			v := s.Params[name]

@@ -45,7 +45,7 @@ func TestEverySpellingOfASpecHasOneCanonicalForm(t *testing.T) {
 		golden, short, string(compact(short)),
 		`{"signals":{"max_bars":" fast ","stop_loss":"7%","enter_long":" close > sma(close, fast)\n","exit_long":null,"priority":""},
 		  "params":{"fast":"2e1"},"universe":[" msft","AAPL","aapl"],"name":" cross ","spec_version":1.0,"rank":null,"on_missing":"FAIL",
-		  "execution":{"cash":"100_000","fractional":"True","borrow_bps":-0.0},"risk":{},"$schema":"x"}`,
+		  "execution":{"cash":"100_000","fractional":"True","borrow_bps":-0.0},"risk":{},"allocate":{"weights":null},"$schema":"x"}`,
 		`{"name":"cross","universe":"AAPL, MSFT","params":"{\"fast\":20}",
 		  "signals":"{\"enter_long\":\"close > sma(close, fast)\",\"stop_loss\":\"0.07\",\"max_bars\":\"fast\"}"}`,
 	} {
@@ -74,6 +74,8 @@ func TestEachSlipGetsOneFaultThatSaysWhatToWrite(t *testing.T) {
 		{head + `"params":{"tp":2},` + rule + `,"take_profit":"tp"}`, "spec.signals.take_profit", "0.02"},
 		{head + `"params":{"stop":0.1},` + rule + `,"stop_loss":"stpo"}`, "spec.signals.stop_loss", "stop"},
 		{head + `"params":{"n":[1,2]},` + rule + `,"stop_loss":"n"}`, "spec.params.n", "sweep"},
+		{head + `"params":{"stop_loss":0.1},` + rule + `}`, "spec.params.stop_loss", "to signals"},
+		{head + rule + `},"rank":{"score":"close","top":1}`, "spec", "rank.where"},
 		{head + rule + `,"enter_long":"close < open"}`, "spec.signals.enter_long", "Keep one"},
 		{head + rule + `},"risk":{"max_drawdown":20}`, "spec.risk.max_drawdown", "0.2 for 20%"},
 		{head + rule + `},"risk":{"max_drawdown":-0.2}`, "spec.risk.max_drawdown", "0.2 is 20%"},

@@ -116,8 +116,11 @@ func rules[T any](into **T, content *T, fields func(*T) []field) value {
 	v := section(fields(content))
 	read := v.read
 	v.read = func(p *parser, n node, path string) {
-		*into = content
-		read(p, n, path)
+		// Clients fill the unused kinds of rules with an object that holds nothing.
+		if n.kind != jsontext.KindBeginObject || slices.ContainsFunc(n.children, func(c node) bool { return c.kind != jsontext.KindNull }) {
+			*into = content
+			read(p, n, path)
+		}
 	}
 	return v
 }
