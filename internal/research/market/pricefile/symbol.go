@@ -96,3 +96,6 @@ func hundredth(value float64) float64 {
 	moved, _ := strconv.ParseFloat(string(text), 64) // The text is a finite float's.
 	return moved
 }
+
+// OftenInHundredths reports whether exchanges quote a currency's shares in hundredths of it.
+func OftenInHundredths(code string) bool { return code == "GBP" || code == "ZAR" || code == "ILS" }

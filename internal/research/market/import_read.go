@@ -1,0 +1,260 @@
+package market
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"assay/internal/engine/series"
+	"assay/internal/extract/sheet"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/upload"
+	"assay/internal/platform/verb"
+	"assay/internal/research/market/pricefile"
+)
+
+const (
+	// maxImportBars bounds one import, whose series wait in memory, encoded, until all are known to be good.
+	maxImportBars = 100_000_000
+	// readingBytes bounds the files that one import parses at once. A larger file is parsed alone.
+	readingBytes = 256 << 20
+	// pooledBytes is the largest buffer kept for the next file.
+	pooledBytes = 16 << 20
+)
+
+// piece is one file's bars of one series.
+type piece struct {
+	file string
+	// ref describes data, but has no hash.
+	ref         Ref
+	data        []byte
+	hundredths  bool
+	first, last pricefile.Bar
+	skipped     []pricefile.Skip
+	notes       []string
+}
+
+// each runs work for every index on all cores. It starts no more once one
+// fails, and returns the error of the lowest index, whichever failed first.
+func each(ctx context.Context, n int, work func(i int) error) error {
+	failures := make([]error, n)
+	var next atomic.Int64
+	var workers errgroup.Group
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() error {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				if failures[i] = ctx.Err(); failures[i] == nil {
+					failures[i] = work(i)
+				}
+				if failures[i] != nil {
+					next.Store(int64(n))
+				}
+			}
+			return nil
+		})
+	}
+	return cmp.Or(workers.Wait(), cmp.Or(failures...))
+}
+
+// readFiles parses the price files, and makes a change for each series in them.
+func (j *job) readFiles(ctx context.Context, files []verb.File) error {
+	var total int64
+	for _, file := range files {
+		total += max(file.Size, 0)
+	}
+	pieces := make([][]*piece, len(files))
+	room := semaphore.NewWeighted(readingBytes)
+	var done, bars atomic.Int64
+	err := each(ctx, len(files), func(i int) (err error) {
+		size := max(files[i].Size, 0)
+		if err := room.Acquire(ctx, min(size, readingBytes)); err != nil {
+			return err
+		}
+		defer room.Release(min(size, readingBytes))
+		if pieces[i], err = j.readFile(files[i]); err != nil {
+			return inFile(files[i].Name, err)
+		}
+		for _, p := range pieces[i] {
+			if bars.Add(int64(p.ref.Count)) > maxImportBars {
+				return fault.TooLarge("too_many_rows", "One import holds up to %d bars; import the files in several calls.", maxImportBars)
+			}
+		}
+		j.call.Progress(done.Add(size), total, "Reading prices")
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	byKey := map[key]*change{}
+	for _, p := range slices.Concat(pieces...) {
+		k := key{p.ref.Symbol, p.ref.Interval}
+		if byKey[k] == nil {
+			byKey[k] = &change{key: k}
+			j.changes = append(j.changes, byKey[k])
+		}
+		byKey[k].pieces = append(byKey[k].pieces, p)
+	}
+	return nil
+}
+
+func inFile(name string, err error) error {
+	if name == "" {
+		return err
+	}
+	return fault.From(pricefile.Within(name, err)).With("file", name)
+}
+
+func (j *job) readFile(file verb.File) (pieces []*piece, err error) {
+	options := j.options
+	options.Name = file.Name
+	found, err := withContent(file, func(data []byte) ([]pricefile.Bars, error) { return pricefile.Read(data, options) })
+	for _, b := range found {
+		pieces = append(pieces, &piece{
+			file: file.Name, ref: describe(Ref{Symbol: b.Symbol, Source: j.source, Currency: b.Currency.Code}, b.Series),
+			data: b.Series.Encode(), hundredths: b.Currency.Hundredths, first: b.First, last: b.Last, skipped: b.Skipped, notes: b.Notes,
+		})
+	}
+	return pieces, err
+}
+
+// describe fills in what a Ref says of its bars, and clears its hash.
+func describe(ref Ref, bars *series.Series) Ref {
+	ref.Hash, ref.Interval, ref.Adjustment = "", bars.Interval, bars.Basis()
+	ref.Count, ref.First, ref.Last = bars.Len(), bars.Date(0), bars.Date(bars.Len()-1)
+	return ref
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// withContent gives a file's bytes to parse, which must not keep them.
+func withContent[T any](file verb.File, parse func(data []byte) (T, error)) (parsed T, err error) {
+	if file.Size > sheet.MaxBytes {
+		return parsed, sheet.TooLarge()
+	}
+	content, err := file.Open()
+	if err != nil {
+		return parsed, unreadable(err)
+	}
+	defer content.Close()
+	buffer := buffers.Get().(*bytes.Buffer)
+	if room := int(max(file.Size, 0)) + bytes.MinRead; room > buffer.Cap() {
+		// Some slack lets the next file of a similar size use it too.
+		buffer = bytes.NewBuffer(make([]byte, 0, room+min(room/4, pooledBytes/4)))
+	}
+	defer func() {
+		if buffer.Reset(); buffer.Cap() <= pooledBytes {
+			buffers.Put(buffer)
+		}
+	}()
+	if _, err := buffer.ReadFrom(io.LimitReader(content, sheet.MaxBytes+1)); err != nil {
+		return parsed, unreadable(err)
+	}
+	return parse(buffer.Bytes())
+}
+
+func unreadable(cause error) error {
+	return fault.Invalid("unreadable_file", "The file cannot be read; check that it is a file and that Assay may open it.").Because(cause)
+}
+
+// readActions reads the actions that the argument gives: as text, as an upload,
+// or as the name of the last of the files, which it then takes from them.
+func (j *job) readActions(ctx context.Context, argument string, files []verb.File) ([]verb.File, pricefile.Actions, error) {
+	if argument == "" {
+		return files, nil, nil
+	}
+	var file verb.File
+	if last := len(files) - 1; last >= 0 && files[last].Name == argument {
+		file, files = files[last], files[:last]
+	} else {
+		source := upload.Source{Text: argument}
+		if strings.HasPrefix(argument, "upl_") && !strings.ContainsAny(argument, ",;\t\n") {
+			source = upload.Source{UploadID: argument}
+		}
+		given, err := j.uploads.Files(ctx, j.call, source)
+		if err != nil {
+			return nil, nil, fault.From(err).At("actions")
+		}
+		if len(given) != 1 {
+			return nil, nil, fault.Invalid("invalid_actions", "The upload of actions has %d files; send one.", len(given)).At("actions")
+		}
+		file = given[0]
+	}
+	actions, err := withContent(file, func(data []byte) (pricefile.Actions, error) { return pricefile.ReadActions(data, j.options) })
+	if err != nil {
+		refusal := fault.From(pricefile.Within("Actions", err))
+		return nil, nil, refusal.At(cmp.Or(refusal.Field, "actions"))
+	}
+	// Actions that come alone and name no symbol belong to that of the option or of their file.
+	if list, ok := actions[""]; ok && len(files) == 0 {
+		delete(actions, "")
+		actions[cmp.Or(j.options.Symbol, Symbol(strings.TrimSuffix(file.Name, path.Ext(file.Name))))] = list
+	}
+	return files, actions, nil
+}
+
+// assign gives each change its actions. Without prices, it makes a change for each stored series that they name.
+func (j *job) assign(ctx context.Context, actions pricefile.Actions) error {
+	if len(j.changes) == 0 {
+		if err := j.changeStored(ctx, actions); err != nil {
+			return err
+		}
+	}
+	used := len(actions) == 0
+	for _, c := range j.changes {
+		if c.actions = actions[c.symbol]; actions[""] != nil {
+			if c.symbol != j.changes[0].symbol {
+				return fault.Invalid("invalid_actions",
+					"The prices are of several symbols and the actions do not say whose they are; give them a symbol column.").At("actions")
+			}
+			c.actions = actions[""]
+		}
+		if j.options.Currency.Hundredths || (len(c.pieces) > 0 && c.pieces[0].hundredths) {
+			c.actions = pricefile.InMainUnit(c.actions)
+		}
+		used = used || len(c.actions) > 0
+	}
+	if !used {
+		return fault.Invalid("invalid_actions", "The actions are those of %s, and none of these is being imported.",
+			fault.Some(slices.Sorted(maps.Keys(actions)), listedSymbols)).At("actions")
+	}
+	return nil
+}
+
+func (j *job) changeStored(ctx context.Context, actions pricefile.Actions) error {
+	symbols := slices.Sorted(maps.Keys(actions))
+	if j.options.Symbol != "" {
+		symbols = []string{j.options.Symbol}
+	}
+	if len(symbols) == 0 || symbols[0] == "" {
+		return fault.Invalid("symbol_required", "The actions do not say whose they are; set symbol (--symbol).").At("symbol")
+	}
+	stored, err := selectRefs(ctx, j.db, j.call.Workspace, symbols)
+	if err != nil {
+		return err
+	}
+	found := map[string]bool{}
+	for _, k := range slices.SortedFunc(maps.Keys(stored), compareKeys) {
+		if j.options.Interval == "" || k.interval == j.options.Interval {
+			j.changes, found[k.symbol] = append(j.changes, &change{key: k}), true
+		}
+	}
+	if missing := slices.DeleteFunc(symbols, func(symbol string) bool { return found[symbol] }); len(missing) > 0 {
+		return j.Unknown(ctx, j.call.Workspace, "symbol", missing, cmp.Or(j.options.Interval, series.Daily))
+	}
+	return nil
+}
+
+func compareKeys(a, b key) int {
+	return cmp.Or(cmp.Compare(a.symbol, b.symbol), cmp.Compare(a.interval, b.interval))
+}
