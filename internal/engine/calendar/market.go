@@ -98,9 +98,9 @@ func (m Market) gaps(days []int64, period Period) Gaps {
 	const longestHoliday = 4
 	g := Gaps{Market: m}
 	run, from := 0, int64(0)
-	for start := days[0] * secondsPerDay; len(days) > 0; {
+	for start := days[0] * series.DaySeconds; len(days) > 0; {
 		end := period.Next(start)
-		traded, _ := slices.BinarySearch(days, end/secondsPerDay)
+		traded, _ := slices.BinarySearch(days, end/series.DaySeconds)
 		days = days[traded:]
 		if m.IsSession(start) {
 			g.Sessions++

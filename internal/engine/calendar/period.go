@@ -2,12 +2,13 @@
 // bars make a year, where periods begin, and when exchanges are closed.
 package calendar
 
-import "time"
+import (
+	"time"
 
-const (
-	secondsPerDay = 86400
-	daysPerWeek   = 7
+	"assay/internal/engine/series"
 )
+
+const daysPerWeek = 7
 
 // Period is how often a portfolio is rebalanced.
 type Period string
@@ -31,10 +32,10 @@ func (p Period) Next(local int64) int64 {
 	months := time.Month(1)
 	switch p {
 	case Daily:
-		return (day + 1) * secondsPerDay
+		return (day + 1) * series.DaySeconds
 	case Weekly:
 		sinceMonday := (weekday(day) + daysPerWeek - time.Monday) % daysPerWeek
-		return (day + daysPerWeek - int64(sinceMonday)) * secondsPerDay
+		return (day + daysPerWeek - int64(sinceMonday)) * series.DaySeconds
 	case Quarterly:
 		months = 3
 	case Yearly:
@@ -45,12 +46,7 @@ func (p Period) Next(local int64) int64 {
 }
 
 // dayOf returns the days since 1970 of a time, rounding down before 1970 too.
-func dayOf(seconds int64) int64 {
-	if seconds < 0 {
-		seconds -= secondsPerDay - 1
-	}
-	return seconds / secondsPerDay
-}
+func dayOf(seconds int64) int64 { return series.DayOf(seconds) / series.DaySeconds }
 
 func weekday(day int64) time.Weekday {
 	return time.Weekday(((day+int64(time.Thursday))%daysPerWeek + daysPerWeek) % daysPerWeek)

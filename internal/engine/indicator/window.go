@@ -11,7 +11,12 @@
 // every such window, so flat prices give exact results.
 package indicator
 
-import "math"
+import (
+	"context"
+	"math"
+
+	"assay/internal/engine/internal/work"
+)
 
 // undefine fills the first n values of dst, or all of them, with NaN.
 func undefine(dst []float64, n int) {
@@ -34,8 +39,24 @@ func Mean(dst, x []float64, n int) { windowSum(dst, x, n, 1, 1/float64(n)) }
 // Sum is the sum of the last n values.
 func Sum(dst, x []float64, n int) { windowSum(dst, x, n, float64(n), 1) }
 
+// partBars is about how many bars of a long column one core takes at a time.
+const partBars = 1 << 16
+
 func windowSum(dst, x []float64, n int, pivotWeight, sumWeight float64) {
 	undefine(dst, n-1)
+	// Parts are whole blocks, so the cut does not change a result.
+	part := (partBars/n + 1) * n
+	if len(x) < 2*part {
+		sumBlocks(dst, x, n, pivotWeight, sumWeight)
+		return
+	}
+	_ = work.Each(context.Background(), work.Cores(), (len(x)+part-1)/part, func(_, task int) {
+		from, to := task*part, min((task+1)*part+n-1, len(x))
+		sumBlocks(dst[from:to], x[from:to], n, pivotWeight, sumWeight)
+	})
+}
+
+func sumBlocks(dst, x []float64, n int, pivotWeight, sumWeight float64) {
 	for start := n - 1; start < len(x); start += n {
 		pivot := x[start]
 		before, block := x[start-n+1:start+1], x[start:min(start+n, len(x))]

@@ -82,7 +82,7 @@ func Measure(ctx context.Context, equity, benchmark []float64, periodsPerYear fl
 		summaries[i] = Summarize(curves[i], periodsPerYear)
 		*figures[i] = summaries[i].metrics()
 		if !summaries[i].Ruined && len(equity) > 1 {
-			returns[i] = Returns(work.Floats.Get(len(equity)-1), curves[i])
+			returns[i] = fillReturns(work.Floats.Get(len(equity)-1), curves[i])
 		}
 	})
 	if err != nil {
@@ -96,20 +96,26 @@ func Measure(ctx context.Context, equity, benchmark []float64, periodsPerYear fl
 			tasks = append(tasks,
 				func() { m.measureTails(r) },
 				func() { m.measureShape(r, summaries[i]) },
-				func() { m.measureStability(r) },
-				func() { m.measureAgainst(r, returns[1], summaries[i].mean, summaries[1].mean) })
+				func() { m.measureStability(r) })
 		}
+	}
+	if r, b := returns[0], returns[1]; r != nil && b != nil {
+		tasks = append(tasks,
+			func() { report.measureAgainst(r, b, summaries[0].mean, summaries[1].mean) },
+			func() { report.UpCapture = report.capture(r, b, 1) },
+			func() { report.DownCapture = report.capture(r, b, -1) })
 	}
 	if err := work.Each(ctx, work.Cores(), len(tasks), func(_, i int) { tasks[i]() }); err != nil {
 		return Report{}, err
 	}
+	report.Benchmark.measureAgainstItself(&report.Metrics)
 	report.measureTrading(trading)
 	report.Benchmark.measureTrading(Trading{Invested: len(equity)})
 	return report, nil
 }
 
-// Returns fills dst, which is one shorter than equity, with each close's return.
-func Returns(dst, equity []float64) []float64 {
+// fillReturns fills dst, which is one shorter than equity, with each close's return.
+func fillReturns(dst, equity []float64) []float64 {
 	for i, value := range equity[1:] {
 		dst[i] = value/equity[i] - 1
 	}

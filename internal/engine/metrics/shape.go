@@ -3,6 +3,7 @@ package metrics
 import (
 	"math"
 
+	"assay/internal/engine/internal/work"
 	"assay/internal/engine/portable"
 )
 
@@ -43,9 +44,6 @@ func (m *Metrics) measureStability(returns []float64) {
 
 // measureAgainst sets the figures that compare returns with a benchmark's.
 func (m *Metrics) measureAgainst(returns, benchmark []float64, mean, benchmarkMean float64) {
-	if benchmark == nil {
-		return
-	}
 	var covariance, variance, excess, excessSquares float64
 	for i, b := range benchmark {
 		r, d := returns[i], b-benchmarkMean
@@ -59,40 +57,39 @@ func (m *Metrics) measureAgainst(returns, benchmark []float64, mean, benchmarkMe
 		m.Alpha = figure(annualize(portable.Log1p(mean-float64(beta*benchmarkMean)), m.PeriodsPerYear))
 	}
 	m.ExcessSharpe = figure(excess / n / deviation(excess, excessSquares, n))
-	m.measureCapture(returns, benchmark)
 }
 
-// measureCapture compares growth on the bars where the benchmark rose, and fell.
-func (m *Metrics) measureCapture(returns, benchmark []float64) {
+// capture compares growth on the bars where the benchmark rose (sign 1) or fell (sign -1).
+func (m *Metrics) capture(returns, benchmark []float64, sign float64) *float64 {
 	// Products are cheaper than logarithms, and over one batch they stay in range.
-	const batch, up, down = 128, 1, 2
-	var counts [4]int
-	var own, theirs [4]float64
+	const batch = 256
+	var count, own, theirs float64
+	zeroOrOne := [2]float64{0, 1}
 	for start := 0; start < len(returns); start += batch {
-		ownProduct, theirProduct := [4]float64{1, 1, 1, 1}, [4]float64{1, 1, 1, 1}
-		for i := start; i < min(start+batch, len(returns)); i++ {
-			b := benchmark[i]
-			side := (oneIf(b > 0)*up + oneIf(b < 0)*down) & 3
-			counts[side]++
-			ownProduct[side] *= 1 + returns[i]
-			theirProduct[side] *= 1 + b
+		ownProduct, theirProduct := 1.0, 1.0
+		part := returns[start:min(start+batch, len(returns))]
+		for i, b := range benchmark[start:][:len(part)] {
+			counted := zeroOrOne[work.OneIf(sign*b > 0)&1]
+			count += counted
+			ownProduct *= 1 + float64(counted*part[i])
+			theirProduct *= 1 + float64(counted*b)
 		}
-		for _, side := range [...]int{up, down} {
-			own[side] += portable.Log(ownProduct[side])
-			theirs[side] += portable.Log(theirProduct[side])
-		}
+		own, theirs = own+portable.Log(ownProduct), theirs+portable.Log(theirProduct)
 	}
-	capture := func(side int) *float64 {
-		times := m.PeriodsPerYear / float64(counts[side])
-		return figure(annualize(own[side], times) / finite(annualize(theirs[side], times)))
-	}
-	m.UpCapture, m.DownCapture = capture(up), capture(down)
+	times := m.PeriodsPerYear / count
+	return figure(annualize(finite(own), times) / finite(annualize(finite(theirs), times)))
 }
 
-// oneIf compiles to a flag and not a branch.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
+// measureAgainstItself sets what measureAgainst and capture would give for the
+// benchmark, where they are defined.
+func (m *Metrics) measureAgainstItself(strategy *Metrics) {
+	if m.Sharpe != nil {
+		m.Beta, m.Alpha = figure(1), figure(0)
 	}
-	return 0
+	if strategy.UpCapture != nil {
+		m.UpCapture = figure(1)
+	}
+	if strategy.DownCapture != nil {
+		m.DownCapture = figure(1)
+	}
 }

@@ -21,10 +21,28 @@ type Summary struct {
 
 // Summarize measures an equity curve that starts above zero. It allocates nothing.
 func Summarize(equity []float64, periodsPerYear float64) Summary {
-	var sum, squares, losses float64
-	previous, peak, worst := equity[0], equity[0], 1.0
-	floor := peak
-	for _, value := range equity[1:] {
+	var t Tally
+	t.Add(equity)
+	return t.Summary(periodsPerYear)
+}
+
+// Tally is Summarize for a curve given in parts. The zero Tally is ready.
+type Tally struct {
+	closes               int
+	first, last          float64
+	sum, squares, losses float64
+	// worst is the least ratio of equity to its peak so far, and floor the equity
+	// below which that would be broken.
+	peak, worst, floor float64
+}
+
+// Add takes the next closes.
+func (t *Tally) Add(equity []float64) {
+	if t.closes == 0 {
+		*t = Tally{first: equity[0], last: equity[0], peak: equity[0], worst: 1, floor: equity[0]}
+	}
+	previous, sum, squares, losses, peak, worst, floor := t.last, t.sum, t.squares, t.losses, t.peak, t.worst, t.floor
+	for _, value := range equity {
 		if value == previous {
 			continue
 		}
@@ -38,18 +56,22 @@ func Summarize(equity []float64, periodsPerYear float64) Summary {
 			floor, worst = value, value/peak
 		}
 	}
-	n := float64(len(equity) - 1)
-	growth := previous / equity[0]
+	*t = Tally{t.closes + len(equity), t.first, previous, sum, squares, losses, peak, worst, floor}
+}
+
+// Summary measures the closes so far.
+func (t *Tally) Summary(periodsPerYear float64) Summary {
+	n, growth := float64(t.closes-1), t.last/t.first
 	s := Summary{
-		FinalEquity: previous, TotalReturn: growth - 1, MaxDrawdown: worst - 1, Ruined: !(worst > 0),
-		returns: len(equity) - 1, periodsPerYear: periodsPerYear,
+		FinalEquity: t.last, TotalReturn: growth - 1, MaxDrawdown: t.worst - 1, Ruined: !(t.worst > 0),
+		returns: t.closes - 1, periodsPerYear: periodsPerYear,
 	}
 	if s.Ruined {
 		n = math.NaN()
 	}
-	s.mean = sum / n
-	s.deviation = deviation(sum, squares, n)
-	s.downside = math.Sqrt(periodsPerYear * losses / (4 * n))
+	s.mean = t.sum / n
+	s.deviation = deviation(t.sum, t.squares, n)
+	s.downside = math.Sqrt(periodsPerYear * t.losses / (4 * n))
 	s.AnnualReturn = finite(annualize(portable.Log(growth), periodsPerYear/n))
 	s.AnnualVolatility = s.deviation * math.Sqrt(periodsPerYear)
 	s.Sharpe = s.sharpe(0)

@@ -58,7 +58,7 @@ func keepUpTo(spare, returns []float64, sign, bound float64) []float64 {
 	kept := 0
 	for _, r := range returns {
 		spare[kept] = sign * r
-		kept += oneIf(sign*r <= bound)
+		kept += work.OneIf(sign*r <= bound)
 	}
 	return spare[:kept]
 }

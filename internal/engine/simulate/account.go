@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"assay/internal/engine/metrics"
+	"assay/internal/engine/series"
 )
 
 // stretch is the most dates marked at once, so that their values stay in the cache.
@@ -12,7 +13,7 @@ const stretch = 512
 
 const (
 	bps            = 10_000
-	secondsPerYear = 365 * 86400
+	secondsPerYear = 365 * series.DaySeconds
 	// cashDust is the share of a purchase below which leftover cash is rounding error.
 	cashDust = 1e-13
 )
@@ -34,6 +35,8 @@ type account struct {
 	// cashes and peaks are kept only if they are not nil.
 	cashes []float64
 	peaks  *Peaks
+	// ruined says that a close had no equity. It is kept only with peaks.
+	ruined bool
 
 	spare, gross [stretch]float64
 }
@@ -123,11 +126,16 @@ func (a *account) mark(equity []float64) {
 	if a.cashes != nil {
 		fill(a.cashes[a.marked-a.from:][:len(equity)], a.cash)
 	}
-	fill(equity, a.cash)
 	if len(a.held) == 0 {
+		fill(equity, a.cash)
+		a.ruined = a.ruined || a.cash <= 0
 		return
 	}
-	for _, symbol := range a.held {
+	cash, shares := a.cash, a.positions[a.held[0]].Shares
+	for i, price := range a.closesOf(a.held[0], len(equity))[:len(equity)] {
+		equity[i] = cash + float64(shares*price)
+	}
+	for _, symbol := range a.held[1:] {
 		addHolding(equity, a.positions[symbol].Shares, a.closesOf(symbol, len(equity)))
 	}
 	a.trading.Invested += len(equity)
@@ -171,6 +179,9 @@ func (a *account) notePeaks(equity []float64) {
 		}
 	}
 	for i, value := range equity {
+		if value <= 0 {
+			a.ruined = true
+		}
 		peaks.Gross = raise(peaks.Gross, gross[i], value)
 		peaks.Net = raise(peaks.Net, math.Abs(value-a.cash), value)
 	}

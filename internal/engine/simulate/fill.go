@@ -164,7 +164,7 @@ func (r *Runner) work(symbol, date, bar int, quote float64) {
 	}
 	if change != 0 && (math.Abs(change) >= minShares || change == -p.Shares) {
 		if reason == Entry {
-			p.noteEntry(change, price, bar, r.bars[symbol].Time[bar])
+			p.noteEntry(change, price, bar)
 		}
 		r.execute(symbol, date, change, price, reason)
 	}
@@ -175,9 +175,9 @@ func (r *Runner) work(symbol, date, bar int, quote float64) {
 	}
 }
 
-func (p *Position) noteEntry(change, price float64, bar int, time int64) {
+func (p *Position) noteEntry(change, price float64, bar int) {
 	if p.Shares == 0 {
-		p.Entry, p.Best, p.openedBar, p.OpenedAt = price, price, bar, time
+		p.Entry, p.Best, p.openedBar = price, price, bar
 	} else {
 		p.Entry += float64((price - p.Entry) * (change / (p.Shares + change)))
 	}

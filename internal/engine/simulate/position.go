@@ -38,6 +38,7 @@ type Position struct {
 	Working Reason  `json:"working,omitzero"`
 	Goal    float64 `json:"goal,omitzero"`
 
+	// openedBar stands for OpenedAt during a run.
 	openedBar int
 }
 

@@ -63,7 +63,9 @@ func Run(ctx context.Context, in Input) (*Result, error) {
 	}
 	result.Curve, result.Orders, result.Cash, result.trading = plan.market.curve(equity), r.orders, r.cash, trading
 	r.equity = nil
-	result.Ruin = slices.IndexFunc(equity, func(value float64) bool { return value <= 0 })
+	if r.ruined {
+		result.Ruin = slices.IndexFunc(equity, func(value float64) bool { return value <= 0 })
+	}
 	return result, nil
 }
 

@@ -114,16 +114,17 @@ type Runner struct {
 	// orders are kept only if this is not nil.
 	orders []Order
 
-	// due lists, in order, the symbols visited on the present date.
+	// due lists the symbols visited on the present date.
 	due        []int
 	open       []symbolBar
 	candidates []candidate
+	weights    []candidate
 
 	// The rest have an element for each symbol.
-	wakes                        []int32
-	signals                      []signals
-	used                         []usage
-	weights, scores, spareScores []float64
+	wakes               []int32
+	signals             []signals
+	used                []usage
+	scores, spareScores []float64
 }
 
 // NewRunner returns a runner that evaluates formulas on up to so many cores. The
@@ -138,7 +139,7 @@ func (p *Plan) NewRunner(cache *formula.Cache, cores int) (*Runner, error) {
 		strategy: &p.strategy, names: p.Program.Params, data: &p.data, values: values,
 		fee: execution.CostBps / bps, slippage: execution.SlippageBps / bps,
 		wakes: make([]int32, count), signals: make([]signals, count), used: make([]usage, count),
-		weights: make([]float64, count), scores: make([]float64, count), spareScores: make([]float64, count),
+		scores: make([]float64, count), spareScores: make([]float64, count),
 	}
 	r.market, r.equity = p.market, work.Floats.Get(p.market.closes())
 	return r, nil

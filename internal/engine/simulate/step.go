@@ -102,6 +102,9 @@ func (s *State) step(plan *Plan, do func(*Runner) error) error {
 	}
 	*s = State{Cash: r.cash, NetTarget: r.netTarget, Positions: map[string]Position{}}
 	for symbol, p := range r.positions {
+		if p.Shares != 0 && p.Entry != 0 {
+			p.OpenedAt = r.bars[symbol].Time[min(p.openedBar, r.bars[symbol].Len()-1)]
+		}
 		if p.Shares != 0 || p.hasOrder() {
 			s.Positions[r.symbols[symbol]] = p
 		}

@@ -9,38 +9,51 @@ import (
 
 // decideWeights gives an intent to each symbol that is wanted or held.
 func (r *Runner) decideWeights(date int) {
-	clear(r.weights)
+	r.weights = r.weights[:0]
 	if r.strategy.Rank != nil {
 		r.readScores(date)
 		r.weighSide(1, int(r.settings[top]))
 		r.weighSide(-1, int(r.settings[bottom]))
 	} else {
-		for symbol := range r.weights {
+		for symbol := range r.symbols {
 			if weights := r.values.Numbers(symbol, slotWeight); weights != nil && !math.IsNaN(weights[r.row]) {
-				r.weights[symbol] = weights[r.row]
+				r.weigh(symbol, weights[r.row])
 			}
 		}
 	}
 	r.netTarget = r.strategy.Risk.limit(r.weights)
 	r.due = r.due[:0]
-	for symbol, weight := range r.weights {
-		if p := &r.positions[symbol]; weight != 0 || p.Shares != 0 || p.hasOrder() {
-			p.Pending = Intent{Weight: weight, Reason: Rebalance}
-			r.due = append(r.due, symbol)
+	for symbol := range r.positions {
+		if p := &r.positions[symbol]; p.Shares != 0 || p.hasOrder() {
+			p.Pending, r.due = Intent{Reason: Rebalance}, append(r.due, symbol)
 		} else {
 			r.wakes[symbol] = never
 		}
 	}
+	for _, c := range r.weights {
+		if p := &r.positions[c.symbol]; c.value != 0 {
+			if p.Pending.Reason == 0 {
+				r.due = append(r.due, c.symbol)
+			}
+			p.Pending = Intent{Weight: c.value, Reason: Rebalance}
+		}
+	}
+}
+
+func (r *Runner) weigh(symbol int, weight float64) {
+	r.weights = append(r.weights, candidate{symbol, weight})
 }
 
 // readScores sets each symbol's score, or NaN if it cannot be chosen.
 func (r *Runner) readScores(date int) {
-	rank := r.strategy.Rank
+	filtered, byVolatility := r.strategy.Rank.Where != "", r.strategy.Rank.Weights == InverseVolatility
 	for symbol := range r.scores {
 		r.scores[symbol] = r.values.Numbers(symbol, slotScore)[r.row]
+	}
+	for symbol := range r.scores {
 		if r.Members[symbol].At(date) < 0 ||
-			rank.Where != "" && !r.values.Bits(symbol, slotWhere).Has(r.row) ||
-			rank.Weights == InverseVolatility && !(r.values.Numbers(symbol, slotVolatility)[r.row] > 0) {
+			filtered && !r.values.Bits(symbol, slotWhere).Has(r.row) ||
+			byVolatility && !(r.values.Numbers(symbol, slotVolatility)[r.row] > 0) {
 			r.scores[symbol] = math.NaN()
 		}
 	}
@@ -54,7 +67,7 @@ func (r *Runner) weighSide(sign float64, count int) {
 	case ByRank:
 		slices.SortFunc(chosen, ascending)
 		for i, c := range chosen {
-			r.weights[c.symbol] = sign * 2 * float64(count-i) / (places * (places + 1))
+			r.weigh(c.symbol, sign*2*float64(count-i)/(places*(places+1)))
 		}
 	case InverseVolatility:
 		total := 0.0
@@ -63,11 +76,11 @@ func (r *Runner) weighSide(sign float64, count int) {
 			total += chosen[i].value
 		}
 		for _, c := range chosen {
-			r.weights[c.symbol] = sign * c.value / total * float64(len(chosen)) / places
+			r.weigh(c.symbol, sign*c.value/total*float64(len(chosen))/places)
 		}
 	default:
 		for _, c := range chosen {
-			r.weights[c.symbol] = sign / places
+			r.weigh(c.symbol, sign/places)
 		}
 	}
 }
@@ -109,7 +122,7 @@ func (r *Runner) pick(sign float64, count int) []candidate {
 // limit shrinks weights until they meet the limits, and returns their sum. It
 // scales them all to the gross limit, cuts each to the limit for one name, and
 // then scales the heavier side to the net limit.
-func (risk Risk) limit(weights []float64) float64 {
+func (risk Risk) limit(weights []candidate) float64 {
 	// Fifty weights of 0.02 sum to a hair over 1, which is no breach.
 	const slack = 1e-12
 	long, short := sides(weights)
@@ -117,30 +130,28 @@ func (risk Risk) limit(weights []float64) float64 {
 	if long+short > risk.MaxGross+slack {
 		scale = risk.MaxGross / (long + short)
 	}
-	for i, w := range weights {
-		if w != 0 {
-			weights[i] = math.Copysign(min(math.Abs(w)*scale, risk.MaxNameWeight), w)
-		}
+	for i, c := range weights {
+		weights[i].value = math.Copysign(min(math.Abs(c.value)*scale, risk.MaxNameWeight), c.value)
 	}
 	long, short = sides(weights)
 	if math.Abs(long-short) <= risk.MaxNet+slack {
 		return long - short
 	}
 	scale = (min(long, short) + risk.MaxNet) / max(long, short)
-	for i, w := range weights {
-		if w > 0 == (long > short) {
-			weights[i] = w * scale
+	for i, c := range weights {
+		if c.value > 0 == (long > short) {
+			weights[i].value *= scale
 		}
 	}
 	return math.Copysign(risk.MaxNet, long-short)
 }
 
-func sides(weights []float64) (long, short float64) {
-	for _, w := range weights {
-		if w > 0 {
-			long += w
-		} else if w < 0 {
-			short -= w
+func sides(weights []candidate) (long, short float64) {
+	for _, c := range weights {
+		if c.value > 0 {
+			long += c.value
+		} else {
+			short -= c.value
 		}
 	}
 	return long, short

@@ -34,11 +34,15 @@ func partition(values []float64, passes func(float64) bool) int {
 	front := 0
 	for i, v := range values {
 		values[i], values[front] = values[front], v
-		step := 0
-		if passes(v) {
-			step = 1
-		}
-		front += step
+		front += OneIf(passes(v))
 	}
 	return front
+}
+
+// OneIf returns 1 or 0. It compiles to a flag and not a branch.
+func OneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -1,0 +1,206 @@
+// Package sweep backtests a strategy for every combination of parameter values,
+// and measures how much of the best result is luck. docs/engine.md gives the methods.
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"assay/internal/engine/formula"
+	"assay/internal/engine/internal/work"
+	"assay/internal/engine/metrics"
+	"assay/internal/engine/simulate"
+	"assay/internal/platform/fault"
+)
+
+// Options say what to vary and what to measure.
+type Options struct {
+	Grid Grid
+	// Objective is Sharpe by default.
+	Objective Objective
+	// Folds asks for a walk-forward test with so many out-of-sample periods.
+	Folds int
+	// Overfitting asks for the probability of backtest overfitting.
+	Overfitting bool
+	// Progress, if set, is called now and then with the cells done, from any goroutine.
+	Progress func(done int)
+}
+
+// Cell is the outcome of one combination. Its figures are, to the bit, those of a
+// single backtest with the same values.
+type Cell struct {
+	metrics.Summary
+	Orders int
+	Fees   float64
+}
+
+// Result is the outcome of a sweep. It does not depend on the number of cores.
+type Result struct {
+	// Cells are in the grid's order.
+	Cells []Cell
+	// Best numbers the top cells, best first. Cells that were ruined, never traded
+	// or have no value of the objective are left out.
+	Best []int
+	// Trials is what the deflated Sharpe ratio needs to know of this search.
+	Trials metrics.Trials
+	// WalkForward and Overfitting are nil unless they were asked for.
+	WalkForward *WalkForward
+	Overfitting *Overfitting
+}
+
+// sweep is the state of one call of Run.
+type sweep struct {
+	Options
+	plan           *simulate.Plan
+	periodsPerYear float64
+	// places gives each axis's place among the plan's parameters.
+	places  []int
+	workers []worker
+	cells   []Cell
+	walk    *walk
+	blocks  *blocks
+}
+
+type worker struct {
+	runner *simulate.Runner
+	params []float64
+}
+
+// Run backtests every cell of a grid on all cores. Its refusals are faults.
+func Run(ctx context.Context, in simulate.Input, options Options) (*Result, error) {
+	s, err := prepare(ctx, in, options)
+	if err != nil {
+		return nil, err
+	}
+	cache := formula.NewCache(s.plan.Program, s.Grid.shape(), CacheBytes)
+	for i := range s.workers {
+		runner, err := s.plan.NewRunner(cache, 1)
+		if err != nil {
+			return nil, err
+		}
+		defer runner.Close()
+		s.workers[i] = worker{runner, slices.Clone(s.plan.Params)}
+	}
+	// A value out of range is refused before any time is spent on other cells.
+	if err := s.eachCell(ctx, nil, func(w, cell int) error { return s.workers[w].runner.Bind(s.params(w, cell)) }); err != nil {
+		return nil, err
+	}
+	if err := s.eachCell(ctx, s.Progress, func(w, cell int) error { return s.measure(ctx, w, cell) }); err != nil {
+		return nil, err
+	}
+	result := &Result{Cells: s.cells, Best: best(s.cells, s.Objective), Trials: trials(s.cells)}
+	if s.walk != nil {
+		if result.WalkForward, err = s.walkForward(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.blocks != nil {
+		if result.Overfitting, err = s.blocks.overfitting(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+func prepare(ctx context.Context, in simulate.Input, options Options) (*sweep, error) {
+	s := &sweep{Options: options}
+	if s.Objective = cmp.Or(s.Objective, Sharpe); !slices.Contains(Objectives(), s.Objective) {
+		return nil, fault.Invalid("invalid_objective", "%s is not an objective; use one of %v.", fault.Quote(string(s.Objective)), Objectives()).At("objective")
+	}
+	var err error
+	if s.plan, err = simulate.Prepare(ctx, in); err != nil {
+		return nil, err
+	}
+	needs, _ := in.Strategy.Check("")
+	if err := s.Grid.check(s.plan.Program.Params, needs.Params); err != nil {
+		return nil, err
+	}
+	cells := s.Grid.Cells()
+	if size := s.plan.Size(); cells*size > MaxWork {
+		return nil, fault.TooLarge("sweep_too_large",
+			"%d cells times %d symbols-by-dates is %d; the limit is %d. Use at most %d cells, or fewer symbols or bars.",
+			cells, size, cells*size, MaxWork, MaxWork/size)
+	}
+	for _, axis := range s.Grid {
+		s.places = append(s.places, slices.Index(s.plan.Program.Params, axis.Param))
+	}
+	s.periodsPerYear, s.workers = s.plan.PeriodsPerYear(), make([]worker, min(work.Cores(), cells))
+	closes := s.plan.Curve().Dates.Len()
+	if s.Folds != 0 {
+		if s.walk, err = newWalk(s.Folds, closes, len(s.workers)); err != nil {
+			return nil, err
+		}
+	}
+	if s.Overfitting {
+		if s.blocks, err = newBlocks(cells, closes); err != nil {
+			return nil, err
+		}
+	}
+	s.cells = make([]Cell, cells)
+	return s, nil
+}
+
+// params returns a cell's value of every parameter, in a worker's own memory.
+func (s *sweep) params(w, cell int) []float64 {
+	params := s.workers[w].params
+	s.Grid.each(cell, func(axis int, value float64) { params[s.places[axis]] = value })
+	return params
+}
+
+func (s *sweep) measure(ctx context.Context, w, cell int) error {
+	equity, trading, err := s.workers[w].runner.Run(ctx, s.params(w, cell), cell)
+	if err != nil {
+		return err
+	}
+	s.cells[cell] = Cell{metrics.Summarize(equity, s.periodsPerYear), trading.Orders, trading.Fees}
+	if s.walk != nil {
+		s.train(w, cell, equity)
+	}
+	if s.blocks != nil {
+		s.blocks.record(cell, equity)
+	}
+	return nil
+}
+
+// eachCell gives the cells to the workers in batches. Of several failures it
+// returns the lowest cell's, whichever worker met one first.
+func (s *sweep) eachCell(ctx context.Context, progress func(int), do func(worker, cell int) error) error {
+	batch := min(max(len(s.cells)/(64*len(s.workers)), 1), 256)
+	failures := make([]error, (len(s.cells)+batch-1)/batch)
+	var done, failed atomic.Int64
+	failed.Store(int64(len(failures)))
+	err := work.Each(ctx, len(s.workers), len(failures), func(w, task int) {
+		if int64(task) > failed.Load() {
+			return
+		}
+		from, to := task*batch, min((task+1)*batch, len(s.cells))
+		for cell := from; cell < to; cell++ {
+			if err := do(w, cell); err != nil {
+				failures[task] = s.naming(cell, err)
+				failed.Store(int64(task))
+				return
+			}
+		}
+		if progress != nil {
+			progress(int(done.Add(int64(to - from))))
+		}
+	})
+	return cmp.Or(err, cmp.Or(failures...))
+}
+
+// naming says in a refusal which cell it is about.
+func (s *sweep) naming(cell int, err error) error {
+	params := s.Grid.Params(cell)
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		values = append(values, fmt.Sprintf("%s=%v", name, params[name]))
+	}
+	named := fault.From(err).With("params", params)
+	named.Message = "With " + strings.Join(values, ", ") + ": " + named.Message
+	return named
+}
