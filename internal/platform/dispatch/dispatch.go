@@ -13,6 +13,7 @@ import (
 	"assay/internal/platform/audit"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
+	"assay/internal/platform/link"
 	"assay/internal/platform/quota"
 	"assay/internal/platform/session"
 	"assay/internal/platform/store"
@@ -25,6 +26,7 @@ type Dispatcher struct {
 	Identity *identity.Service
 	Sessions *session.Service
 	Audit    *audit.Log
+	Links    *link.Maker
 	Rate     *quota.Rate
 	Log      *slog.Logger
 	Now      func() time.Time
@@ -63,14 +65,6 @@ func (d *Dispatcher) Find(name string) (*verb.Verb, error) {
 		}
 	}
 	return nil, fault.NotFound("There is no verb %s. %s", fault.Quote(name), fault.Suggest(name, names))
-}
-
-// FindLinked returns the verb behind a link, or nil.
-func (d *Dispatcher) FindLinked(name string) *verb.Verb {
-	if v := d.byName[name]; v != nil && v.ByLink {
-		return v
-	}
-	return nil
 }
 
 // Request is a call whose credential a surface has checked.

@@ -6,6 +6,7 @@ package fault
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -137,4 +138,16 @@ func Cause(err error) string {
 		return e.cause.Error()
 	}
 	return err.Error()
+}
+
+// FromDetail reads back a refusal from its status and the JSON of its detail.
+func FromDetail(status int, detail []byte) *Error {
+	e := &Error{Status: status}
+	if json.Unmarshal(detail, &e.Message) == nil {
+		e.plain = true
+	} else if json.Unmarshal(detail, e) != nil || json.Unmarshal(detail, &e.Extra) != nil {
+		e.Message = string(detail)
+	}
+	e.Status = status
+	return e
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"assay/internal/platform/fault"
@@ -90,4 +91,11 @@ func (m *Maker) Open(token string, now time.Time) (Grant, error) {
 		return grant, fault.New(410, "link_expired", "This link has expired: links last %.0f minutes. Ask for a new one.", Lifetime.Minutes())
 	}
 	return grant, nil
+}
+
+// Token returns the token of a link's URL.
+func Token(url string) string {
+	_, rest, _ := strings.Cut(url, Prefix)
+	token, _, _ := strings.Cut(rest, "/")
+	return token
 }

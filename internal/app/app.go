@@ -1,0 +1,74 @@
+// Package app reads the settings and wires Assay's parts together.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"assay/internal/platform/dispatch"
+	"assay/internal/platform/run"
+	"assay/internal/platform/sign"
+	"assay/internal/platform/store"
+	"assay/internal/platform/upload"
+)
+
+// App is an opened install. Any number may be open on one data directory at once.
+type App struct {
+	settings Settings
+	log      *slog.Logger
+	now      func() time.Time
+
+	db         *store.DB
+	signer     *sign.Signer
+	dispatcher *dispatch.Dispatcher
+	runs       *run.Service
+	uploads    *upload.Service
+
+	// loopback is the server that a stdio session starts when a reply first needs a link.
+	loopback   func() (string, error)
+	background sync.WaitGroup
+}
+
+// Open opens the install that the settings describe, creating it if it is new.
+func Open(ctx context.Context, settings Settings, log *slog.Logger, now func() time.Time) (*App, error) {
+	if err := os.MkdirAll(settings.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data directory (ASSAY_DATA_DIR): %w", err)
+	}
+	secret := settings.SecretKey
+	var err error
+	if secret == "" {
+		if secret, err = sign.SecretFile(filepath.Join(settings.DataDir, "secret.key")); err != nil {
+			return nil, err
+		}
+	}
+	a := &App{settings: settings, log: log, now: now}
+	if a.db, err = store.Open(ctx, settings.Database); err != nil {
+		return nil, err
+	}
+	if a.signer, err = sign.New(a.db, secret); err != nil {
+		return nil, errors.Join(fmt.Errorf("ASSAY_SECRET_KEY: %w", err), a.db.Close())
+	}
+	if err := a.wire(ctx); err != nil {
+		return nil, errors.Join(err, a.db.Close())
+	}
+	return a, nil
+}
+
+// Dispatcher returns the path to every verb.
+func (a *App) Dispatcher() *dispatch.Dispatcher { return a.dispatcher }
+
+// Signer returns the install's signer.
+func (a *App) Signer() *sign.Signer { return a.signer }
+
+// Close hands unfinished runs back and closes the database.
+func (a *App) Close() error {
+	a.runs.Close()
+	a.background.Wait()
+	return errors.Join(a.dispatcher.Audit.FlushFloods(context.Background()), a.db.Close())
+}

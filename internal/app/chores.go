@@ -1,0 +1,34 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"assay/internal/platform/fault"
+)
+
+// work starts the background jobs, which end with ctx. Each is safe to run in every process at once.
+func (a *App) work(ctx context.Context) {
+	trail := a.dispatcher.Audit
+	a.every(ctx, 10*time.Second, "record floods of refusals", func(ctx context.Context, _ time.Time) error { return trail.FlushFloods(ctx) })
+	a.every(ctx, 10*time.Minute, "remove expired uploads", a.uploads.Expire)
+	a.every(ctx, 10*time.Minute, "forget old idempotency keys", a.dispatcher.ExpireIdempotency)
+}
+
+// settleTime holds chores back at start, so that the first calls have the process to themselves.
+const settleTime = time.Second
+
+func (a *App) every(ctx context.Context, period time.Duration, doing string, chore func(context.Context, time.Time) error) {
+	a.background.Go(func() {
+		for wait := min(settleTime, period); ; wait = period {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(wait):
+			}
+			if err := chore(ctx, a.now()); err != nil && ctx.Err() == nil {
+				a.log.Error("could not "+doing, "error", fault.Cause(err))
+			}
+		}
+	})
+}

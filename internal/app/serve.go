@@ -1,0 +1,102 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"assay/internal/surface/door"
+	"assay/internal/surface/mcp"
+	"assay/internal/surface/rest"
+)
+
+// drainLimit is how long a stopping server waits for calls in flight.
+const drainLimit = 20 * time.Second
+
+// Serve serves MCP and REST, and works in the background, until ctx ends. It
+// calls ready with the server's URL once it listens.
+func (a *App) Serve(ctx context.Context, addr string, ready func(url string) error) error {
+	tools, err := a.mcp(a.settings.Menu)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	defer listener.Close()
+	host, _, _ := net.SplitHostPort(addr) // Listen has accepted it.
+	d, mux := a.door(host), http.NewServeMux()
+	mux.Handle("/mcp", tools.Handler(d))
+	(&rest.API{Door: d, Version: Version}).Mount(mux)
+
+	url := a.urlOf(listener)
+	withdraw, err := a.announce(url)
+	if err != nil {
+		return err
+	}
+	defer withdraw()
+	if err := ready(url); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	a.work(ctx)
+	a.log.Info("serving", "url", url, "version", Version, "data_dir", a.settings.DataDir, "postgres", a.db.Postgres())
+	return a.serveHTTP(ctx, listener, d, mux)
+}
+
+func (a *App) mcp(list string) (*mcp.Server, error) {
+	menu, err := mcp.ParseMenu(list, a.dispatcher.Verbs())
+	if err != nil {
+		return nil, fmt.Errorf("ASSAY_MCP_TOOLS: %w", err)
+	}
+	return mcp.New(a.dispatcher, menu, Version), nil
+}
+
+func (a *App) door(listenHost string) *door.Door {
+	return &door.Door{Dispatcher: a.dispatcher, PublicURL: a.settings.PublicURL, ListenHost: listenHost, MaxBodyBytes: a.settings.MaxBodyBytes}
+}
+
+func (a *App) urlOf(listener net.Listener) string {
+	if a.settings.PublicURL != nil {
+		return a.settings.PublicURL.String()
+	}
+	addr := *listener.Addr().(*net.TCPAddr)
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + addr.String()
+}
+
+// serveHTTP serves until ctx ends, then drains: new calls get 503 while those in flight finish.
+func (a *App) serveHTTP(ctx context.Context, listener net.Listener, d *door.Door, handler http.Handler) error {
+	server := &http.Server{
+		Handler: d.Track(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	d.Close()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
+	defer cancel()
+	// Calls that wait for runs get half the time. Then the runs are handed back, which answers them.
+	if !d.Drain(drainLimit / 2) {
+		a.log.Info("handing unfinished runs back")
+	}
+	a.runs.Close()
+	if err := server.Shutdown(grace); errors.Is(err, context.DeadlineExceeded) {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"assay/internal/platform/audit"
+	"assay/internal/platform/blob"
+	"assay/internal/platform/dataset"
+	"assay/internal/platform/dispatch"
+	"assay/internal/platform/identity"
+	"assay/internal/platform/link"
+	"assay/internal/platform/quota"
+	"assay/internal/platform/run"
+	"assay/internal/platform/session"
+	"assay/internal/platform/upload"
+	"assay/internal/surface/mcp"
+)
+
+// wire builds every service and registers its verbs.
+func (a *App) wire(ctx context.Context) error {
+	db := a.db
+	links, err := link.New(a.signer)
+	if err != nil {
+		return err
+	}
+	identities := identity.New(db, a.now)
+	if err := identities.Configure(ctx, a.settings.APIKeys, a.signer.Derive); err != nil {
+		return fmt.Errorf("ASSAY_API_KEYS: %w", err)
+	}
+	blobs := blob.Open(a.settings.BlobDir)
+	trail := audit.New(db)
+	quotas := quota.New(db)
+	sessions := session.New(db, mcp.Workflow)
+	datasets := dataset.New(links)
+	a.uploads = upload.New(db, blobs, links, quotas, a.settings.ImportDirs)
+	a.runs = run.New(db, quotas, datasets, a.log, a.now, a.settings.Runs)
+
+	datasets.Register(audit.FaultsKind, trail.Faults)
+	quotas.Measure(quota.StoredBytes, a.uploads.StoredBytes)
+	sessions.Describe(a.runs.Describe)
+
+	d := &dispatch.Dispatcher{
+		DB: db, Identity: identities, Sessions: sessions, Audit: trail, Links: links,
+		Rate: quota.NewRate(a.settings.RateLimit), Log: a.log, Now: a.now,
+	}
+	a.dispatcher = d
+	d.Register(sessions.Verbs()...)
+
+	// Research.
+
+	d.Register(a.runs.Verbs()...)
+	d.Register(datasets.Verbs()...)
+	d.Register(a.uploads.Verbs()...)
+	d.Register(identities.Verbs()...)
+	d.Register(quotas.Verbs()...)
+	d.Register(trail.Verbs()...)
+	return nil
+}

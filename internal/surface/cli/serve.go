@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/surface/mcp"
+)
+
+// DefaultAddr is where `assay serve` listens unless told otherwise.
+const DefaultAddr = "127.0.0.1:8000"
+
+func (p *program) serveCommand() *cobra.Command {
+	var addr string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve MCP and REST over HTTP",
+		Long:  "Serve MCP at /mcp and REST at /v1, with the workers, until interrupted.\nThe first start prints a key and the line that connects an agent.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			install, err := p.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return install.Serve(cmd.Context(), addr, func(url string) error {
+				// The key is made only once the port is ours, so that a failed start does not use it up.
+				key, err := install.Dispatcher().Identity.FirstKey(cmd.Context())
+				if err == nil {
+					p.welcome(url, key)
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVar(&addr, "addr", DefaultAddr, "the `HOST:PORT` to listen on")
+	return cmd
+}
+
+func (p *program) welcome(url, key string) {
+	banner := fmt.Sprintf("Assay %s is serving %s\n\n  MCP   %s/mcp\n  REST  %s/openapi.json\n\n", p.Version, url, url, url)
+	if key == "" {
+		banner += "`assay keys create` makes a key, and `assay connect --help` shows how to connect an agent.\n"
+	} else {
+		banner += fmt.Sprintf("This analyst key is shown only once:\n\n  %s\n\nConnect Claude Code with:\n\n"+
+			"  claude mcp add --transport http assay %s --header \"X-API-Key: %s\"\n\n"+
+			"For other clients, see `assay connect --help`.\n", key, shellWord(url+"/mcp"), key)
+	}
+	fmt.Fprint(p.out, banner)
+}
+
+func (p *program) mcpCommand() *cobra.Command {
+	var tools string
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve MCP over standard input and output",
+		Long: "Serve the tools to the client that started this process, as an analyst. It needs no server and no key.\n" +
+			"With ASSAY_URL and ASSAY_API_KEY set, it relays to that server.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if p.Remote != nil {
+				path := "/mcp" + query("workspace_id", p.workspace, "tools", tools)
+				post := func(ctx context.Context, body []byte, header http.Header) (*http.Response, error) {
+					return p.Remote.send(ctx, http.MethodPost, path, header, bytes.NewReader(body))
+				}
+				return mcp.Relay(cmd.Context(), p.in, p.out, p.Remote.MaxBodyBytes, post)
+			}
+			install, err := p.open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return install.ServeStdio(cmd.Context(), p.org, p.workspace, tools, p.in, p.out)
+		},
+	}
+	cmd.Flags().StringVar(&tools, "tools", "", "tiers and tools to offer, in place of ASSAY_MCP_TOOLS; it can only narrow a remote server's")
+	return cmd
+}
+
+func (p *program) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			fmt.Fprintf(p.out, "assay %s (%s, %s/%s)\n", p.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		},
+	}
+}

@@ -1,0 +1,34 @@
+package door
+
+import (
+	"net/http"
+	"time"
+)
+
+// Close refuses new calls, while the server drains.
+func (d *Door) Close() { d.closed.Store(true) }
+
+// Closed reports whether the server is draining.
+func (d *Door) Closed() bool { return d.closed.Load() }
+
+// Track counts a handler's requests in flight, for Drain.
+func (d *Door) Track(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		d.inFlight.Add(1)
+		defer d.inFlight.Add(-1)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// InFlight returns the number of requests being served.
+func (d *Door) InFlight() int64 { return d.inFlight.Load() }
+
+// Drain waits up to limit for the requests in flight, and reports whether all have ended.
+func (d *Door) Drain(limit time.Duration) bool {
+	for deadline := time.Now().Add(limit); d.InFlight() > 0; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,180 @@
+// Package mcp serves verbs as MCP tools, over HTTP and stdio.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"assay/internal/platform/dispatch"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/verb"
+)
+
+// Server is the MCP surface.
+type Server struct {
+	dispatcher *dispatch.Dispatcher
+	menu       Menu
+	// protocol handles everything about MCP but the tools' work. It is built when first needed.
+	protocol func() *sdk.Server
+}
+
+// New returns a server that offers the tools of a menu.
+func New(dispatcher *dispatch.Dispatcher, menu Menu, version string) *Server {
+	s := &Server{dispatcher: dispatcher, menu: menu}
+	s.protocol = sync.OnceValue(func() *sdk.Server { return s.build(version) })
+	return s
+}
+
+// peer is the other end of a request or of a stdio session.
+type peer struct {
+	// request returns a call with the peer's credential as it stands now, and no verb.
+	request func(ctx context.Context) (dispatch.Request, error)
+	// narrowed is the client's own menu, or nil.
+	narrowed Menu
+}
+
+type peerKey struct{}
+
+func peerOf(ctx context.Context) *peer { return ctx.Value(peerKey{}).(*peer) }
+
+func (s *Server) build(version string) *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "assay", Title: "Assay", Version: version}, &sdk.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &sdk.ServerCapabilities{
+			Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{},
+			Logging: &sdk.LoggingCapabilities{}, //nolint:staticcheck // Clients of the older revisions set a level.
+		},
+		GetSessionID: func() string { return "" },
+		// What is listed depends on the key, so no shared cache may keep it.
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
+	})
+	// Every tool is registered, so that a call of one that is off the menu is told why.
+	for _, v := range s.dispatcher.Verbs() {
+		if v.Tier != "" {
+			server.AddTool(tool(v), s.callTool)
+		}
+	}
+	addPrompts(server)
+	s.addResources(server)
+	server.AddReceivingMiddleware(s.personalise)
+	return server
+}
+
+func tool(v *verb.Verb) *sdk.Tool {
+	return &sdk.Tool{
+		Name: v.Name, Title: v.Title, Description: v.Summary, InputSchema: v.InputSchema(),
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint: !v.Writes, IdempotentHint: v.Idempotent || !v.Writes, DestructiveHint: new(v.Destructive), OpenWorldHint: new(false),
+		},
+	}
+}
+
+// personalise answers what depends on the caller: which tools and resources are listed.
+func (s *Server) personalise(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		if call, ok := req.(*sdk.CallToolRequest); ok && call.Params != nil {
+			if _, err := s.offered(ctx, peerOf(ctx), call.Params.Name); err != nil {
+				return nil, err
+			}
+		}
+		result, err := next(ctx, method, req)
+		if err != nil {
+			return result, err
+		}
+		switch list := result.(type) {
+		case *sdk.ListToolsResult:
+			err = s.filterTools(ctx, list)
+		case *sdk.ListResourcesResult:
+			list.Resources = s.recentResources(ctx)
+		}
+		return result, err
+	}
+}
+
+func (s *Server) filterTools(ctx context.Context, list *sdk.ListToolsResult) error {
+	p := peerOf(ctx)
+	request, err := p.request(ctx)
+	if err != nil {
+		return fault.From(err)
+	}
+	list.Tools = slices.DeleteFunc(list.Tools, func(t *sdk.Tool) bool {
+		v, err := s.dispatcher.Find(t.Name)
+		return err != nil || !s.onMenu(p, v) || dispatch.Allowed(request.Caller, v) != nil
+	})
+	return nil
+}
+
+func (s *Server) onMenu(p *peer, v *verb.Verb) bool {
+	return s.menu[v.Name] && (p.narrowed == nil || p.narrowed[v.Name])
+}
+
+// offered returns a tool's verb. For a tool that is off the menu it records the attempt and returns a JSON-RPC error.
+func (s *Server) offered(ctx context.Context, p *peer, name string) (*verb.Verb, error) {
+	v, err := s.dispatcher.Find(name)
+	if err == nil && s.onMenu(p, v) {
+		return v, nil
+	}
+	refusal := dispatch.Refusal{Surface: verb.MCP, Path: "/mcp"}
+	if err != nil {
+		var names []string
+		for _, v := range s.dispatcher.Verbs() {
+			if s.onMenu(p, v) {
+				names = append(names, v.Name)
+			}
+		}
+		refusal.Fault = fault.NotFound("Unknown tool %s. %s", fault.Quote(name), fault.Suggest(name, names))
+	} else {
+		refusal.Verb, refusal.Path, refusal.Fault = v.Name, v.Path(), s.offMenu(v)
+	}
+	if request, err := p.request(ctx); err == nil {
+		refusal.Caller, refusal.RequestID, refusal.Workspace = request.Caller, request.RequestID, request.Workspace
+		s.dispatcher.Refuse(ctx, refusal)
+	}
+	return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: refusal.Fault.Message}
+}
+
+func (s *Server) offMenu(v *verb.Verb) *fault.Error {
+	switch {
+	case v.Tier == "":
+		return fault.NotFound("%s is never a tool, whatever ASSAY_MCP_TOOLS says; REST and `assay call` serve it.", v.Name)
+	case s.menu[v.Name]:
+		return fault.NotFound("The tool %s (tier %s) is in ASSAY_MCP_TOOLS, but this client's ?tools= leaves it out.", v.Name, v.Tier)
+	}
+	return fault.NotFound("The tool %s is not on the menu. It is in the tier %s, which the operator can add to ASSAY_MCP_TOOLS.", v.Name, v.Tier)
+}
+
+// call serves a verb for a peer.
+func (s *Server) call(ctx context.Context, p *peer, v *verb.Verb, arguments []byte, progress func(int64, int64, string)) dispatch.Reply {
+	request, err := p.request(ctx)
+	if err != nil {
+		return dispatch.Refused(fault.From(err))
+	}
+	request.Verb, request.Arguments, request.OnProgress = v, arguments, progress
+	return s.dispatcher.Do(ctx, request)
+}
+
+func (s *Server) callTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	v, err := s.dispatcher.Find(req.Params.Name)
+	if err != nil {
+		return nil, err
+	}
+	reply := s.call(ctx, peerOf(ctx), v, req.Params.Arguments, progressTo(ctx, req))
+	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: resultText(v, reply)}}, IsError: reply.Refusal != nil}
+	if !result.IsError {
+		result.StructuredContent = json.RawMessage(reply.Body)
+	}
+	return result, nil
+}
+
+func resultText(v *verb.Verb, reply dispatch.Reply) string {
+	if reply.Refusal == nil {
+		return string(reply.Body)
+	}
+	return fmt.Sprintf(`Error executing tool %s: {"status":%d,"path":%q,"detail":%s}`, v.Name, reply.Refusal.Status, v.Path(), reply.Body)
+}

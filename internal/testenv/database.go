@@ -1,0 +1,49 @@
+package testenv
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// EachDatabase runs a test on SQLite, for which the URL is empty, and on a new PostgreSQL database.
+func EachDatabase(t *testing.T, test func(t *testing.T, postgresURL string)) {
+	t.Helper()
+	t.Run("sqlite", func(t *testing.T) { test(t, "") })
+	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
+}
+
+// Postgres returns the URL of an empty database that lasts as long as the
+// test, on the server that ASSAY_TEST_POSTGRES_URL names.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("ASSAY_TEST_POSTGRES_URL")
+	if server == "" {
+		Absent(t, "needs a PostgreSQL server at ASSAY_TEST_POSTGRES_URL")
+	}
+	target, err := url.Parse(server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := "assay_test_" + strings.ToLower(rand.Text())
+	administer := func(statement string) {
+		ctx := context.Background()
+		conn, err := pgx.Connect(ctx, server)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close(ctx)
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+	administer("CREATE DATABASE " + name)
+	t.Cleanup(func() { administer("DROP DATABASE " + name + " WITH (FORCE)") })
+	target.Path = "/" + name
+	return target.String()
+}
