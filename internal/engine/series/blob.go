@@ -76,6 +76,10 @@ func (s *Series) Encode() []byte {
 			section(tag, func(b []byte) []byte { return appendFloats(b, *column) })
 		}
 	}
+	return seal(blob)
+}
+
+func seal(blob []byte) []byte {
 	blob = append(blob, 0, 0, 0, 0)
 	return binary.LittleEndian.AppendUint32(blob, crc32.Checksum(blob, castagnoli))
 }

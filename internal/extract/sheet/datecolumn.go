@@ -263,10 +263,10 @@ func (c *DateColumn) Settle() (DateFormat, error) {
 	if last := len(possible) - 1; last > 0 && orders[possible[last]] == YearFirst {
 		// Reading days as two-digit years scatters the dates over decades, which rules that reading out.
 		span := func(i int) int64 { return c.fits[i].last - c.fits[i].first }
-		const year = 365 * daySeconds
-		if others := min(span(possible[0]), span(possible[last-1])); span(possible[last]) >= 2*others+year {
+		const margin = 300 * daySeconds
+		if others := min(span(possible[0]), span(possible[last-1])); span(possible[last]) >= 2*others+margin {
 			possible = possible[:last]
-		} else if others >= 2*span(possible[last])+year {
+		} else if others >= 2*span(possible[last])+margin {
 			possible = possible[last:]
 		}
 	}
