@@ -14,6 +14,7 @@ import (
 	"assay/internal/platform/run"
 	"assay/internal/platform/session"
 	"assay/internal/platform/upload"
+	"assay/internal/research/market"
 	"assay/internal/surface/mcp"
 )
 
@@ -48,6 +49,11 @@ func (a *App) wire(ctx context.Context) error {
 	d.Register(sessions.Verbs()...)
 
 	// Research.
+	prices := market.New(db, blobs, a.uploads, quotas)
+	datasets.Register(market.DatasetKind, prices.Dataset)
+	quotas.Measure(quota.StoredBytes, prices.StoredBytes)
+	sessions.Describe(prices.Describe)
+	d.Register(prices.Verbs()...)
 
 	d.Register(a.runs.Verbs()...)
 	d.Register(datasets.Verbs()...)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // Zones must be known on machines that have no database of them.
 
 	"assay/internal/engine/series"
 	"assay/internal/extract/sheet"
@@ -25,6 +24,7 @@ type ImportInput struct {
 	Path        string `json:"path,omitempty" max:"4096" doc:"A file or folder in ASSAY_IMPORT_DIRS."`
 	UploadID    string `json:"upload_id,omitempty" max:"200"`
 	Actions     string `json:"actions,omitempty" doc:"Splits and dividends of prices as traded: CSV of date,type,value, or an upload_id. Alone, adds to the stored symbol."`
+	ActionsFile string `json:"actions_file,omitempty" max:"255" doc:"The name of the uploaded file that holds the actions."`
 	Currency    string `json:"currency,omitempty" doc:"Such as USD; GBX for pence."`
 	TimeZone    string `json:"time_zone,omitempty" max:"100" doc:"The market's, such as America/New_York."`
 	DateOrder   string `json:"date_order,omitempty" enum:"dmy,mdy,ymd"`
@@ -100,7 +100,7 @@ func (s *Service) importBars(ctx context.Context, call *verb.Call, in ImportInpu
 		out.Ticket, err = s.uploads.Ticket(call, "import_bars")
 		return out, err
 	}
-	files, actions, err := j.readActions(ctx, in.Actions, files)
+	files, actions, err := j.readActions(ctx, in, files)
 	if err != nil {
 		return out, err
 	}

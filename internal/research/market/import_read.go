@@ -167,28 +167,40 @@ func unreadable(cause error) error {
 	return fault.Invalid("unreadable_file", "The file cannot be read; check that it is a file and that Assay may open it.").Because(cause)
 }
 
-// readActions reads the actions that the argument gives: as text, as an upload,
-// or as the name of the last of the files, which it then takes from them.
-func (j *job) readActions(ctx context.Context, argument string, files []verb.File) ([]verb.File, pricefile.Actions, error) {
-	if argument == "" {
+// actionsFile returns the file of actions that the arguments give, and the files of prices that are left.
+func (j *job) actionsFile(ctx context.Context, in ImportInput, files []verb.File) (verb.File, []verb.File, error) {
+	if in.ActionsFile != "" {
+		// The prices may be in an earlier file of the same name.
+		for i, file := range slices.Backward(files) {
+			if file.Name == in.ActionsFile && in.Actions == "" {
+				return file, slices.Concat(files[:i], files[i+1:]), nil
+			}
+		}
+		return verb.File{}, nil, fault.Invalid("invalid_arguments",
+			"actions_file must name one of the call's files, and cannot be given with actions.").At("actions_file")
+	}
+	source := upload.Source{Text: in.Actions}
+	if strings.HasPrefix(in.Actions, "upl_") && !strings.ContainsAny(in.Actions, ",;\t\n") {
+		source = upload.Source{UploadID: in.Actions}
+	}
+	given, err := j.uploads.Files(ctx, j.call, source)
+	if err != nil {
+		return verb.File{}, nil, fault.From(err).At("actions")
+	}
+	if len(given) != 1 {
+		return verb.File{}, nil, fault.Invalid("invalid_actions", "The upload of actions has %d files; send one.", len(given)).At("actions")
+	}
+	return given[0], files, nil
+}
+
+// readActions returns the files of prices, and any actions.
+func (j *job) readActions(ctx context.Context, in ImportInput, files []verb.File) ([]verb.File, pricefile.Actions, error) {
+	if in.Actions == "" && in.ActionsFile == "" {
 		return files, nil, nil
 	}
-	var file verb.File
-	if last := len(files) - 1; last >= 0 && files[last].Name == argument {
-		file, files = files[last], files[:last]
-	} else {
-		source := upload.Source{Text: argument}
-		if strings.HasPrefix(argument, "upl_") && !strings.ContainsAny(argument, ",;\t\n") {
-			source = upload.Source{UploadID: argument}
-		}
-		given, err := j.uploads.Files(ctx, j.call, source)
-		if err != nil {
-			return nil, nil, fault.From(err).At("actions")
-		}
-		if len(given) != 1 {
-			return nil, nil, fault.Invalid("invalid_actions", "The upload of actions has %d files; send one.", len(given)).At("actions")
-		}
-		file = given[0]
+	file, files, err := j.actionsFile(ctx, in, files)
+	if err != nil {
+		return nil, nil, err
 	}
 	actions, err := withContent(file, func(data []byte) (pricefile.Actions, error) { return pricefile.ReadActions(data, j.options) })
 	if err != nil {
