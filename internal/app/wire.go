@@ -14,7 +14,9 @@ import (
 	"assay/internal/platform/run"
 	"assay/internal/platform/session"
 	"assay/internal/platform/upload"
+	"assay/internal/research/backtest"
 	"assay/internal/research/market"
+	"assay/internal/research/strategy"
 	"assay/internal/surface/mcp"
 )
 
@@ -54,6 +56,14 @@ func (a *App) wire(ctx context.Context) error {
 	quotas.Measure(quota.StoredBytes, prices.StoredBytes)
 	sessions.Describe(prices.Describe)
 	d.Register(prices.Verbs()...)
+	strategies := strategy.New(db, datasets, backtest.History{DB: db})
+	sessions.Describe(strategies.Describe)
+	d.Register(strategies.Verbs()...)
+	backtests := backtest.New(backtest.Parts{
+		DB: db, Blobs: blobs, Signer: a.signer, Links: links, Quotas: quotas,
+		Runs: a.runs, Datasets: datasets, Market: prices, Strategies: strategies,
+	})
+	d.Register(backtests.Verbs()...)
 
 	d.Register(a.runs.Verbs()...)
 	d.Register(datasets.Verbs()...)

@@ -34,6 +34,8 @@ type Artifact struct {
 // Listing describes a bundle.
 type Listing struct {
 	Files []bundle.Entry `json:"files"`
+	// PublicKey is what `assay verify --signer` takes on another install.
+	PublicKey string `json:"public_key"`
 	// Download leads to the zip of all eight.
 	Download link.Link `json:"download"`
 }
@@ -72,7 +74,7 @@ func (s *Service) artifact(ctx context.Context, call *verb.Call, in artifactInpu
 	if err != nil {
 		return Artifact{}, err
 	}
-	out.Listing = &Listing{Files: sealed.Entries}
+	out.Listing = &Listing{Files: sealed.Entries, PublicKey: sealed.PublicKey}
 	out.Download, err = s.parts.Links.Make(call, downloadName, in.runRef)
 	return out, err
 }

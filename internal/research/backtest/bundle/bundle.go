@@ -53,15 +53,17 @@ type Entry struct {
 type Bundle struct {
 	Files   []File
 	Entries []Entry
-	created time.Time
+	// PublicKey checks the signature, and is in hexadecimal.
+	PublicKey string
+	created   time.Time
 }
 
 // Seal adds attestation.json to the other seven files.
 func Seal(files []File, statement Statement, key ed25519.PrivateKey) (*Bundle, error) {
-	b := &Bundle{created: statement.CreatedAt}
+	b := &Bundle{PublicKey: hex.EncodeToString(key.Public().(ed25519.PublicKey)), created: statement.CreatedAt}
 	manifest := Manifest{
 		Format: format, Statement: statement, Files: map[string]string{},
-		Algorithm: "Ed25519", PublicKey: hex.EncodeToString(key.Public().(ed25519.PublicKey)),
+		Algorithm: "Ed25519", PublicKey: b.PublicKey,
 	}
 	for _, file := range files {
 		manifest.Files[file.Name] = b.add(file)

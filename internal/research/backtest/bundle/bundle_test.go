@@ -18,9 +18,10 @@ import (
 	"assay/internal/research/backtest/attest"
 )
 
-func keyOf(seed byte) (ed25519.PrivateKey, []ed25519.PublicKey) {
+// keyOf returns a key, and a judge that trusts it alone.
+func keyOf(seed byte) (ed25519.PrivateKey, func(ed25519.PublicKey) (bool, error)) {
 	key := ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed}, ed25519.SeedSize))
-	return key, []ed25519.PublicKey{key.Public().(ed25519.PublicKey)}
+	return key, func(k ed25519.PublicKey) (bool, error) { return k.Equal(key.Public()), nil }
 }
 
 func sealed(t *testing.T, key ed25519.PrivateKey) *Bundle {
@@ -108,7 +109,7 @@ func TestOnlyATrustedSignerVerifies(t *testing.T) {
 	if _, err := Verify(folder, trusted); fault.Code(err) != "unknown_signer" {
 		t.Errorf("a stranger's bundle: %v", err)
 	}
-	if _, err := Verify(folder, slices.Concat(trusted, theirs)); err != nil {
+	if _, err := Verify(folder, theirs); err != nil {
 		t.Errorf("with the stranger's key: %v", err)
 	}
 	if _, err := ParseKey("abcd"); fault.Code(err) != "invalid_key" {

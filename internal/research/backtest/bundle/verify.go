@@ -25,10 +25,10 @@ const (
 // litter is what file managers leave in a folder that was only looked at or zipped.
 var litter = []string{".DS_Store", "Thumbs.db", "__MACOSX"}
 
-// Verify checks that a folder holds exactly the eight files, unchanged since one
-// of the trusted keys signed them. A folder that holds nothing but the bundle's
+// Verify checks that a folder holds exactly the eight files, unchanged since a
+// trusted key signed them. A folder that holds nothing but the bundle's
 // own folder, as re-zipping leaves it, is looked into.
-func Verify(folder fs.FS, trusted []ed25519.PublicKey) (*Manifest, error) {
+func Verify(folder fs.FS, trusts func(ed25519.PublicKey) (bool, error)) (*Manifest, error) {
 	entries, err := list(folder)
 	if err == nil && len(entries) == 1 && entries[0].IsDir() {
 		if folder, err = fs.Sub(folder, entries[0].Name()); err == nil {
@@ -65,7 +65,11 @@ func Verify(folder fs.FS, trusted []ed25519.PublicKey) (*Manifest, error) {
 	if len(problems) > 0 {
 		return nil, altered(problems)
 	}
-	if !slices.ContainsFunc(trusted, func(k ed25519.PublicKey) bool { return k.Equal(key) }) {
+	trusted, err := trusts(key)
+	if err != nil {
+		return nil, err
+	}
+	if !trusted {
 		return nil, fault.Invalid("unknown_signer",
 			"The bundle was signed by the key %x, which is not trusted here. Anyone can sign files of their own, "+
 				"so ask the sender for their key by another route and pass it with --signer.", []byte(key))

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/platform/dispatch"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/run"
+	"assay/internal/research/backtest"
+	"assay/internal/research/backtest/attest"
+	"assay/internal/research/backtest/bundle"
+	"assay/internal/research/backtest/figure"
+	"assay/internal/research/strategy/spec"
+)
+
+type backtestFlags struct {
+	start, end, out string
+	json            bool
+}
+
+func (p *program) backtestCommand() *cobra.Command {
+	var f backtestFlags
+	cmd := &cobra.Command{
+		Use:   "backtest SPEC",
+		Short: "Backtest a strategy from a JSON or YAML file",
+		Long: "Backtest the strategy in a JSON or YAML file, or on standard input for -, over imported prices.\n" +
+			"It exits 0 if the run succeeded, whatever the verdict of its checks.",
+		Example: "  assay import AAPL.csv\n  assay backtest examples/moving-average-cross.json --start 2010-01-01 --out result",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return p.backtest(cmd.Context(), args[0], f) },
+	}
+	cmd.Flags().StringVar(&f.start, "start", "", "the first day traded, as YYYY-MM-DD; earlier bars warm the indicators up")
+	cmd.Flags().StringVar(&f.end, "end", "", "the last day traded")
+	cmd.Flags().StringVar(&f.out, "out", "", "a folder for the report and the other signed files")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the reply of backtest_run")
+	return cmd
+}
+
+// readSpec returns the JSON in a spec's file.
+func (p *program) readSpec(path string) (json.RawMessage, error) {
+	file, err := p.attach(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return spec.ReadFile(path, content)
+}
+
+func (p *program) backtest(ctx context.Context, path string, f backtestFlags) error {
+	text, err := p.readSpec(path)
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && f.json {
+		return p.printJSON(dispatch.Refused(refusal), nil)
+	}
+	if err == nil && f.out != "" {
+		err = p.checkOut(f.out)
+	}
+	if err != nil {
+		return err
+	}
+	reply, err := p.call(ctx, request{verb: "backtest_run", waits: true, arguments: map[string]any{"spec": text, "start": f.start, "end": f.end}})
+	if f.json {
+		err = p.printJSON(reply, err)
+	}
+	if err != nil {
+		return err
+	}
+	var ended backtest.Reply
+	if err := json.Unmarshal(reply.Body, &ended); err != nil {
+		return fmt.Errorf("read the reply: %w", err)
+	}
+	switch {
+	case ended.State == run.Succeeded:
+	case f.json:
+		return errReported
+	case ended.Error != nil:
+		return fault.FromDetail(http.StatusUnprocessableEntity, ended.Error)
+	default:
+		return fmt.Errorf("the run %s is %s", ended.RunID, ended.State)
+	}
+
+	if !f.json {
+		p.printBacktest(ended)
+	}
+	if f.out == "" {
+		return nil
+	}
+	if err := p.saveBundle(ctx, ended.RunID, f.out); err != nil {
+		return fmt.Errorf("save the files of %s: %w", ended.RunID, err)
+	}
+	if !f.json {
+		fmt.Fprintf(p.out, "Report       %s\n", filepath.Join(f.out, bundle.Report))
+	}
+	return nil
+}
+
+func (p *program) printBacktest(r backtest.Reply) {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s, version %d: %s to %s, %s of %s\n\n", r.Name, r.Version, r.Start, r.End, figure.Count(r.Bars, "bar"), r.Interval)
+	const row = "%-18s %14s %14s"
+	fmt.Fprintf(&out, row+"\n", "", "Strategy", "Benchmark")
+	ours, theirs := figure.Values(r.Metrics.Metrics), figure.Values(r.Metrics.Benchmark)
+	for _, group := range []figure.Group{figure.Headline, figure.Trading} {
+		for _, m := range group.Metrics {
+			compared := ""
+			if group.Compared {
+				compared = m.Of(theirs)
+			}
+			fmt.Fprintln(&out, strings.TrimRight(fmt.Sprintf(row, m.Label, m.Of(ours), compared), " "))
+		}
+	}
+
+	var concerns []string
+	for _, c := range r.Attestation.Checks {
+		if c.Status != attest.Pass {
+			concerns = append(concerns, fmt.Sprintf("  %s  %s: %s\n", c.Status, c.Name, c.Message))
+		}
+	}
+	checks := len(r.Attestation.Checks)
+	fmt.Fprintf(&out, "\nVerdict: %s (%d of %d checks passed)\n%s", r.Attestation.Verdict, checks-len(concerns), checks, strings.Join(concerns, ""))
+	for _, note := range r.Notes {
+		fmt.Fprintf(&out, "  note  %s\n", note)
+	}
+	fmt.Fprintf(&out, "\nRun          %s\nResult hash  %s\n", r.RunID, r.ResultHash)
+	fmt.Fprint(p.out, printable(out.String()))
+}
+
+// checkOut refuses a folder in which a bundle would overwrite anything but an earlier bundle.
+func (p *program) checkOut(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("--out must name a folder: %w", err)
+	}
+	var taken []string
+	for _, entry := range entries {
+		if slices.Contains(bundle.Names, strings.ToLower(entry.Name())) {
+			taken = append(taken, entry.Name())
+		}
+	}
+	if len(taken) > 0 && !slices.Contains(taken, bundle.Attestation) {
+		return fmt.Errorf("--out would overwrite %s in %s; choose another folder", strings.Join(taken, ", "), dir)
+	}
+	if len(entries) > len(taken) {
+		fmt.Fprintf(p.err, "assay: %s holds other files, which `assay verify` will report as added.\n", dir)
+	}
+	return nil
+}
+
+// saveBundle writes a run's eight files into a folder. They come through the
+// same link that an agent would follow, so a remote server works alike.
+func (p *program) saveBundle(ctx context.Context, runID, dir string) error {
+	var artifact backtest.Artifact
+	if err := p.callInto(ctx, request{verb: "get_artifact", arguments: map[string]string{"run_id": runID}}, &artifact); err != nil {
+		return err
+	}
+	if artifact.Listing == nil {
+		return errors.New("the server listed no files")
+	}
+	download, err := p.follow(ctx, artifact.Download.URL)
+	if err != nil {
+		return err
+	}
+	defer download.Close()
+	zipped, err := io.ReadAll(download)
+	if err != nil {
+		return err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(zipped), int64(len(zipped)))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	// attestation.json goes first: it marks the folder as a bundle's, so an interrupted save can be repeated.
+	for _, name := range slices.Backward(bundle.Names) {
+		if err := extract(archive, name, dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func extract(archive fs.FS, name, dir string) error {
+	content, err := archive.Open(name)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	file, err := os.Create(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
