@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"assay/internal/platform/dispatch"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/run"
 	"assay/internal/platform/sign"
 	"assay/internal/platform/store"
@@ -66,9 +67,16 @@ func (a *App) Dispatcher() *dispatch.Dispatcher { return a.dispatcher }
 // Signer returns the install's signer.
 func (a *App) Signer() *sign.Signer { return a.signer }
 
-// Close hands unfinished runs back and closes the database.
+// Close hands unfinished runs back, seals the audit trail and closes the database.
 func (a *App) Close() error {
 	a.runs.Close()
 	a.background.Wait()
-	return errors.Join(a.dispatcher.Audit.FlushFloods(context.Background()), a.db.Close())
+	// A command may be the only process that this install ever runs, so it seals what it recorded.
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	trail := a.dispatcher.Audit
+	if err := errors.Join(trail.FlushFloods(ctx), trail.Seal(ctx, a.signer, a.now())); err != nil && ctx.Err() == nil {
+		a.log.Error("could not seal the audit trail", "error", fault.Cause(err))
+	}
+	return a.db.Close()
 }

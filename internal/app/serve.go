@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/surface/door"
 	"assay/internal/surface/mcp"
+	"assay/internal/surface/monitor"
 	"assay/internal/surface/rest"
 )
 
@@ -33,6 +34,7 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 	d, mux := a.door(host), http.NewServeMux()
 	mux.Handle("/mcp", tools.Handler(d))
 	(&rest.API{Door: d, Version: Version}).Mount(mux)
+	monitor.Mount(mux, d, Version)
 
 	url := a.urlOf(listener)
 	withdraw, err := a.announce(url)

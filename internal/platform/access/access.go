@@ -104,3 +104,14 @@ func (c *Caller) Owner() string {
 
 // PrincipalList returns the principals as one text, as they are stored.
 func (c *Caller) PrincipalList() string { return strings.Join(c.Principals, ",") }
+
+// OwnedBy returns the caller that an Owner stands for. It has no role: it names
+// whose work is being done, and authorises nothing.
+func OwnedBy(org, owner string) *Caller {
+	keyID, principals, asserted := strings.Cut(owner, " ")
+	caller := &Caller{Org: org, KeyID: keyID}
+	if asserted {
+		caller.Principals = strings.Split(principals, ",")
+	}
+	return caller
+}

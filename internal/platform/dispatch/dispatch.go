@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"assay/internal/platform/access"
@@ -93,6 +94,13 @@ type Reply struct {
 
 // Do serves one call.
 func (d *Dispatcher) Do(ctx context.Context, request Request) Reply {
+	if request.Verb.Urgent {
+		ctx = store.Urgently(ctx)
+	}
+	if err := d.DB.CheckRoom(ctx); err != nil {
+		// A call that cannot be recorded is not served.
+		return Refused(fault.From(err))
+	}
 	x := d.begin(request)
 	body, err := x.serve(ctx)
 	reply := x.end(context.WithoutCancel(ctx), body, err)
@@ -132,6 +140,19 @@ func (d *Dispatcher) Refuse(ctx context.Context, r Refusal) Reply {
 		d.Observe(event)
 	}
 	return reply
+}
+
+// Note records what an operator has done to an organisation from the command line.
+func (d *Dispatcher) Note(ctx context.Context, org, action string, result any) error {
+	body, err := verb.Marshal(result)
+	if err != nil {
+		return err
+	}
+	event := d.newEvent(d.Now(), verb.CLI, "", &access.Caller{Org: org, KeyID: "key_operator"})
+	event.Verb, event.Path = action, "assay "+strings.ReplaceAll(action, ".", " ")
+	event.SetArguments(nil)
+	event.SetResult(200, body, nil)
+	return d.Audit.Record(ctx, event)
 }
 
 // NewRequestID returns an id for a request that came without one.

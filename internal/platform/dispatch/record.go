@@ -84,7 +84,7 @@ func (x *exchange) end(ctx context.Context, body []byte, err error) Reply {
 	x.describe(reply)
 	if err := x.d.Audit.Record(ctx, x.event); err != nil {
 		x.failed("could not record a call", err)
-		return Refused(fault.From(store.Unavailable(err)))
+		return Refused(fault.From(err))
 	}
 	return x.shortened(reply)
 }

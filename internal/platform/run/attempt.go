@@ -35,24 +35,34 @@ func (a *attempt) abandoned() bool {
 	return errors.Is(a.err, errStopping) || errors.Is(a.err, errNotOurs)
 }
 
-// launch starts work in the background, as soon as a slot is free.
+// launch starts work in the background, as soon as a slot is free. The caller has entered.
 func (s *Service) launch(job *Job, number int, work func(context.Context) (Outcome, error)) (*attempt, error) {
-	if s.life.Err() != nil {
-		return nil, errStopping
-	}
-	if s.pending.Add(1) > MaxPending {
-		s.pending.Add(-1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.attempts) >= MaxPending {
 		return nil, errBusy
 	}
 	ctx, cancel := context.WithCancelCause(s.life)
 	a := &attempt{job: job, number: number, cancel: cancel, ended: make(chan struct{})}
+	s.attempts[job.ID] = a
 	s.working.Go(func() {
 		defer close(a.ended)
-		defer s.pending.Add(-1)
 		defer cancel(nil)
 		a.outcome, a.err = s.work(ctx, job, work)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.attempts[job.ID] == a {
+			delete(s.attempts, job.ID)
+		}
 	})
 	return a, nil
+}
+
+// holding returns this process's attempt at a run, or nil.
+func (s *Service) holding(id string) *attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.attempts[id]
 }
 
 func (s *Service) work(ctx context.Context, job *Job, work func(context.Context) (Outcome, error)) (outcome Outcome, err error) {

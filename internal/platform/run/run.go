@@ -151,8 +151,10 @@ type Service struct {
 	kinds    map[string]func(ctx context.Context, job *Job, input []byte) (Outcome, error)
 
 	// slots bounds the runs that work at once, and so their memory.
-	slots   chan struct{}
-	pending atomic.Int64
+	slots chan struct{}
+	// attempts holds this process's unfinished attempts, by their run's id.
+	attempts map[string]*attempt
+	mu       sync.Mutex
 
 	// life ends when the process stops, which hands every unfinished run back.
 	life    context.Context
@@ -164,8 +166,9 @@ type Service struct {
 func New(db *store.DB, quotas *quota.Service, datasets *dataset.Service, log *slog.Logger, now func() time.Time, timing Timing) *Service {
 	s := &Service{
 		db: db, quotas: quotas, datasets: datasets, log: log, now: now, timing: timing,
-		kinds: map[string]func(context.Context, *Job, []byte) (Outcome, error){},
-		slots: make(chan struct{}, max(4, runtime.GOMAXPROCS(0))),
+		kinds:    map[string]func(context.Context, *Job, []byte) (Outcome, error){},
+		attempts: map[string]*attempt{},
+		slots:    make(chan struct{}, max(4, runtime.GOMAXPROCS(0))),
 	}
 	s.life, s.stop = context.WithCancelCause(context.Background())
 	quotas.Measure(quota.RunsPerDay, func(ctx context.Context, r store.Reader, org string, now time.Time) (int64, error) {
@@ -180,8 +183,21 @@ func New(db *store.DB, quotas *quota.Service, datasets *dataset.Service, log *sl
 
 // Close stops this process's runs and hands them back, for any worker to take up at once.
 func (s *Service) Close() {
+	s.mu.Lock()
 	s.stop(errStopping)
+	s.mu.Unlock()
 	s.working.Wait()
+}
+
+// enter makes Close wait until s.working.Done is called, or refuses if Close has begun.
+func (s *Service) enter() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		return errStopping
+	}
+	s.working.Add(1)
+	return nil
 }
 
 const summaryColumns = `id, kind, subject, state, done, total, created_at, finished_at`

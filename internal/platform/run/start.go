@@ -41,6 +41,10 @@ type Request[In any] struct {
 func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], request Request[In], reply func(Run) (Out, error)) (Out, error) {
 	var none Out
 	s := kind.service
+	if err := s.enter(); err != nil {
+		return none, err
+	}
+	defer s.working.Done()
 	if err := s.admit(ctx, s.db, call); err != nil {
 		return none, err
 	}
@@ -95,6 +99,10 @@ func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], re
 		patience = time.After(request.Wait.duration() - time.Since(began))
 	}
 	if await(ctx, call, job, stored, patience); ctx.Err() != nil {
+		if call.Attended {
+			// A person has interrupted the command, and does not expect the run to come back.
+			return out, s.abort(context.WithoutCancel(ctx), a)
+		}
 		return out, nil //nolint:nilerr // The caller has gone, and the run goes on.
 	}
 	return replyFrom(ctx, s.db, job, reply)

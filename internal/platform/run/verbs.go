@@ -25,7 +25,7 @@ func (s *Service) Verbs() []verb.Verb {
 		verb.New(verb.Spec{
 			Name: "cancel_run", Title: "Cancel a run", Tier: verb.Research,
 			Summary:    "Stop a run that has not ended. One that has is returned as it stands.",
-			Permission: access.Write, Writes: true, AllowedWhenFrozen: true, Idempotent: true,
+			Permission: access.Write, Writes: true, AllowedWhenFrozen: true, Urgent: true, Idempotent: true,
 		}, s.cancel),
 		verb.New(verb.Spec{
 			Name: "list_runs", Title: "List runs", Tier: verb.ResearchAdmin,
@@ -62,20 +62,34 @@ func (s *Service) get(ctx context.Context, call *verb.Call, in getInput) (out ge
 	return out, err
 }
 
-// cancel ends the run at once. Its process learns so at its next heartbeat.
+// cancel ends the run at once. Another process that works on it learns so at its next heartbeat.
 func (s *Service) cancel(ctx context.Context, call *verb.Call, in runInput) (Summary, error) {
-	return verb.Commit(ctx, call, func(tx *store.Tx) (Summary, error) {
-		changed, err := tx.Exec(ctx, `UPDATE runs SET state = $1, finished_at = $2, input = NULL
-			WHERE id = $3 AND workspace_id = $4 AND finished_at = 0`, Cancelled, store.At(call.Now), in.RunID, call.Workspace)
-		if err == nil && changed == 1 {
-			err = addEvent(ctx, tx, in.RunID, call.Now)
-		}
-		if err != nil {
+	out, err := verb.Commit(ctx, call, func(tx *store.Tx) (Summary, error) {
+		if err := s.markCancelled(ctx, tx, call.Workspace, in.RunID); err != nil {
 			return Summary{}, err
 		}
 		run, err := read(ctx, tx, call.Workspace, in.RunID)
 		return run.Summary, err
 	})
+	if a := s.holding(in.RunID); a != nil && err == nil {
+		a.cancel(errNotOurs)
+	}
+	return out, err
+}
+
+// abort cancels the run of one of this process's attempts.
+func (s *Service) abort(ctx context.Context, a *attempt) error {
+	defer a.cancel(errNotOurs)
+	return s.db.Write(ctx, func(tx *store.Tx) error { return s.markCancelled(ctx, tx, a.job.Call.Workspace, a.job.ID) })
+}
+
+func (s *Service) markCancelled(ctx context.Context, tx *store.Tx, workspace, id string) error {
+	changed, err := tx.Exec(ctx, `UPDATE runs SET state = $1, finished_at = $2, input = NULL
+		WHERE id = $3 AND workspace_id = $4 AND finished_at = 0`, Cancelled, store.At(s.now()), id, workspace)
+	if err != nil || changed == 0 {
+		return err
+	}
+	return addEvent(ctx, tx, id, s.now())
 }
 
 type listInput struct {

@@ -5,6 +5,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -21,6 +22,7 @@ import (
 type DB struct {
 	read, write *sql.DB
 	postgres    bool
+	reserve     reserve
 }
 
 // Reader runs queries, on the DB or inside a Tx.
@@ -64,9 +66,20 @@ func (db *DB) QueryRow(ctx context.Context, query string, args ...any) *sql.Row 
 // Write runs fn in a transaction that is durable when Write returns nil.
 // Inside fn, use only tx: SQLite has one writing connection.
 func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), db.CheckRoom(ctx)); err != nil {
 		return err
 	}
+	err := db.transact(ctx, fn)
+	if !db.reserve.spendIfFull(err) {
+		return err
+	}
+	if err := db.CheckRoom(ctx); err != nil {
+		return err
+	}
+	return db.transact(ctx, fn)
+}
+
+func (db *DB) transact(ctx context.Context, fn func(tx *Tx) error) error {
 	// A commit that cancellation could interrupt would leave its outcome unknown.
 	inner, err := db.write.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {

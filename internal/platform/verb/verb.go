@@ -59,6 +59,8 @@ type Spec struct {
 	// idempotency_key, and a frozen organisation is refused it unless it is
 	// AllowedWhenFrozen, as deleting and cancelling are.
 	Writes, AllowedWhenFrozen bool
+	// Urgent marks a verb that stops something. It alone may use the room held back on a full disk.
+	Urgent bool
 	// Destructive and Idempotent are hints for clients about a verb that writes.
 	Destructive, Idempotent bool
 	// NarrowsToDocuments marks a verb that confines its answer to the caller's

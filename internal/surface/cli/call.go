@@ -27,8 +27,7 @@ func (p *program) callCommand() *cobra.Command {
 				arguments = []byte(args[1])
 			}
 			if string(arguments) == "-" {
-				text := transform.NewReader(io.LimitReader(p.in, maxArgumentBytes+1), unicode.BOMOverride(transform.Nop))
-				if arguments, err = io.ReadAll(text); err != nil {
+				if arguments, err = io.ReadAll(io.LimitReader(decoded(p.in), maxArgumentBytes+1)); err != nil {
 					return fmt.Errorf("read standard input: %w", err)
 				}
 				if len(arguments) > maxArgumentBytes {
@@ -39,6 +38,11 @@ func (p *program) callCommand() *cobra.Command {
 		},
 		ValidArgsFunction: p.completeVerb,
 	}
+}
+
+// decoded reads text as UTF-8, whatever byte-order mark a Windows shell gave it.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 func (p *program) completeVerb(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -111,7 +111,7 @@ func (p *program) root() *cobra.Command {
 		{researchGroup, "Research:", []*cobra.Command{
 			p.backtestCommand(), p.verifyCommand(), p.callCommand(),
 		}},
-		{operateGroup, "Operating:", []*cobra.Command{p.keysCommand(), p.orgsCommand(), p.versionCommand()}},
+		{operateGroup, "Operating:", []*cobra.Command{p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {

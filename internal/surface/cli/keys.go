@@ -35,6 +35,9 @@ func (p *program) createKeyCommand() *cobra.Command {
 				key.Workspaces = append(key.Workspaces, p.workspace)
 			}
 			created, secret, err := d.Identity.CreateKey(ctx, key)
+			if err == nil {
+				err = d.Note(ctx, created.Org, "keys.create", created)
+			}
 			if err != nil {
 				return err
 			}
@@ -121,10 +124,11 @@ func (p *program) revokeKeyCommand() *cobra.Command {
 		Use: "revoke KEY_ID", Short: "End a key, from its next call in every process", Args: cobra.ExactArgs(1),
 		RunE: p.operator(func(ctx context.Context, d *dispatch.Dispatcher, args []string) error {
 			org, id, err := d.Identity.RevokeKey(ctx, args[0])
-			if err == nil {
-				fmt.Fprintf(p.out, "Revoked %s of %s.\n", id, org)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(p.out, "Revoked %s of %s.\n", id, org)
+			return d.Note(ctx, org, "keys.revoke", object{"key_id": id})
 		}),
 	}
 }

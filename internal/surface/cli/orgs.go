@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -52,6 +53,13 @@ func (p *program) orgsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(limits) == 0 {
+				org, err := d.Identity.Org(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return p.showOrgs(org)
+			}
 			return p.updateOrg(ctx, d, args[0], func(org *identity.Org) {
 				for name, limit := range limits {
 					if org.Quotas[name] = limit; limit == unlimited {
@@ -79,7 +87,7 @@ func (p *program) updateOrg(ctx context.Context, d *dispatch.Dispatcher, name st
 	if err != nil {
 		return err
 	}
-	return p.showOrgs(org)
+	return errors.Join(p.showOrgs(org), d.Note(ctx, org.Name, "orgs.update", org))
 }
 
 const unlimited = -1

@@ -154,6 +154,8 @@ CREATE TABLE runs (
     -- Only the process that holds this attempt's lease may finish the run.
     attempt      INTEGER NOT NULL,
     lease_until  BIGINT NOT NULL,
+    -- How many of its leases have lapsed without being handed back.
+    crashes      INTEGER NOT NULL DEFAULT 0,
     created_at   BIGINT NOT NULL,
     finished_at  BIGINT NOT NULL DEFAULT 0,
     error        ${BYTES},
