@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -43,6 +44,23 @@ func (p period) span(bars *series.Series) (from, to int) {
 		from = min(to, bars.Search(start.Unix()))
 	}
 	return from, to
+}
+
+// reaches refuses a period in which no series has a bar, and says when they do.
+func (p period) reaches(universe []*series.Series) error {
+	first, last := "", ""
+	for _, bars := range universe {
+		if from, to := p.span(bars); from < to {
+			return nil
+		}
+		if n := bars.Len(); n > 0 {
+			first, last = min(cmp.Or(first, bars.Date(0)), bars.Date(0)), max(last, bars.Date(n-1))
+		}
+	}
+	if first == "" {
+		return fault.Invalid("no_bars_in_range", "No symbol has a bar by %s, the as_of in force.", p.AsOf)
+	}
+	return fault.Invalid("no_bars_in_range", "No symbol has a bar between start and end; the bars run from %s to %s.", first, last)
 }
 
 // inputs names the exact series that a run reads, so that it finds them again
@@ -160,6 +178,9 @@ func (s *Service) load(ctx context.Context, org string, content *spec.Spec, in *
 				"%s has %s and %s has %s, so their bars cannot be lined up; import the one without a zone again with time_zone and replace.",
 				refs[0].Symbol, clockPhrases[bars[0].Clock], refs[i].Symbol, clockPhrases[b.Clock]).At("spec.universe")
 		}
+	}
+	if err := p.reaches(bars[:len(in.Universe)]); err != nil {
+		return nil, simulate.Input{}, err
 	}
 
 	input := simulate.Input{Strategy: content.Strategy(), Universe: make([]simulate.Instrument, len(in.Universe)), Of: map[string]*series.Series{}}
