@@ -69,10 +69,11 @@ func (s *Series) Adjusted(want Columns, day int64) *Series {
 		out.Close = s.AdjClose
 	}
 	if out.Volume = pick(Volume, known.Volume, volume); volume != nil {
-		// Whole shares stay whole; fractions of a coin stay fractions.
+		// Whole shares stay whole; fractions of a coin stay fractions. The first
+		// rounding keeps the error of the factors from deciding a tie.
 		for i, v := range out.Volume {
 			if known.Volume[i] == math.Trunc(known.Volume[i]) {
-				out.Volume[i] = math.RoundToEven(v)
+				out.Volume[i] = math.RoundToEven(math.Round(v*0x1p20) / 0x1p20)
 			}
 		}
 	}

@@ -51,7 +51,8 @@ func (j *job) prepare(ctx context.Context, db store.Reader) error {
 		return err
 	}
 	due := slices.DeleteFunc(slices.Clone(j.changes), func(c *change) bool { return c.outcome != "" && c.before == stored[c.key] })
-	if err := each(ctx, len(due), func(i int) error { return j.plan(ctx, due[i], stored[due[i].key]) }); err != nil {
+	size := func(i int) int64 { return due[i].size() }
+	if err := each(ctx, len(due), size, func(i int) error { return j.plan(ctx, due[i], stored[due[i].key]) }); err != nil {
 		return err
 	}
 	var adding int64
@@ -64,7 +65,7 @@ func (j *job) prepare(ctx context.Context, db store.Reader) error {
 		return err
 	}
 	batch := j.blobs.Batch(j.call.Org)
-	err = each(ctx, len(due), func(i int) (err error) {
+	err = each(ctx, len(due), size, func(i int) (err error) {
 		c := due[i]
 		switch c.after.Hash, err = batch.Put(ctx, c.data); {
 		case c.before.Hash == "":

@@ -24,6 +24,14 @@ type change struct {
 	outcome       string
 }
 
+// size returns the bytes that the change brings.
+func (c *change) size() (total int64) {
+	for _, p := range c.pieces {
+		total += int64(len(p.data))
+	}
+	return total
+}
+
 // version is a series with its description.
 type version struct {
 	Ref

@@ -7,13 +7,11 @@ import (
 	"io"
 	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"assay/internal/engine/series"
@@ -45,28 +43,6 @@ type piece struct {
 	notes       []string
 }
 
-// each runs work for every index on all cores. It starts no more once one
-// fails, and returns the error of the lowest index, whichever failed first.
-func each(ctx context.Context, n int, work func(i int) error) error {
-	failures := make([]error, n)
-	var next atomic.Int64
-	var workers errgroup.Group
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if failures[i] = ctx.Err(); failures[i] == nil {
-					failures[i] = work(i)
-				}
-				if failures[i] != nil {
-					next.Store(int64(n))
-				}
-			}
-			return nil
-		})
-	}
-	return cmp.Or(workers.Wait(), cmp.Or(failures...))
-}
-
 // readFiles parses the price files, and makes a change for each series in them.
 func (j *job) readFiles(ctx context.Context, files []verb.File) error {
 	var total int64
@@ -76,7 +52,7 @@ func (j *job) readFiles(ctx context.Context, files []verb.File) error {
 	pieces := make([][]*piece, len(files))
 	room := semaphore.NewWeighted(readingBytes)
 	var done, bars atomic.Int64
-	err := each(ctx, len(files), func(i int) (err error) {
+	err := each(ctx, len(files), func(i int) int64 { return files[i].Size }, func(i int) (err error) {
 		size := max(files[i].Size, 0)
 		if err := room.Acquire(ctx, min(size, readingBytes)); err != nil {
 			return err

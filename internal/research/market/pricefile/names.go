@@ -64,7 +64,7 @@ var headings = [unknownRole]string{
 	adjLowRole:     `adjlow adjustedlow lowadj`,
 	dateRole: `datetime date dates exdate exeffdate exdividenddate tradedate tradingdate traddt tradingday day dt dtyyyymmdd
 		datum fecha data tarih дата 日期 交易日期 日付 日付け 날짜 일자 observationdate effectivedate
-		opentime timeopen starttime timestamp windowstart tsevent unix unixtimestamp epoch t ts month week`,
+		opentime timeopen starttime timestamp windowstart tsevent unix unixtimestamp epoch t ts month week indexlevel`,
 	clockRole:    `time localtime zeit uhrzeit heure hora ora czas tijd время 时间 時間 時刻`,
 	symbolRole:   `symbol ticker tckrsymb tradingsymbol sym tic tscode symbols tickers pair code instrument security stock name 代码 股票代码`,
 	seriesRole:   `series sctysrs`,
