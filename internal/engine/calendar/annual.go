@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strconv"
@@ -15,22 +16,27 @@ import (
 // those days times the bars of a usual day.
 func PeriodsPerYear(s *series.Series) float64 {
 	count, unit := splitInterval(s.Interval)
-	switch unit {
-	case "mo":
-		return 12 / count
-	case "w":
-		return 52 / count
-	}
-	days, bars := tradingDays(s)
-	year := 252.0
-	if tradesAllWeek(days) {
+	period := periodOf(unit)
+	days, bars := period.split(s)
+	year := map[Period]float64{Daily: 252, Weekly: 52, Monthly: 12}[period]
+	if period == Daily && tradesAllWeek(days) {
 		year = 365
 	}
-	if unit == "d" || len(bars) == 0 {
-		return year / count
+	if period != Daily || unit == "d" {
+		year /= count
 	}
+	if len(bars) == 0 {
+		return year
+	}
+	// A joint calendar has two dates a week if one vendor stamps weeks with their
+	// Monday and another with their Friday.
 	slices.Sort(bars)
 	return year * float64(bars[len(bars)/2])
+}
+
+// periodOf returns the period that holds a bar of an interval's unit.
+func periodOf(unit string) Period {
+	return cmp.Or(map[string]Period{"w": Weekly, "mo": Monthly}[unit], Daily)
 }
 
 func splitInterval(interval series.Interval) (count float64, unit string) {
@@ -39,10 +45,11 @@ func splitInterval(interval series.Interval) (count float64, unit string) {
 	return float64(max(n, 1)), unit
 }
 
-// tradingDays returns each local day that has bars, in days since 1970, and how many it has.
-func tradingDays(s *series.Series) (days []int64, bars []int) {
+// split returns, for each period that has bars, the local day of the first in days
+// since 1970, and how many there are.
+func (p Period) split(s *series.Series) (days []int64, bars []int) {
 	for i := 0; i < s.Len(); {
-		end := Daily.End(s, i)
+		end := p.End(s, i)
 		days, bars = append(days, dayOf(s.Local(i))), append(bars, end-i)
 		i = end
 	}

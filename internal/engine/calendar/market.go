@@ -68,17 +68,14 @@ type Gaps struct {
 // MissingSessions holds a series against the calendar that fits it best. Bars of
 // several days, weeks or months have no sessions to count.
 func MissingSessions(s *series.Series) Gaps {
-	days, _ := tradingDays(s)
 	count, unit := splitInterval(s.Interval)
+	period := periodOf(unit)
+	days, _ := period.split(s)
 	switch {
 	case len(days) == 0 || s.Clock == series.Day && count > 1:
 		return Gaps{Market: Weekdays}
-	case unit == "w":
-		return EveryDay.gaps(days, Weekly)
-	case unit == "mo":
-		return EveryDay.gaps(days, Monthly)
-	case tradesAllWeek(days):
-		return EveryDay.gaps(days, Daily)
+	case period != Daily || tradesAllWeek(days):
+		return EveryDay.gaps(days, period)
 	}
 	// An exchange fits if the series is shut on nine in ten of its holidays.
 	plain := Weekdays.gaps(days, Daily)

@@ -59,9 +59,9 @@ func NewEvaluator(p *Program, data *Data, cache *Cache, cores int) (*Evaluator, 
 	e := &Evaluator{
 		program: p, data: data, cache: cache,
 		workers: make([]worker, min(cores, len(data.Universe))),
-		scalars: make([]float64, len(p.nodes)),
+		scalars: work.Private[float64](len(p.nodes)),
 		panels:  map[id][][]float64{}, borrowed: map[id][][]float64{},
-		results: make([]value, p.slots*len(data.Universe)),
+		results: work.Private[value](p.slots * len(data.Universe)),
 	}
 	for i := range e.workers {
 		e.workers[i] = newWorker(e)

@@ -30,6 +30,7 @@ type worker struct {
 
 	a, b    operand
 	section []ranked
+	picks   []int
 }
 
 func newWorker(e *Evaluator) worker {
@@ -37,8 +38,10 @@ func newWorker(e *Evaluator) worker {
 		Evaluator: e,
 		floats:    work.Stack[float64]{Pool: &work.Floats},
 		words:     work.Stack[uint64]{Pool: &work.Words},
-		values:    make([]value, len(e.program.nodes)),
-		readers:   make([]int32, len(e.program.nodes)),
+		values:    work.Private[value](len(e.program.nodes)),
+		readers:   work.Private[int32](len(e.program.nodes)),
+		touched:   work.Private[id](0),
+		kept:      work.Private[value](0),
 	}
 }
 
@@ -157,15 +160,23 @@ func (w *worker) condition(dst truths, n *node, in *[maxArguments]value, length 
 	switch n.op {
 	case opOrder:
 		w.operands(n, in, 0)
-		atLeast, atMost := dst.halves()
-		for i := range atLeast {
-			size := min(block, length-i*block)
-			atLeast[i], atMost[i] = order(w.a.block(i*block, size), w.b.block(i*block, size))
+		if work.IsLong(length) {
+			work.Parts(length, block, func(from, to int) { w.orderBars(dst, from, to) })
+		} else {
+			w.orderBars(dst, 0, length)
 		}
 	case opLag:
 		delay(dst, in[0].truths, int(w.scalars[n.args[1]]))
 	default:
 		logic(n.op, dst, in[0].truths, in[1].truths)
+	}
+}
+
+func (w *worker) orderBars(dst truths, from, to int) {
+	atLeast, atMost := dst.halves()
+	for i := from; i < to; i += block {
+		size := min(block, to-i)
+		atLeast[i/block], atMost[i/block] = order(w.a.block(i, size), w.b.block(i, size))
 	}
 }
 
@@ -209,12 +220,18 @@ func (w *worker) pickRows(dst, column []float64, n *node) {
 		return
 	}
 	member, back := &w.data.Calendar.Members[w.symbol], int(w.scalars[n.args[1]])
-	for i, date := range w.data.Rows {
+	w.picks = w.picks[:0]
+	for _, date := range w.data.Rows {
 		bar := member.Latest(int(date))
-		if bar >= back && (w.data.Latest || member.Date(bar) == int(date)) {
-			dst[i] = column[bar-back]
-		} else {
-			dst[i] = math.NaN()
+		if bar >= 0 && !w.data.Latest && member.Date(bar) != int(date) {
+			bar = -1
+		}
+		w.picks = append(w.picks, bar-back)
+	}
+	// Each read is a cache miss. In a loop of their own, many are under way at once.
+	for i, bar := range w.picks {
+		if dst[i] = math.NaN(); bar >= 0 {
+			dst[i] = column[bar]
 		}
 	}
 }

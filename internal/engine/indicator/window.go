@@ -12,7 +12,6 @@
 package indicator
 
 import (
-	"context"
 	"math"
 
 	"assay/internal/engine/internal/work"
@@ -39,19 +38,15 @@ func Mean(dst, x []float64, n int) { windowSum(dst, x, n, 1, 1/float64(n)) }
 // Sum is the sum of the last n values.
 func Sum(dst, x []float64, n int) { windowSum(dst, x, n, float64(n), 1) }
 
-// partBars is about how many bars of a long column one core takes at a time.
-const partBars = 1 << 16
-
 func windowSum(dst, x []float64, n int, pivotWeight, sumWeight float64) {
 	undefine(dst, n-1)
-	// Parts are whole blocks, so the cut does not change a result.
-	part := (partBars/n + 1) * n
-	if len(x) < 2*part {
+	if !work.IsLong(len(x)) {
 		sumBlocks(dst, x, n, pivotWeight, sumWeight)
 		return
 	}
-	_ = work.Each(context.Background(), work.Cores(), (len(x)+part-1)/part, func(_, task int) {
-		from, to := task*part, min((task+1)*part+n-1, len(x))
+	// Parts are whole blocks, so the cuts do not change a result.
+	work.Parts(len(x), n, func(from, to int) {
+		to = min(to+n-1, len(x))
 		sumBlocks(dst[from:to], x[from:to], n, pivotWeight, sumWeight)
 	})
 }
@@ -61,18 +56,29 @@ func sumBlocks(dst, x []float64, n int, pivotWeight, sumWeight float64) {
 		pivot := x[start]
 		before, block := x[start-n+1:start+1], x[start:min(start+n, len(x))]
 		out := dst[start:][:len(block)]
-		sum := 0.0
-		for i := len(before) - 1; i >= 0; i-- {
-			sum += before[i] - pivot
+		// Taking two values a step halves the chain of additions that wait on each other.
+		sum, i := 0.0, len(before)-1
+		for ; i > 0; i -= 2 {
+			late, early := before[i]-pivot, before[i-1]-pivot
 			if i < len(out) {
-				out[i] = sum
+				out[i] = sum + late
+			}
+			if sum += late + early; i <= len(out) {
+				out[i-1] = sum
 			}
 		}
-		sum = 0
+		if i == 0 {
+			out[0] = sum + (before[0] - pivot)
+		}
 		base := float64(pivot * pivotWeight)
-		for i, v := range block {
-			sum += v - pivot
-			out[i] = base + float64((out[i]+sum)*sumWeight)
+		for sum, i = 0, 0; i < len(block)-1; i += 2 {
+			early, late := block[i]-pivot, block[i+1]-pivot
+			out[i] = base + float64((out[i]+(sum+early))*sumWeight)
+			sum += early + late
+			out[i+1] = base + float64((out[i+1]+sum)*sumWeight)
+		}
+		if i < len(block) {
+			out[i] = base + float64((out[i]+(sum+(block[i]-pivot)))*sumWeight)
 		}
 	}
 }

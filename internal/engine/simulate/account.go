@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"assay/internal/engine/internal/work"
 	"assay/internal/engine/metrics"
 	"assay/internal/engine/series"
 )
@@ -45,7 +46,7 @@ type account struct {
 func (a *account) reset() {
 	a.cash, a.held, a.shorts, a.trading, a.marked = a.execution.Cash, a.held[:0], 0, metrics.Trading{}, a.from
 	if a.positions == nil {
-		a.positions = make([]Position, len(a.symbols))
+		a.positions, a.held = work.Private[Position](len(a.symbols)), work.Private[int](0)
 	}
 	clear(a.positions)
 }
@@ -163,6 +164,9 @@ func addHolding(values []float64, shares float64, closes []float64) {
 
 func (a *account) notePeaks(equity []float64) {
 	gross, peaks := a.gross[:len(equity)], *a.peaks
+	if a.shorts == 0 && a.cash >= 0 && min(peaks.NameWeight, peaks.Net) >= 1 {
+		return // With nothing borrowed, no exposure can pass 1.
+	}
 	clear(gross)
 	raise := func(peak, value, equity float64) float64 {
 		if value > peak*equity && equity > 0 {

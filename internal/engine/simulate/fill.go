@@ -46,6 +46,9 @@ func (r *Runner) fillSignals(date int) {
 	valued := false
 	for _, at := range r.open {
 		p, open := &r.positions[at.symbol], r.bars[at.symbol].Open[at.bar]
+		if p.Shares == 0 && len(r.held) >= r.places {
+			continue // The exit that frees its place has not been filled yet.
+		}
 		if p.Pending.Reason != 0 && p.Shares == 0 {
 			if !valued {
 				r.markTo(date)

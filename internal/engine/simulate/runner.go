@@ -138,8 +138,9 @@ func (p *Plan) NewRunner(cache *formula.Cache, cores int) (*Runner, error) {
 	r := &Runner{
 		strategy: &p.strategy, names: p.Program.Params, data: &p.data, values: values,
 		fee: execution.CostBps / bps, slippage: execution.SlippageBps / bps,
-		wakes: make([]int32, count), signals: make([]signals, count), used: make([]usage, count),
-		scores: make([]float64, count), spareScores: make([]float64, count),
+		wakes: work.Private[int32](count), signals: work.Private[signals](count), used: work.Private[usage](count),
+		scores: work.Private[float64](count), spareScores: work.Private[float64](count),
+		due: work.Private[int](0), open: work.Private[symbolBar](0), candidates: work.Private[candidate](0), weights: work.Private[candidate](0),
 	}
 	r.market, r.equity = p.market, work.Floats.Get(p.market.closes())
 	return r, nil

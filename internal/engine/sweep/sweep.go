@@ -84,7 +84,7 @@ func Run(ctx context.Context, in simulate.Input, options Options) (*Result, erro
 			return nil, err
 		}
 		defer runner.Close()
-		s.workers[i] = worker{runner, slices.Clone(s.plan.Params)}
+		s.workers[i] = worker{runner, append(work.Private[float64](0), s.plan.Params...)}
 	}
 	// A value out of range is refused before any time is spent on other cells.
 	if err := s.eachCell(ctx, nil, func(w, cell int) error { return s.workers[w].runner.Bind(s.params(w, cell)) }); err != nil {

@@ -3,6 +3,7 @@ package enginetest
 
 import (
 	"encoding/csv"
+	"flag"
 	"io/fs"
 	"math"
 	"math/rand/v2"
@@ -10,8 +11,17 @@ import (
 	"testing"
 	"time"
 
+	_ "pgregory.net/rapid" // It declares the flag that init sets.
+
 	"assay/internal/engine/series"
 )
+
+// Property tests draw the same cases on every run, unless -rapid.seed asks for others.
+func init() {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+}
 
 // Close reports whether two values agree to 1e-9, as the reference data asks, or
 // are both undefined.

@@ -32,6 +32,11 @@ func (p *Pool[T]) Put(s []T) {
 	}
 }
 
+// Private returns n zero elements for one goroutine to write often. The unused
+// room after them keeps other goroutines' data off their cache lines, which would
+// otherwise pass between cores on every write.
+func Private[T any](n int) []T { return make([]T, n, n+32) }
+
 // Stack is one goroutine's supply of slices. Unlike a Pool it allocates nothing
 // once it is warm, and hands back the slice most likely to be in the cache.
 type Stack[T any] struct {
@@ -54,6 +59,9 @@ func (s *Stack[T]) Get(n int) []T {
 
 // Put takes a slice that nothing will use again.
 func (s *Stack[T]) Put(slice []T) {
+	if s.free == nil {
+		s.free = Private[[]T](0)
+	}
 	if cap(slice) > 0 {
 		s.free = append(s.free, slice)
 	}

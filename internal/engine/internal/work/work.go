@@ -45,3 +45,15 @@ func Each(ctx context.Context, workers, count int, do func(worker, task int)) er
 	}
 	return ctx.Err()
 }
+
+// partBars is about how many bars of a long column one core takes at a time.
+const partBars = 1 << 15
+
+// IsLong reports whether a column is worth cutting into Parts.
+func IsLong(bars int) bool { return bars >= 4*partBars }
+
+// Parts cuts a column at multiples of unit and gives the parts to all cores.
+func Parts(bars, unit int, do func(from, to int)) {
+	part := (partBars/unit + 1) * unit
+	_ = Each(context.Background(), Cores(), (bars+part-1)/part, func(_, task int) { do(task*part, min((task+1)*part, bars)) })
+}
