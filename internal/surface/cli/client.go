@@ -121,6 +121,16 @@ func (p *program) attach(path string) (verb.File, error) {
 	return file, nil
 }
 
+func (p *program) attachAll(paths []string) (files []verb.File, err error) {
+	files = make([]verb.File, len(paths))
+	for i, path := range paths {
+		if files[i], err = p.attach(path); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
 // follow opens a download link from a reply. In the data directory it needs no server.
 func (p *program) follow(ctx context.Context, url string) (io.ReadCloser, error) {
 	if p.Remote != nil {

@@ -11,6 +11,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
@@ -25,6 +26,12 @@ type Remote struct {
 	// URL is the server's origin.
 	URL, Key     string
 	MaxBodyBytes int64
+}
+
+// serverOf returns the server that a link leads to, for following links alone.
+func serverOf(target string) *Remote {
+	origin, _, _ := strings.Cut(target, link.Prefix)
+	return &Remote{URL: origin}
 }
 
 // httpClient follows no redirect, which would carry the key to another host.

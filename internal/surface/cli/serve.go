@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"runtime"
 
@@ -61,23 +62,25 @@ func (p *program) mcpCommand() *cobra.Command {
 		Long: "Serve the tools to the client that started this process, as an analyst. It needs no server and no key.\n" +
 			"With ASSAY_URL and ASSAY_API_KEY set, it relays to that server.",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if p.Remote != nil {
-				path := "/mcp" + query("workspace_id", p.workspace, "tools", tools)
-				post := func(ctx context.Context, body []byte, header http.Header) (*http.Response, error) {
-					return p.Remote.send(ctx, http.MethodPost, path, header, bytes.NewReader(body))
-				}
-				return mcp.Relay(cmd.Context(), p.in, p.out, p.Remote.MaxBodyBytes, post)
-			}
-			install, err := p.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return install.ServeStdio(cmd.Context(), p.org, p.workspace, tools, p.in, p.out)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.serveStdio(cmd.Context(), tools, p.in, p.out) },
 	}
 	cmd.Flags().StringVar(&tools, "tools", "", "tiers and tools to offer, in place of ASSAY_MCP_TOOLS; it can only narrow a remote server's")
 	return cmd
+}
+
+func (p *program) serveStdio(ctx context.Context, tools string, in io.Reader, out io.Writer) error {
+	if p.Remote != nil {
+		path := "/mcp" + query("workspace_id", p.workspace, "tools", tools)
+		post := func(ctx context.Context, body []byte, header http.Header) (*http.Response, error) {
+			return p.Remote.send(ctx, http.MethodPost, path, header, bytes.NewReader(body))
+		}
+		return mcp.Relay(ctx, in, out, p.Remote.MaxBodyBytes, post)
+	}
+	install, err := p.open(ctx)
+	if err != nil {
+		return err
+	}
+	return install.ServeStdio(ctx, p.org, p.workspace, tools, in, out)
 }
 
 func (p *program) versionCommand() *cobra.Command {
