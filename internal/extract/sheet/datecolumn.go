@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"math"
 
 	"assay/internal/platform/fault"
@@ -109,7 +110,16 @@ func count(cell []byte) (whole int64, fraction float64, ok bool) {
 	if negative {
 		whole, fraction = -whole, -fraction
 	}
-	return whole, fraction, len(s.rest) == 0
+	if len(s.rest) == 0 {
+		return whole, fraction, true
+	}
+	// A spreadsheet may have put thousands marks in a Unix time.
+	for _, mark := range [...]Mark{Point, Comma} {
+		if value, ok := mark.Number(cell); ok && value >= leastEpoch && value < 1<<53 && isDigit(cell[len(cell)-1]) && !bytes.ContainsAny(cell, "eE") {
+			return int64(value), 0, true
+		}
+	}
+	return 0, 0, false
 }
 
 func (f *DateFormat) counted(cell []byte) (Stamp, bool) {

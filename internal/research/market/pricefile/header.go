@@ -27,9 +27,25 @@ func readHeader(cells []string) []column {
 		}
 		if priceRoles(labelled) > priceRoles(columns) && (priceRoles(labelled) >= 3 || priceRoles(plain) == 0) {
 			columns = labelled
+			labelVolumes(columns, cells, labelFirst)
 		}
 	}
 	return columns
+}
+
+// labelVolumes tells "Volume AAPL", whose label some price has too, from "Volume BTC".
+func labelVolumes(columns []column, cells []string, labelFirst bool) {
+	labels := map[string]bool{}
+	for _, c := range columns {
+		labels[c.label] = true
+	}
+	for i, c := range columns {
+		if c.role == volumeRole || c.role == otherRole {
+			if m, label := qualified(cells[i], labelFirst); label != "" && labels[label] {
+				columns[i].meaning, columns[i].label = m, label
+			}
+		}
+	}
 }
 
 // priceRoles counts the different prices that columns hold.
@@ -51,6 +67,17 @@ func isHeader(columns []column) bool {
 // useHeader lays the table out by its header. The rows above and below it may name each column's symbol.
 func (t *table) useHeader(header row, columns []column, above []row) error {
 	t.header, t.width, t.body = header.cells, len(header.cells), header.after
+	rows := sample(t.body)
+	for _, i := range ranked(columns, symbolRole) {
+		if t.symbol == absent && slices.ContainsFunc(rows, func(r row) bool { return r.cell(i) != "" }) {
+			t.symbol = i
+		}
+	}
+	t.series, t.currency = best(columns, seriesRole), best(columns, currencyRole)
+	if err := t.findDates(columns, rows, header.line); err != nil {
+		return err
+	}
+	columns[t.date].role = dateRole
 	var neighbours []row
 	if len(above) > 0 {
 		neighbours = append(neighbours, above[len(above)-1])
@@ -58,32 +85,26 @@ func (t *table) useHeader(header row, columns []column, above []row) error {
 	// pandas writes a row for each level of its headings, and then one that names the index.
 	for rows := t.body.Clone(); len(neighbours) < 4; {
 		r, ok := nextRow(rows)
-		if !ok || !isLevel(r) {
+		if !ok || !isLevel(r, r.cell(t.date)) {
 			break
 		}
 		neighbours, t.body = append(neighbours, r), r.after
 	}
-	if err := t.findDates(columns, header.line); err != nil {
-		return err
-	}
-	columns[t.date].role = dateRole
-	t.symbol, t.series, t.currency = best(columns, symbolRole), best(columns, seriesRole), best(columns, currencyRole)
 	for _, r := range neighbours {
-		label(columns, r)
+		label(columns, r, r.cell(t.date))
 	}
 	return t.findGroups(columns, header)
 }
 
-// isLevel reports whether a row under the header belongs to it.
-func isLevel(r row) bool {
-	if first := meaningOf(r.cells[0]).role; first == dateRole || first == clockRole {
+// isLevel reports whether a row under the header belongs to it. Its title is its cell among the dates.
+func isLevel(r row, title string) bool {
+	switch meaningOf(title).role {
+	case dateRole, clockRole:
 		return filled(r.cells) == 1
+	case symbolRole:
+		return true
 	}
-	// Symbols may be numbers, but no bar of a symbol is headed "Ticker".
-	if strings.HasPrefix(fold(r.cells[0]), "ticker") || strings.HasPrefix(fold(r.cells[0]), "symbol") {
-		return priceRoles(readHeader(r.cells)) < 3
-	}
-	return r.cells[0] == "" && !slices.ContainsFunc(r.cells, isNumber)
+	return title == "" && !slices.ContainsFunc(r.cells, isNumber)
 }
 
 // repeats reports whether two columns with one label hold the same price under the same name.
@@ -99,10 +120,10 @@ func repeats(columns []column) bool {
 }
 
 // label takes the columns' symbols from a row beside the header, if the row is
-// headed as symbols or the prices cannot be told apart without it.
-func label(columns []column, r row) {
+// titled as symbols or the prices cannot be told apart without it.
+func label(columns []column, r row, title string) {
 	needed := repeats(columns)
-	if !needed && meaningOf(r.cell(0)).role != symbolRole {
+	if !needed && meaningOf(title).role != symbolRole {
 		return
 	}
 	labelled, last := slices.Clone(columns), ""

@@ -19,12 +19,24 @@ var priceOrders = [][4]role{
 // perhaps a time, and then the prices in the order that makes them bars.
 func (t *table) guessColumns() error {
 	rows := sample(t.body)
-	first := rows[0]
+	if len(rows) == 0 {
+		return empty()
+	}
+	// The row with the most numbers is the least likely to have a gap or a slip in it.
+	first := slices.MaxFunc(rows, func(a, b row) int {
+		_, inA := t.firstDate(a)
+		_, inB := t.firstDate(b)
+		return inA - inB
+	})
 	t.width = len(first.cells)
-	if t.date, _ = t.firstDate(first); t.date == absent {
+	var most int
+	if t.date, most = t.firstDate(first); t.date == absent {
 		return noColumns(first)
 	}
-	rows = slices.DeleteFunc(rows, func(r row) bool { return len(r.cells) != t.width || !t.holdsDates([]row{r}, t.date) })
+	rows = slices.DeleteFunc(rows, func(r row) bool {
+		date, n := t.firstDate(r)
+		return date != t.date || n != most
+	})
 	next := t.date + 1
 	if clock := first.cell(next); holdsTimes(rows, next) && (strings.Contains(clock, ":") || t.isBareClock(rows, next)) {
 		t.clock, next = next, next+1

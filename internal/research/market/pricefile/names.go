@@ -50,8 +50,10 @@ var headings = [unknownRole]string{
 		minimo minima najnizszy laag laagste lagsta lagst dusuk мин минимум 最低 最低价 最低價 低 安値 저가`,
 	closeRole: `close closing clspric closelast c closebid bidclose schluss schlusskurs cloture fermeture cierre fechamento
 		chiusura zamkniecie slot slotkoers stangning stangningskurs kapanıs закрытие 收盘 收盘价 收盤價 終値 종가
+		closeunadjusted unadjustedclose closeclosepriceadjustedforsplits
 		last ltp settle settlement nav price zuletzt letzter dernier ultimo laatste senaste ostatnio simdi kurs cours precio цена`,
 	adjCloseRole: `adjclose adjustedclose closeadj closeadjusted adjclosing adjustedclosing adjusted adj adjschluss
+		adjcloseadjustedclosepriceadjustedforsplitsanddividendandorcapitalgaindistributions
 		clotureajustee cierreajustado fechamentoajustado 調整後終値`,
 	volumeRole: `volume vol v realvolume tottrdqty ttltradgvol ttltrdqnty totaltradedquantity totalvolume tradedvolume
 		sharestraded noofshares noofshrs numberofshares basevolume volumefrom quantity qty volumen volumi wolumen volym stuck stucke

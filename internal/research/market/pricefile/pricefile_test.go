@@ -105,6 +105,11 @@ func TestLayoutsGiveTheSameBars(t *testing.T) {
 		"yfinance levels":    {iso("Price,Open,High,Low,Close,Volume\nTicker,XY,XY,XY,XY,XY\nDate,,,,,", plain), "XY"},
 		"tick volume":        {iso("time,open,high,low,close,tick_volume,spread,real_volume", plain+",2,0"), ""},
 		"quote volume first": {iso("date,open,high,low,close,Volume USDT,Volume BTC", "%s,%s,%s,%s,%s,7,%s"), ""},
+		"labelled volume":    {iso("Date,Open_MA,High_MA,Low_MA,Close_MA,Volume_MA", plain), ""},
+		"levels, reversed":   {iso("Volume,Close,Low,High,Open,Price\nXY,XY,XY,XY,XY,Ticker\n,,,,,Date", "%[6]s,%[5]s,%[4]s,%[3]s,%[2]s,%[1]s"), "XY"},
+		"empty symbols":      {iso("symbol,"+header, ","+plain), ""},
+		"no header, a gap":   {"2024-01-12,null,null,null,null,null\n" + monday + tuesday, ""},
+		"grouped Unix times": {layout("", "%s;%s;%s;%s;%s;%s", "1,705,276,800", "1,705,363,200"), ""},
 		"serial dates":       {layout(header, plain, "45306", "45307"), ""},
 		"no header":          {monday + tuesday, ""},
 		"no header, a title": {"Acme prices\n" + monday + tuesday, ""},
@@ -134,33 +139,34 @@ func TestLayoutsGiveTheSameBars(t *testing.T) {
 
 func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 	for name, c := range map[string]struct{ text, code, want string }{
-		"empty":             {" \n", "no_prices", "empty"},
-		"header only":       {header, "no_bars", "no row"},
-		"prose":             {"Dear all,\nno prices today.\n", "no_prices", "Line 1"},
-		"word for a price":  {header + monday + "2024-01-16,about 5,6,4,5,1\n", "invalid_row", `Line 3: the open "about 5"`},
-		"infinite price":    {header + "2024-01-16,5,1e999,4,5,1\n", "invalid_row", "Line 2: the high"},
-		"one price missing": {header + monday + "2024-01-16,5,6,4,,1\n", "invalid_row", "Line 3: the close is missing"},
-		"negative price":    {header + "2024-01-16,5,6,-4,5,1\n", "invalid_row", "Line 2: the low is -4"},
-		"negative volume":   {header + "2024-01-16,5,6,4,5,-7\n", "invalid_row", "Line 2: the volume"},
-		"high below low":    {header + monday + "2024-01-16,5,4,6,5,1\n", "invalid_row", "Line 3: the high, 4, is below"},
-		"no such day":       {header + monday + "2024-02-30,5,6,4,5,1\n", "invalid_row", `Line 3: "2024-02-30" is not a date`},
-		"first date blank":  {header + ",5,6,4,5,1\n" + monday, "invalid_row", `Line 2: "" is not a date`},
-		"cut short":         {header + monday + "2024-01-16,5,6,4,5", "invalid_row", "Line 3: it has 5 cells"},
-		"unquoted commas":   {header + "2024-01-16,5,6,4,5,1,200\n", "invalid_row", "Line 2: it has 7 cells"},
-		"text between bars": {header + monday + "oops\n" + tuesday, "invalid_row", `Line 3: "oops"`},
-		"rows disagree":     {header + monday + tuesday + "2024-01-15,5,6,4,5,1\n", "conflicting_rows", "Line 4: its bar for 2024-01-15 differs from that of line 2"},
-		"day or month":      {header + "01/02/2024,5,6,4,5,1\n01/03/2024,5,6,4,5,1\n", "ambiguous_dates", "date_order"},
-		"both orders":       {header + "13/02/2024,5,6,4,5,1\n14/02/2024,5,6,4,5,1\n02/15/2024,5,6,4,5,1\n", "invalid_row", "Line 4"},
-		"thousands or not":  {"date\topen\thigh\tlow\tclose\n2024-01-16\t5,100\t5,200\t5,000\t5,150\n", "ambiguous_numbers", "decimal_mark"},
-		"two decimal marks": {"date;open;high;low;close\n2024-01-15;5,5;6;4;5\n2024-01-16;5.5;6;4;5\n", "invalid_row", "Line 3"},
-		"no low":            {"date,open,high,close\n2024-01-16,5,6,5\n", "missing_column", "is the low"},
-		"no date":           {"open,high,low,close\n5,6,4,5\n", "missing_column", "dates"},
-		"unknown names":     {"when,aa,bb,cc,dd\n2024-01-16,5,6,4,5\n", "no_prices", "Line 1"},
-		"only close known":  {"date,aa,bb,cc,close\n2024-01-16,5,6,4,5\n", "missing_column", "is the open"},
-		"tables abreast":    {"date,open,high,low,close,date,open,high,low,close\n2024-01-16,5,6,4,5,2024-01-17,5,6,4,5\n", "invalid_row", "more than once"},
-		"wrong headings":    {header + "2024-01-15,9,6,4,5,1\n2024-01-16,9,6,4,5,1\n2024-01-17,9,6,4,5,1\n", "invalid_row", "most rows"},
-		"some offsets":      {header + "2024-01-15T09:30:00Z,5,6,4,5,1\n2024-01-15T09:31:00,5,6,4,5,1\n", "invalid_row", "time_zone"},
-		"adjusted in part":  {"date,open,high,low,close,adj close\n2024-01-15,5,6,4,5,4\n2024-01-16,5,6,4,5,\n", "invalid_row", "Line 3: the adjusted close"},
+		"empty":               {" \n", "no_prices", "empty"},
+		"header only":         {header, "no_bars", "no row"},
+		"prose":               {"Dear all,\nno prices today.\n", "no_prices", "Line 1"},
+		"word for a price":    {header + monday + "2024-01-16,about 5,6,4,5,1\n", "invalid_row", `Line 3: the open "about 5"`},
+		"infinite price":      {header + "2024-01-16,5,1e999,4,5,1\n", "invalid_row", "Line 2: the high"},
+		"one price missing":   {header + monday + "2024-01-16,5,6,4,,1\n", "invalid_row", "Line 3: the close is missing"},
+		"slip without header": {"2024-01-12,about 5,6,4,5,1\n" + monday, "invalid_row", "Line 1: the open"},
+		"negative price":      {header + "2024-01-16,5,6,-4,5,1\n", "invalid_row", "Line 2: the low is -4"},
+		"negative volume":     {header + "2024-01-16,5,6,4,5,-7\n", "invalid_row", "Line 2: the volume"},
+		"high below low":      {header + monday + "2024-01-16,5,4,6,5,1\n", "invalid_row", "Line 3: the high, 4, is below"},
+		"no such day":         {header + monday + "2024-02-30,5,6,4,5,1\n", "invalid_row", `Line 3: "2024-02-30" is not a date`},
+		"first date blank":    {header + ",5,6,4,5,1\n" + monday, "invalid_row", `Line 2: "" is not a date`},
+		"cut short":           {header + monday + "2024-01-16,5,6,4,5", "invalid_row", "Line 3: it has 5 cells"},
+		"unquoted commas":     {header + "2024-01-16,5,6,4,5,1,200\n", "invalid_row", "Line 2: it has 7 cells"},
+		"text between bars":   {header + monday + "oops\n" + tuesday, "invalid_row", `Line 3: "oops"`},
+		"rows disagree":       {header + monday + tuesday + "2024-01-15,5,6,4,5,1\n", "conflicting_rows", "Line 4: its bar for 2024-01-15 differs from that of line 2"},
+		"day or month":        {header + "01/02/2024,5,6,4,5,1\n01/03/2024,5,6,4,5,1\n", "ambiguous_dates", "date_order"},
+		"both orders":         {header + "13/02/2024,5,6,4,5,1\n14/02/2024,5,6,4,5,1\n02/15/2024,5,6,4,5,1\n", "invalid_row", "Line 4"},
+		"thousands or not":    {"date\topen\thigh\tlow\tclose\n2024-01-16\t5,100\t5,200\t5,000\t5,150\n", "ambiguous_numbers", "decimal_mark"},
+		"two decimal marks":   {"date;open;high;low;close\n2024-01-15;5,5;6;4;5\n2024-01-16;5.5;6;4;5\n", "invalid_row", "Line 3"},
+		"no low":              {"date,open,high,close\n2024-01-16,5,6,5\n", "missing_column", "is the low"},
+		"no date":             {"open,high,low,close\n5,6,4,5\n", "missing_column", "dates"},
+		"unknown names":       {"when,aa,bb,cc,dd\n2024-01-16,5,6,4,5\n", "no_prices", "Line 1"},
+		"only close known":    {"date,aa,bb,cc,close\n2024-01-16,5,6,4,5\n", "missing_column", "is the open"},
+		"tables abreast":      {"date,open,high,low,close,date,open,high,low,close\n2024-01-16,5,6,4,5,2024-01-17,5,6,4,5\n", "invalid_row", "more than once"},
+		"wrong headings":      {header + "2024-01-15,9,6,4,5,1\n2024-01-16,9,6,4,5,1\n2024-01-17,9,6,4,5,1\n", "invalid_row", "most rows"},
+		"some offsets":        {header + "2024-01-15T09:30:00Z,5,6,4,5,1\n2024-01-15T09:31:00,5,6,4,5,1\n", "invalid_row", "time_zone"},
+		"adjusted in part":    {"date,open,high,low,close,adj close\n2024-01-15,5,6,4,5,4\n2024-01-16,5,6,4,5,\n", "invalid_row", "Line 3: the adjusted close"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := read(c.text, Options{})
@@ -226,6 +232,10 @@ func TestTimesBecomeTradingDaysOrInstants(t *testing.T) {
 	}
 	if _, err := read("date,close\n2024-03-10 01:30,5\n2024-03-10 02:30,5\n", newYork); err == nil || !strings.Contains(err.Error(), "Line 3") {
 		t.Errorf("a time that the clocks skip gave %v", err)
+	}
+	both := readOne(t, "date,timestamp,close\n2024-01-15,1705329000,5\n2024-01-15,1705329060,6\n", Options{})
+	if got, want := dates(both.Series), "1m 2024-01-15T14:30:00Z 2024-01-15T14:31:00Z"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 	apart := readOne(t, "Date,Time,Close\n20240115,0,5\n20240115,500,5\n20240115,1000,5\n20240115,10000,5\n", Options{})
 	if got, want := dates(apart.Series), "5m 2024-01-15T00:00:00 2024-01-15T00:05:00 2024-01-15T00:10:00 2024-01-15T01:00:00"; got != want {

@@ -58,6 +58,10 @@ func (t *table) settleMark(columns []int) (sheet.Mark, error) {
 	if t.options.DecimalMark != 0 {
 		return t.options.DecimalMark, nil
 	}
+	// Between commas, a decimal comma would need quotes.
+	if t.sheet.Separator == ',' && bytes.IndexByte(t.sheet.Text, '"') < 0 {
+		return sheet.Point, nil
+	}
 	var own, others sheet.NumberColumn
 	for rows := t.body.Clone(); own.Mark == 0 && rows.Next(); {
 		for _, i := range columns {

@@ -12,6 +12,8 @@ import (
 const (
 	// maxPreambleRows is how far down a file its header or first bar is looked for.
 	maxPreambleRows = 200
+	// maxPreambleCells bounds that search in a very wide file.
+	maxPreambleCells = 2 * sheet.MaxColumns
 	// sampleRows is how many rows show what a column holds.
 	sampleRows = 24
 	// absent is the index of a column that a table does not have.
@@ -145,12 +147,14 @@ func findTable(s *sheet.Sheet, options Options) (*table, error) {
 	t, rows := newTable(s, options), s.Rows()
 	var above []row
 	firstBar := absent
-	for len(above) < maxPreambleRows {
+	for cells := 0; len(above) < maxPreambleRows && cells <= maxPreambleCells; {
 		r, ok := nextRow(rows)
 		if !ok {
 			break
 		}
-		if columns := readHeader(r.cells); isHeader(columns) && !slices.ContainsFunc(r.cells[:1], isComment) {
+		cells += len(r.cells)
+		remark := isComment(r.cells[0]) && filled(r.cells) < 5
+		if columns := readHeader(r.cells); isHeader(columns) && !remark {
 			return t, t.useHeader(r, columns, above)
 		}
 		_, numbers := t.firstDate(r)
@@ -168,7 +172,13 @@ func findTable(s *sheet.Sheet, options Options) (*table, error) {
 		return nil, empty()
 	case firstBar == absent:
 		return nil, noColumns(above[0])
-	case firstBar == 0:
+	}
+	// Rows with a date in the same place are bars too, however little else they have.
+	date, _ := t.firstDate(above[firstBar])
+	for firstBar > 0 && 2*filled(above[firstBar-1].cells) > filled(above[firstBar].cells) && t.holdsDates(above[firstBar-1:firstBar], date) {
+		firstBar--
+	}
+	if firstBar == 0 {
 		t.body = s.Rows()
 		return t, t.guessColumns()
 	}
@@ -222,48 +232,4 @@ func best(columns []column, r role) int {
 		return indexes[0]
 	}
 	return absent
-}
-
-// findDates picks the column of dates, by name and then by content, and any column of times beside it.
-func (t *table) findDates(columns []column, line int) error {
-	rows := sample(t.body)
-	named := slices.Concat(ranked(columns, dateRole), ranked(columns, clockRole))
-	for _, i := range named {
-		if t.date == absent && t.holdsDates(rows, i) {
-			t.date = i
-		}
-	}
-	for _, c := range columns {
-		// Under several rows of headings, the first column's may be "Price".
-		free := c.role == unknownRole || (c.index == 0 && c.role == closeRole)
-		if t.date == absent && len(named) == 0 && free && t.holdsDates(rows, c.index) {
-			t.date = c.index
-		}
-	}
-	if t.date == absent && len(named) > 0 {
-		// Reading the rows will name the first that is wrong.
-		t.date = named[0]
-	}
-	if t.date == absent {
-		return fault.Invalid("missing_column", "Line %d: no column holds dates; head it date.", line).With("line", line)
-	}
-	for _, i := range ranked(columns, clockRole) {
-		if t.clock == absent && i != t.date && holdsTimes(rows, i) {
-			t.clock = i
-		}
-	}
-	heading := strings.ToLower(t.header[t.date] + row{cells: t.header}.cell(t.clock))
-	t.utc = strings.Contains(heading, "utc") || strings.Contains(heading, "gmt")
-	return nil
-}
-
-// holdsTimes reports whether a column has a time of day in most of these rows.
-func holdsTimes(rows []row, column int) bool {
-	times := 0
-	for _, r := range rows {
-		if _, ok := sheet.TimeOfDay([]byte(r.cell(column)), true); ok {
-			times++
-		}
-	}
-	return 2*times > len(rows)
 }
