@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
 
@@ -72,33 +73,36 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 		return nil, err
 	}
 	evidence.Strategy, evidence.Start, evidence.End = input.Strategy, input.Start, input.End
-	result, err := simulate.Run(ctx, input)
-	if err != nil {
-		return nil, err
-	}
-	defer result.Release()
-	evidence.Result = result
 
+	// The two runs go side by side, and so does all that follows the first.
 	out := &outcome{}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		out.inputs, out.orders, err = s.keep(ctx, org, in, result.Orders)
-		return err
-	})
-	group.Go(func() (err error) {
+	start := func(task func() error) { group.Go(contained(task)) }
+	start(func() (err error) {
+		evidence.Sources = s.sources(in.all(), bars, p)
 		evidence.EquityAtTwiceTheCosts, err = atTwiceTheCosts(ctx, input)
 		return err
 	})
-	group.Go(func() (err error) {
-		evidence.Sources, out.curve = s.sources(in.all(), bars, p), outline(result.Curve)
-		evidence.Metrics, err = result.Measure(ctx)
+	start(func() error {
+		result, err := simulate.Run(ctx, input)
+		if err != nil {
+			return err
+		}
+		evidence.Result = result
+		start(func() (err error) {
+			evidence.Metrics, err = result.Measure(ctx)
+			return err
+		})
+		out.curve = outline(result.Curve)
+		out.inputs, out.orders, err = s.keep(ctx, org, in, result.Orders)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	defer evidence.Result.Release()
 
-	dates := result.Dates
+	dates := evidence.Result.Dates
 	out.Findings = Findings{
 		EngineVersion: EngineVersion,
 		Start:         dates.Date(0), End: dates.Date(dates.Len() - 1), Bars: dates.Len(),
@@ -108,6 +112,18 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	out.through = verb.Day(out.End[:len("2006-01-02")])
 	out.ResultHash, err = resultHash(spec.Hash(content.Canonical()), in, &out.Findings, out.orders.hash)
 	return out, err
+}
+
+// contained turns a task's panic into its error. On a goroutine of its own, it would end the process.
+func contained(task func() error) func() error {
+	return func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return task()
+	}
 }
 
 // atTwiceTheCosts runs the strategy again and returns its final equity, or NaN

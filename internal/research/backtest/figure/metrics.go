@@ -61,8 +61,9 @@ var (
 	}, false}
 	Trading = Group{"Trading", []Metric{
 		{"orders", "Orders", Whole},
+		{"trades", "Closed trades", Whole},
 		{"fees", "Fees", Whole},
-		{"turnover", "Turnover, a year", Ratio},
+		{"turnover", "Turnover, a year", func(x float64) string { return Fixed(x, 1) + "×" }},
 		{"exposure", "Mean exposure", Percent},
 		{"win_rate", "Win rate", Percent},
 		{"profit_factor", "Profit factor", Ratio},
