@@ -83,6 +83,9 @@ func (s *State) step(plan *Plan, do func(*Runner) error) error {
 		return err
 	}
 	defer r.Close()
+	if err := r.Bind(plan.Params); err != nil {
+		return err
+	}
 	r.reset()
 	r.cash, r.netTarget = s.Cash, s.NetTarget
 	for name, p := range s.Positions {
