@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
+	"assay/internal/research/strategy/spec"
 )
 
 // usualRows is how many versions, and how many runs, get_strategy lists unasked.
@@ -79,7 +79,7 @@ func (s *Service) getVerb() verb.Verb {
 }
 
 func (s *Service) get(ctx context.Context, call *verb.Call, in getInput) (Detail, error) {
-	key := strings.TrimSpace(cmp.Or(in.StrategyID, in.Name))
+	key := spec.Tidy(cmp.Or(in.StrategyID, in.Name))
 	if key == "" {
 		return Detail{}, fault.Invalid("invalid_arguments", "Give strategy_id or name; session_context lists the stored strategies.").At("strategy_id")
 	}
@@ -87,7 +87,7 @@ func (s *Service) get(ctx context.Context, call *verb.Call, in getInput) (Detail
 	if err != nil {
 		return Detail{}, err
 	}
-	if name := strings.TrimSpace(in.Name); name != "" && name != key && name != found.Name {
+	if name := spec.Tidy(in.Name); name != "" && name != key && name != found.Name {
 		return Detail{}, fault.Invalid("invalid_arguments", "%s is named %s and not %s; give only one of strategy_id and name.",
 			found.StrategyID, fault.Quote(found.Name), fault.Quote(name)).At("name")
 	}

@@ -92,7 +92,7 @@ func (s *Service) Find(ctx context.Context, workspace, idOrName string, version 
 	)
 	err := s.db.QueryRow(ctx, `SELECT id, name, version FROM strategies WHERE workspace_id = $1 AND id = $2
 		UNION ALL SELECT id, name, version FROM strategies WHERE workspace_id = $1 AND name = $2`,
-		workspace, idOrName).Scan(&found.StrategyID, &found.Name, &newest)
+		workspace, spec.Tidy(idOrName)).Scan(&found.StrategyID, &found.Name, &newest)
 	switch {
 	case store.IsNoRows(err):
 		return nil, s.unknown(ctx, workspace, idOrName)

@@ -52,6 +52,18 @@ func TestContentDecidesTheVersion(t *testing.T) {
 	})
 }
 
+func TestNamesThatLookTheSameAreTheSame(t *testing.T) {
+	t.Parallel()
+	c := apptest.New(t).As(t, "acme")
+	const composed, decomposed = "caf\u00e9 trend", "cafe\u0301\u00a0trend "
+	hash := c.Call(t, "propose_strategy", holding(composed, 1, "X")).Text("spec_hash")
+	for _, reply := range []apptest.Reply{c.Call(t, "propose_strategy", holding(decomposed, 1, "X")), c.Call(t, "get_strategy", args{"name": decomposed})} {
+		if reply.Text("spec_hash") != hash {
+			t.Errorf("reply = %s", reply.Body)
+		}
+	}
+}
+
 func TestRacingProposalsNumberEachContentOnce(t *testing.T) {
 	t.Parallel()
 	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {

@@ -64,7 +64,7 @@ var (
 		{"trades", "Closed trades", Whole},
 		{"fees", "Fees", Whole},
 		{"turnover", "Turnover, a year", func(x float64) string { return Fixed(x, 1) + "×" }},
-		{"exposure", "Mean exposure", Percent},
+		{"exposure", "Time in the market", Percent},
 		{"win_rate", "Win rate", Percent},
 		{"profit_factor", "Profit factor", Ratio},
 	}, false}

@@ -65,9 +65,12 @@ func (s scale) marks() []float64 {
 func (s scale) logMarks() []float64 {
 	first, last := int(math.Floor(math.Log10(s.low))), int(math.Ceil(math.Log10(s.high)))
 	digits := []float64{1}
-	if ratio := s.high / s.low; ratio < 200 {
+	switch ratio := s.high / s.low; {
+	case ratio < 20:
+		digits = []float64{1, 1.5, 2, 3, 5, 7}
+	case ratio < 200:
 		digits = []float64{1, 2, 5}
-	} else if ratio < 5000 {
+	case ratio < 5000:
 		digits = []float64{1, 3}
 	}
 	var marks []float64

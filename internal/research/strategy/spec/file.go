@@ -34,6 +34,7 @@ func ReadFile(name string, file io.Reader) (json.RawMessage, error) {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, refuse("is empty.")
 	}
+	text = []byte(plainSpaces(string(text)))
 	if _, err = decode(text); err == nil {
 		return text, nil
 	}
@@ -42,7 +43,7 @@ func ReadFile(name string, file io.Reader) (json.RawMessage, error) {
 	}
 	converted, err := fromYAML(text)
 	if err != nil {
-		return nil, refuse("is not valid YAML: %s. Indent with spaces, and quote a formula that has a colon or begins with a sign.",
+		return nil, refuse("is not valid YAML: %s. Indent with spaces, and quote a formula that has a colon, begins with a sign or stands between { }.",
 			strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	return converted, nil
@@ -50,7 +51,7 @@ func ReadFile(name string, file io.Reader) (json.RawMessage, error) {
 
 // fromYAML converts a file's one YAML document to JSON.
 func fromYAML(text []byte) ([]byte, error) {
-	c := converter{lines: strings.Split(string(text), "\n")}
+	c := converter{lines: strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
@@ -96,6 +97,10 @@ func (c *converter) convert(n *yaml.Node, depth int) error {
 	c.out = append(c.out, brackets[0])
 	for i, child := range n.Content {
 		isValue := mapping && i%2 == 1
+		if isValue && n.Style == yaml.FlowStyle && child.ShortTag() == "!!null" && child.Value == "" {
+			return fmt.Errorf("line %d: %s has no value, since between { } any comma ends one, even in 0,05 or sma(close, 20)",
+				n.Content[i-1].Line, fault.Quote(n.Content[i-1].Value))
+		}
 		if i > 0 && !isValue {
 			c.out = append(c.out, ',')
 		}

@@ -32,7 +32,8 @@ func TestAFileGivesTheSameSpecHoweverItIsSaved(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"plain.json": golden, "marked.json": "\ufeff" + golden, "wide.json": wide, "json.yaml": golden,
-		"plain.yaml": goldenYAML, "windows.yml": strings.ReplaceAll(goldenYAML, "\n", "\r\n"), "-": "---\n" + goldenYAML + "---\n",
+		"pasted.yaml": strings.ReplaceAll(goldenYAML, " ", "\u00a0"),
+		"plain.yaml":  goldenYAML, "windows.yml": strings.ReplaceAll(goldenYAML, "\n", "\r\n"), "-": "---\n" + goldenYAML + "---\n",
 	} {
 		converted, err := ReadFile(name, strings.NewReader(text))
 		if err != nil {
@@ -59,6 +60,8 @@ func TestAFileThatCouldBeMisreadIsRefused(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"a.yaml", "signals:\n  exit_long: ! (close > open)", "line 2: YAML reads a leading !"},
 		{"a.yaml", "signals:\n  exit_long: !(close > open)", "line 2"},
+		{"a.yaml", "signals:\r  exit_long: ! (close > open)", "line 2: YAML reads a leading !"},
+		{"a.yaml", "signals: {enter_long: close > open, stop_loss: 0,05}", `"05" has no value`},
 		{"a.yaml", "name: a\n---\nname: b", "second document"},
 		{"a.yaml", "rank:\n  score: close > open ? 1 : 0", "quote a formula"},
 		{"a.yaml", "a: &a [*a]", "limit"},

@@ -117,7 +117,7 @@ func weights(into *map[string]Weight) value {
 			} else if v, ok := parsePercent(member.text); ok {
 				(*into)[name] = Weight{Value: v}
 			} else if strings.TrimSpace(member.text) != "" {
-				(*into)[name] = Weight{Formula: member.text}
+				(*into)[name] = Weight{Formula: plainSpaces(member.text)}
 			}
 		}
 		delete(*into, "")

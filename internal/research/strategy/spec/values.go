@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 
 	"assay/internal/engine/formula"
 	"assay/internal/engine/series"
@@ -36,17 +37,23 @@ func version() value {
 	})
 }
 
+// plainSpaces replaces the no-break spaces that come with text copied from a page.
+func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+
+// Tidy returns text as a spec stores it, so that two names that look the same are the same.
+func Tidy(text string) string { return norm.NFC.String(strings.TrimSpace(plainSpaces(text))) }
+
 // prose is free text, on one line unless it is a paragraph.
 func prose(into *string, limit int, paragraph bool) value {
 	schema := func() object { return object{"type": "string", "maxLength": limit} }
 	return scalar(schema, `"golden-cross"`, func(p *parser, n node, path string) {
-		text := strings.TrimSpace(n.text)
+		text := Tidy(n.text)
 		control := func(r rune) bool { return unicode.IsControl(r) && (!paragraph || !unicode.IsSpace(r)) }
 		switch length := utf8.RuneCountInString(text); {
 		case length > limit:
 			p.reject(path, fmt.Sprintf("This has %d characters.", length), fmt.Sprintf("Shorten it to %d.", limit))
 		case strings.ContainsFunc(text, control):
-			p.reject(path, "This holds a control character.", "Write plain text on one line.")
+			p.reject(path, "This holds a control character.", "Write plain text, and a name on one line.")
 		default:
 			*into = text
 		}
@@ -56,7 +63,7 @@ func prose(into *string, limit int, paragraph bool) value {
 // formulaText keeps a formula untrimmed until it is checked, so that a fault's column counts from what was sent.
 func formulaText(into *string) value {
 	schema := func() object { return object{"type": "string", "maxLength": formula.MaxLength} }
-	return scalar(schema, `"close > sma(close, 50) and rsi(close, 14) < 70"`, func(_ *parser, n node, _ string) { *into = n.text })
+	return scalar(schema, `"close > sma(close, 50) and rsi(close, 14) < 70"`, func(_ *parser, n node, _ string) { *into = plainSpaces(n.text) })
 }
 
 func interval(into *string) value {
