@@ -76,6 +76,22 @@ func TestEveryFaultHasItsColumnAndASuggestion(t *testing.T) {
 	}
 }
 
+func TestHostileFormulasAreRefusedQuickly(t *testing.T) {
+	chains := strings.Repeat("(0 < ", 30) + "close" + strings.Repeat(" < 1 ? 1 : 0)", 30)
+	for _, text := range []string{chains, "[" + chains + "][1]", "sma(" + chains + ") > 1"} {
+		if _, faults := formula.Check("", text, nil, formula.Condition); len(faults) == 0 {
+			t.Errorf("%.30s was accepted", text)
+		}
+	}
+	many := make([]formula.Formula, 5000)
+	for i := range many {
+		many[i] = formula.Formula{Field: fmt.Sprint(i), Text: "unknown", Want: formula.Number}
+	}
+	if _, faults := formula.Compile(many, nil, false); len(faults) != formula.MaxFaults+1 {
+		t.Errorf("%d faults", len(faults))
+	}
+}
+
 func TestNeeds(t *testing.T) {
 	got, _ := formula.Check("", `cross_above(sma(close, fast), open) and of("SPY", atr(5) / close > 0.1)`, params, formula.Condition)
 	want := formula.Needs{

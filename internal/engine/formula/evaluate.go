@@ -66,16 +66,16 @@ func NewEvaluator(p *Program, data *Data, cache *Cache, cores int) (*Evaluator, 
 	for i := range e.workers {
 		e.workers[i] = newWorker(e)
 	}
-	held := 0
+	held := p.width() * data.Calendar.Dates.Len()
 	for _, x := range p.shared {
 		for _, length := range e.panelLengths(x) {
 			held += length
 		}
 	}
-	if held > MaxSharedValues {
+	if held > MaxHeldValues {
 		return nil, fault.TooLarge("run_too_large",
-			"The calls of of(), cs_rank and cs_zscore would hold %d values; the limit is %d. Use fewer of them, or fewer symbols.",
-			held, MaxSharedValues)
+			"The formulas would hold %d values at once; the limit is %d. Use fewer symbols or bars, simpler formulas, or fewer calls of of(), cs_rank and cs_zscore.",
+			held, MaxHeldValues)
 	}
 	for _, x := range p.shared {
 		for _, length := range e.panelLengths(x) {

@@ -255,7 +255,17 @@ func TestEvaluationStopsWhenCancelled(t *testing.T) {
 	}
 }
 
-func TestTooManyCrossSectionsAreRefused(t *testing.T) {
+func TestFormulasThatWouldHoldTooMuchAreRefused(t *testing.T) {
+	var terms []string
+	for n := range 60 {
+		terms = append(terms, fmt.Sprintf("sma(close, %d)", n+2))
+	}
+	long, once := newData(t, &series.Series{Time: enginetest.Weekdays(4_000_000)}), strings.Join(terms, " + ")
+	for text, want := range map[string]string{once: "", once + " - " + strings.Join(terms, " * "): "run_too_large"} {
+		if _, err := newEvaluator(t, text, long); fault.Code(err) != want {
+			t.Errorf("err = %v, want %q", err, want)
+		}
+	}
 	data := newData(t, slices.Repeat([]*series.Series{enginetest.Walk(1, 100_000)}, 700)...)
 	if _, err := newEvaluator(t, "cs_rank(close) + cs_rank(open) + cs_rank(high)", data); fault.Code(err) != "run_too_large" {
 		t.Errorf("err = %v", err)

@@ -14,9 +14,11 @@ const (
 	MaxWindow = 100_000
 	// MaxOperations is the most distinct operations in the formulas of a strategy.
 	MaxOperations = 50_000
-	// MaxSharedValues bounds the values of of(), cs_rank and cs_zscore, which are
-	// all held at once.
-	MaxSharedValues = 200_000_000
+	// MaxHeldValues bounds the values in memory at once: those of every of(),
+	// cs_rank and cs_zscore, and one symbol's columns that are still to be read.
+	MaxHeldValues = 200_000_000
+	// MaxFaults is the number of faults after which no further formula is checked.
+	MaxFaults = 500
 )
 
 // MaxStaleBars is the most bars for which of() repeats the last value of a symbol

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"assay/internal/engine/internal/work"
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
 )
@@ -63,6 +64,10 @@ func Compile(formulas []Formula, params map[string]float64, sampled bool) (*Prog
 	c := compiler{graph: newGraph(params)}
 	p := &Program{Params: slices.Sorted(maps.Keys(params)), outputs: map[string][]output{}, sampled: sampled}
 	for _, f := range formulas {
+		if len(c.faults) >= MaxFaults {
+			c.fail(1, "The formulas after this one were not checked.", "Mend these faults first.")
+			break
+		}
 		root := c.compile(f)
 		if len(c.nodes) > MaxOperations {
 			c.fail(1, fmt.Sprintf("The formulas together have more than %d operations.", MaxOperations), "Use fewer or shorter formulas.")
@@ -124,6 +129,38 @@ func (p *Program) countUses() {
 	}
 	slices.Reverse(p.shared)
 	slices.Sort(p.Needs.Params)
+}
+
+// width returns the most columns of numbers that evaluating one symbol holds at once.
+func (p *Program) width() (most int) {
+	readers, visited, alive := slices.Clone(p.uses), make([]bool, len(p.nodes)), 0
+	size := func(x id) int {
+		n := &p.nodes[x]
+		return work.OneIf(n.kind == Number && !n.scalar && !n.sampled && n.op != opColumn)
+	}
+	var visit func(x id)
+	visit = func(x id) {
+		if visited[x] {
+			return
+		}
+		visited[x] = true
+		for _, arg := range p.nodes[x].args {
+			visit(arg)
+		}
+		alive += size(x)
+		most = max(most, alive)
+		for _, arg := range p.nodes[x].args {
+			if readers[arg]--; readers[arg] == 0 {
+				alive -= size(arg)
+			}
+		}
+	}
+	for _, symbol := range slices.Sorted(maps.Keys(p.outputs)) {
+		for _, o := range p.outputs[symbol] {
+			visit(o.root)
+		}
+	}
+	return most
 }
 
 // bind computes every scalar for a set of parameter values, and refuses a set

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -141,8 +142,29 @@ func (c *compiler) start(n ast.Node) int {
 
 // excerpt returns an expression for use in a suggestion, or a stand-in if it is long.
 func excerpt(n ast.Node) string {
-	if text := n.String(); len(text) <= 60 {
-		return text
+	if isShallow(n, 4) {
+		if text := n.String(); len(text) <= 60 {
+			return text
+		}
 	}
 	return "x"
+}
+
+// isShallow reports whether an expression is of plain parts and at most so deep.
+// Printing a deep one could take for ever, as each a < b < c prints b twice.
+func isShallow(n ast.Node, depth int) bool {
+	var parts []ast.Node
+	switch n := n.(type) {
+	case *ast.IdentifierNode, *ast.IntegerNode, *ast.FloatNode, *ast.StringNode:
+		return true
+	case *ast.UnaryNode:
+		parts = []ast.Node{n.Node}
+	case *ast.BinaryNode:
+		parts = []ast.Node{n.Left, n.Right}
+	case *ast.CallNode:
+		parts = append([]ast.Node{n.Callee}, n.Arguments...)
+	default:
+		return false
+	}
+	return depth > 0 && !slices.ContainsFunc(parts, func(part ast.Node) bool { return !isShallow(part, depth-1) })
 }

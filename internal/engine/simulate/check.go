@@ -231,6 +231,16 @@ func (s *Strategy) checkAccount() (faults fault.List) {
 	check("risk.max_gross", s.Risk.MaxGross, 100, exposureAdvice)
 	check("risk.max_net", s.Risk.MaxNet, 100, exposureAdvice)
 	check("risk.max_name_weight", s.Risk.MaxNameWeight, 100, exposureAdvice)
+	const zero = "A limit of 0 lets nothing be held."
+	if s.Risk.MaxGross == 0 {
+		faults.Add("risk.max_gross", zero, exposureAdvice)
+	}
+	if s.Risk.MaxNet == 0 && s.Signals != nil {
+		faults.Add("risk.max_net", zero, "Signals open one side at a time; for a neutral portfolio use rank with top and bottom.")
+	}
+	if s.Risk.MaxNameWeight == 0 {
+		faults.Add("risk.max_name_weight", zero, exposureAdvice)
+	}
 	e := s.Execution
 	check("execution.cost_bps", e.CostBps, 10_000, bpsAdvice)
 	check("execution.slippage_bps", e.SlippageBps, 10_000, bpsAdvice)

@@ -222,12 +222,16 @@ func (r *Runner) price(quote, change float64) float64 {
 }
 
 func (r *Runner) execute(symbol, date int, change, price float64, reason Reason) {
-	o := Order{Bar: int32(date - r.from), Symbol: int32(symbol), Side: Buy, Reason: reason, Shares: math.Abs(change), Price: price}
-	if o.Fee = float64(o.Shares * price * r.fee); change < 0 {
+	var unkept Order
+	o := &unkept
+	if r.orders != nil {
+		r.orders = append(r.orders, Order{})
+		o = &r.orders[len(r.orders)-1]
+	}
+	o.Bar, o.Symbol, o.Side, o.Reason = int32(date-r.from), int32(symbol), Buy, reason
+	o.Shares, o.Price, o.Fee = math.Abs(change), price, float64(math.Abs(change)*price*r.fee)
+	if change < 0 {
 		o.Side = Sell
 	}
-	r.apply(&o)
-	if r.orders != nil {
-		r.orders = append(r.orders, o)
-	}
+	r.apply(o)
 }

@@ -83,7 +83,7 @@ var inputs = rapid.Custom(func(t *rapid.T) simulate.Input {
 	for i := range in.Universe {
 		in.Universe[i].Ended = pick(t, true, false)
 	}
-	in.Start = time.Unix(all[0].Time[pick(t, 0, 9, 70)], 0)
+	in.Start = time.Unix(all[0].Time[pick(t, 0, 40, 70)], 0)
 	return in
 })
 
@@ -182,6 +182,7 @@ func TestOrdersKeepToTheExecutionSettings(t *testing.T) {
 func TestADeploymentMakesTheBacktestsOrders(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		in := inputs.Draw(t, "input")
+		in = knownAt(in, in.Start.Unix()+50*series.DaySeconds)
 		want := run(t, in)
 		var got []simulate.Order
 		state := simulate.State{Cash: in.Strategy.Execution.Cash}

@@ -132,6 +132,7 @@ func TestBadInputsAreRefused(t *testing.T) {
 		{"no_bars_in_range", func(in *simulate.Input) { in.Start = enginetest.Day("2030-01-01") }},
 		{"no_bars_in_range", func(in *simulate.Input) { in.End = enginetest.Day("2000-01-01") }},
 		{"no_bars_in_range", func(in *simulate.Input) { in.Benchmark = enginetest.Prices(1, 2, 3).Slice(2, 3) }},
+		{"invalid_spec", func(in *simulate.Input) { in.Strategy.Risk.MaxNet = 0 }},
 		{"invalid_spec", func(in *simulate.Input) { in.Strategy.Rank = momentum(1) }},
 		{"invalid_spec", func(in *simulate.Input) { in.Strategy = free(momentum(0)) }},
 		{"invalid_spec", func(in *simulate.Input) { in.Strategy = free(&simulate.Allocate{Weights: map[string]string{"Z": "1"}}) }},

@@ -16,13 +16,17 @@ var (
 	Words  Pool[uint64]
 )
 
+// padding keeps slices from lying a power of two apart, where reading one element
+// of each would crowd a few sets of the processor's cache.
+const padding = 8
+
 // Get returns n elements with any contents.
 func (p *Pool[T]) Get(n int) []T {
 	class := bits.Len(uint(max(n, 1) - 1))
 	if s, ok := p.classes[class].Get().(*[]T); ok {
 		return (*s)[:n]
 	}
-	return make([]T, n, 1<<class)
+	return make([]T, n, 1<<class+padding)
 }
 
 // Put takes a slice that nothing will use again.
@@ -48,7 +52,7 @@ type Stack[T any] struct {
 func (s *Stack[T]) Get(n int) []T {
 	for i := len(s.free) - 1; i >= 0; i-- {
 		// A much larger slice is left for a request that needs it.
-		if found := s.free[i]; cap(found) >= n && cap(found) <= 2*max(n, 1) {
+		if found := s.free[i]; cap(found) >= n && cap(found) <= 2*(n+padding) {
 			s.free[i] = s.free[len(s.free)-1]
 			s.free = s.free[:len(s.free)-1]
 			return found[:n]
