@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"assay/internal/engine/calendar"
 	"assay/internal/engine/metrics"
 	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
@@ -125,6 +126,16 @@ func TestEachCheckAnswersToItsOwnEvidenceAlone(t *testing.T) {
 			case got.Status != c.status || got.Value == nil || math.Abs(*got.Value-c.value) > 1e-12 || !strings.Contains(got.Message, c.says):
 				t.Errorf("%s is %s with %v and %q; want %s with %v and %q", c.name, got.Status, orNaN(got.Value), got.Message, c.status, c.value, c.says)
 			}
+		}
+	}
+}
+
+func TestHolidaysOfAnUnknownMarketAreNoGapUnlessThereAreTooMany(t *testing.T) {
+	for unsure, want := range map[int]Status{20: Pass, 30: Warn} {
+		e := sound()
+		e.Sources[0].Survey.Gaps = calendar.Gaps{Sessions: 260, Missing: unsure, Unsure: unsure, Longest: 4}
+		if got := e.gaps(); got.Status != want {
+			t.Errorf("%d weekdays: %+v", unsure, got)
 		}
 	}
 }

@@ -17,6 +17,8 @@ const (
 	// A series has gaps worth a warning from this share of its sessions, or this many in a row.
 	gapShare = 0.01
 	gapRun   = 3
+	// holidayShare is more of the weekdays than any exchange closes on.
+	holidayShare = 0.1
 	// leastSurvivors is the size from which a universe is a selection that hindsight can flatter.
 	leastSurvivors = 3
 )
@@ -46,11 +48,13 @@ func day(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.
 
 func (e *Evidence) gaps() Check {
 	const name = "gaps"
-	missing := 0
+	missing, unsure := 0, 0
 	s, count := worst(e.Sources, func(s Source) int {
 		g := s.Survey.Gaps
-		missing += g.Missing
-		if g.Longest >= gapRun || float64(g.Missing) > gapShare*float64(g.Sessions) {
+		missing, unsure = missing+g.Missing, unsure+g.Unsure
+		share := func(days int) float64 { return float64(days) / float64(max(g.Sessions, 1)) }
+		certain := g.Missing - g.Unsure
+		if min(g.Longest, certain) >= gapRun || share(certain) > gapShare || share(g.Unsure) > holidayShare {
 			return g.Missing
 		}
 		return 0
@@ -59,6 +63,9 @@ func (e *Evidence) gaps() Check {
 	case count > 0:
 		return check(name, Warn, missing, "%s has no bar on %d of %s, up to %d in a row from %s%s.",
 			s.Symbol, g.Missing, figure.Count(g.Sessions, "session"), g.Longest, day(g.LongestFrom), likewise(count))
+	case unsure > 0:
+		return check(name, Pass, missing, "Bars are missing on %s in all, of which %d may be holidays that Assay does not know.",
+			figure.Count(missing, "weekday"), unsure)
 	case missing > 0:
 		return check(name, Pass, missing, "Bars are missing on %s in all, too few to matter.", figure.Count(missing, "session"))
 	}
@@ -133,7 +140,8 @@ func (e *Evidence) splits() Check {
 	if count == 0 {
 		return check(name, Pass, 0, "No overnight jump looks like a split.")
 	}
-	return check(name, Warn, jumps, "%s jumps by %s overnight on %s%s; if that was a split, import its actions, because the run took it as a real move.",
+	return check(name, Warn, jumps,
+		"%s jumps by %s overnight on %s%s, which the run took as a real move; if that was a split, import its actions, and if a bad price, correct it.",
 		s.Symbol, figure.Percent(s.Survey.JumpRatio-1), s.Bars.Date(s.Survey.JumpAt), likewise(count))
 }
 

@@ -63,7 +63,7 @@ var (
 		{"orders", "Orders", Whole},
 		{"trades", "Closed trades", Whole},
 		{"fees", "Fees", Whole},
-		{"turnover", "Turnover, a year", func(x float64) string { return Fixed(x, 1) + "×" }},
+		{"turnover", "Turnover, × a year", Ratio},
 		{"exposure", "Time in the market", Percent},
 		{"win_rate", "Win rate", Percent},
 		{"profit_factor", "Profit factor", Ratio},
