@@ -128,7 +128,7 @@ func (s *Series) WithActions(actions []Action) (*Series, error) {
 func alreadyAdjusted(witness string) error {
 	return fault.Invalid("already_adjusted",
 		"The prices are already adjusted, going by %s, and the actions would adjust them twice. "+
-			"Import them without actions, or import prices as traded.", witness)
+			"Import them without actions, or import prices as traded; if they are, check that each date is the ex-date.", witness)
 }
 
 // CheckActions refuses a dividend that would leave earlier prices at or below zero.

@@ -55,10 +55,8 @@ var scales = map[string]int{
 // marks, an exponent, a currency's sign or code, a scale such as K or M, and a
 // minus before, after or as brackets. The result is correctly rounded.
 func (m Mark) Number(cell []byte) (float64, bool) {
-	if m == Point {
-		if value, n := plainNumber(cell); n > 0 && n == len(cell) {
-			return value, true
-		}
+	if value, n := plainNumber(cell, m); n > 0 && n == len(cell) {
+		return value, true
 	}
 	if len(cell) > maxValueBytes {
 		return 0, false
@@ -85,7 +83,7 @@ func (m Mark) Number(cell []byte) (float64, bool) {
 		digits = strconv.AppendInt(append(digits, 'e'), int64(scale), 10)
 	}
 	digits = append(digits, rest...)
-	value, n := plainNumber(digits)
+	value, n := plainNumber(digits, Point)
 	if n != len(digits) {
 		value, ok = parseFloat(digits)
 	}
@@ -208,7 +206,7 @@ func (c *NumberColumn) Observe(cell []byte, line int) {
 		return
 	}
 	if !bytes.ContainsAny(cell, ".,") {
-		_, n := longNumber(cell)
+		_, n := longNumber(cell, Point)
 		c.Ungrouped = c.Ungrouped || (n >= 4 && n == len(cell))
 		return
 	}

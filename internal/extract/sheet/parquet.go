@@ -24,8 +24,11 @@ func openParquet(data []byte) (sheets []*Sheet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if unpackedSize(file.Metadata()) > MaxBytes || file.NumRows() > MaxBytes/2 {
+	if file.NumRows() > MaxBytes/2 {
 		return nil, TooLarge()
+	}
+	if err := checkPages(data, file.Metadata()); err != nil {
+		return nil, err
 	}
 	var text []byte
 	var writers []valueWriter
@@ -46,17 +49,6 @@ func openParquet(data []byte) (sheets []*Sheet, err error) {
 		}
 	}
 	return []*Sheet{{Format: Parquet, Separator: ',', Text: text}}, nil
-}
-
-// unpackedSize returns what the file says its columns expand to, or more than MaxBytes.
-func unpackedSize(metadata *format.FileMetaData) int64 {
-	var size int64
-	for _, group := range metadata.RowGroups {
-		for _, column := range group.Columns {
-			size += min(max(column.MetaData.TotalUncompressedSize, 0), MaxBytes+1)
-		}
-	}
-	return size
 }
 
 func appendRowGroup(text []byte, group parquet.RowGroup, writers []valueWriter) ([]byte, error) {

@@ -1,8 +1,10 @@
 package sheet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // Field says what NextPlain expects of a column.
@@ -10,29 +12,41 @@ type Field uint8
 
 // The fields.
 const (
-	// Ignored is any text without a quote.
-	Ignored Field = iota
-	// PlainNumber is digits, with or without a decimal point.
+	// PlainText is any text on one line, without quotes in it or spaces around it.
+	PlainText Field = iota
+	// PlainNumber is digits, with or without the decimal mark.
 	PlainNumber
 	// PlainStamp is an ISO 8601 date or time.
 	PlainStamp
 )
 
 // NextPlain reads the next row in one pass if it has exactly these fields,
-// written as programs write them. It puts each number at its column's index
-// and sets Line, but not Cells. Otherwise it returns false having read nothing,
-// and Next reads that row.
-func (r *Rows) NextPlain(fields []Field, numbers []float64) (stamp Stamp, ok bool) {
+// written as programs write them, in quotes or not. It puts each number at its
+// column's index, and sets Line and the Cells of text. Otherwise it returns
+// false having read nothing, and Next reads that row.
+func (r *Rows) NextPlain(fields []Field, mark Mark, numbers []float64) (stamp Stamp, ok bool) {
 	text, separator, i := r.text, r.sheet.Separator, r.pos
-	if r.shown != nil || separator == ' ' {
+	if r.shown != nil || separator == ' ' || separator == byte(mark) {
 		return stamp, false
+	}
+	if len(r.Cells) != len(fields) {
+		r.Cells = slices.Grow(r.Cells[:0], len(fields))[:len(fields)]
 	}
 	numbers = numbers[:len(fields)]
 	for column, field := range fields {
-		n := 0
+		if column > 0 {
+			if text[i] != separator {
+				return stamp, false
+			}
+			i++
+		}
+		n, quoted := 0, i < len(text) && text[i] == '"'
+		if quoted {
+			i++
+		}
 		switch field {
 		case PlainNumber:
-			if numbers[column], n = plainNumber(text[i:]); n == 0 {
+			if numbers[column], n = plainNumber(text[i:], mark); n == 0 {
 				return stamp, false
 			}
 		case PlainStamp:
@@ -40,29 +54,40 @@ func (r *Rows) NextPlain(fields []Field, numbers []float64) (stamp Stamp, ok boo
 				return stamp, false
 			}
 		default:
-			for _, c := range text[i:] {
-				if c == separator || c == '\n' || c == '\r' || c == '"' {
-					break
-				}
-				n++
-			}
+			n = plainText(text[i:], separator, quoted)
+			r.Cells[column] = text[i : i+n]
 		}
-		if i += n; i >= len(text) {
-			return stamp, false
-		}
-		if column < len(fields)-1 {
-			if text[i] != separator {
+		if i += n; quoted {
+			if i == len(text) || text[i] != '"' {
 				return stamp, false
 			}
 			i++
+		}
+		if i == len(text) {
+			return stamp, false
 		}
 	}
 	if text[i] != '\n' && text[i] != '\r' {
 		return stamp, false
 	}
-	r.Line = r.nextLine
+	r.Line, r.plainStart = r.nextLine, r.pos
 	r.finish(i)
 	return stamp, true
+}
+
+// Unread steps back before the row that NextPlain has just read.
+func (r *Rows) Unread() { r.pos, r.nextLine = r.plainStart, r.Line }
+
+// plainText returns the length of the text at the start of a cell, or 0 if it may need trimming.
+func plainText(text []byte, separator byte, quoted bool) int {
+	n := 0
+	for n < len(text) && (text[n] != separator || quoted) && text[n] >= ' ' && text[n] != '"' {
+		n++
+	}
+	if n > 0 && len(bytes.TrimSpace(text[:n])) < n {
+		return 0
+	}
+	return n
 }
 
 // maxExactDigits is the most digits that always fit a float exactly.
@@ -71,13 +96,13 @@ const maxExactDigits = 15
 var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
 // plainNumber returns the unsigned decimal at the start of text and its length, which is 0 if there is none.
-func plainNumber(text []byte) (float64, int) {
-	// Two words cover up to seven digits on each side of the point.
+func plainNumber(text []byte, mark Mark) (float64, int) {
+	// Two words cover up to seven digits on each side of the mark.
 	if len(text) >= 16 {
 		word := binary.LittleEndian.Uint64(text)
 		if n := leadingDigits(word); n > 0 && n < 8 {
 			whole := wordValue(word, n)
-			if text[n] != '.' {
+			if text[n] != byte(mark) {
 				return float64(int64(whole)), n
 			}
 			word = binary.LittleEndian.Uint64(text[n+1:])
@@ -88,7 +113,7 @@ func plainNumber(text []byte) (float64, int) {
 			}
 		}
 	}
-	return longNumber(text)
+	return longNumber(text, mark)
 }
 
 // leadingDigits counts the digits at the start of eight bytes.
@@ -105,13 +130,13 @@ func wordValue(word uint64, n int) uint64 {
 	return word * (10000<<32 + 1) >> 32
 }
 
-func longNumber(text []byte) (float64, int) {
+func longNumber(text []byte, mark Mark) (float64, int) {
 	var digits uint64
 	n, count, point := 0, 0, -1
 	for ; n < len(text); n++ {
 		if c := text[n]; isDigit(c) {
 			digits, count = digits*10+uint64(c-'0'), count+1
-		} else if c == '.' && point < 0 {
+		} else if c == byte(mark) && point < 0 {
 			point = count
 		} else {
 			break
@@ -121,7 +146,12 @@ func longNumber(text []byte) (float64, int) {
 	case count == 0:
 		return 0, 0
 	case count > maxExactDigits:
-		if value, ok := parseFloat(text[:n]); ok {
+		var buffer [32]byte
+		copied := append(buffer[:0], text[:n]...)
+		if point >= 0 {
+			copied[point] = '.'
+		}
+		if value, ok := parseFloat(copied); ok {
 			return value, n
 		}
 		return 0, 0

@@ -22,10 +22,12 @@ type Rows struct {
 	text     []byte
 	pos      int
 	nextLine int
-	spans    [][2]int
-	unquoted []byte
-	shown    *Rows
-	err      error
+	// plainStart is where the row that NextPlain read last begins.
+	plainStart int
+	spans      [][2]int
+	unquoted   []byte
+	shown      *Rows
+	err        error
 }
 
 // Rows returns a scanner before the first row.

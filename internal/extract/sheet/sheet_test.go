@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/format"
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -155,6 +157,32 @@ func TestParquet(t *testing.T) {
 	}
 }
 
+func TestDamagedParquetIsRefusedOrRead(t *testing.T) {
+	type row struct{ Close float64 }
+	for _, codec := range []compress.Codec{&parquet.Snappy, &parquet.Gzip, &parquet.Brotli, &parquet.Zstd, &parquet.Lz4Raw} {
+		var file bytes.Buffer
+		if err := parquet.Write(&file, make([]row, 500), parquet.Compression(codec)); err != nil {
+			t.Fatal(err)
+		}
+		if got := bytes.Count(open(t, file.Bytes())[0].Text, []byte("0\n")); got != 500 {
+			t.Errorf("%s: %d rows", codec, got)
+		}
+		for i := 4; i < 140; i++ {
+			damaged := bytes.Clone(file.Bytes())
+			damaged[i] ^= 0x55
+			if _, err := Open(damaged, Options{}); fault.Code(err) == "internal_error" {
+				t.Errorf("%s, byte %d: %v", codec, i, err)
+			}
+		}
+	}
+	for codec, compressor := range map[format.CompressionCodec]compress.Codec{format.Gzip: &parquet.Gzip, format.Lz4Raw: &parquet.Lz4Raw} {
+		page, err := compressor.Encode(nil, make([]byte, 1000))
+		if err != nil || checkPage(codec, page, 1000, nil) != nil || checkPage(codec, page, 999, nil) == nil {
+			t.Errorf("%s: a page was not held to its size (%v)", codec, err)
+		}
+	}
+}
+
 func TestUnreadableAndOversizedFiles(t *testing.T) {
 	archive := func(size uint64) string {
 		var data bytes.Buffer
@@ -186,7 +214,7 @@ func FuzzNextPlain(f *testing.F) {
 		numbers := make([]float64, 4)
 		for {
 			general := plain.Clone()
-			stamp, ok := plain.NextPlain([]Field{PlainStamp, Ignored, PlainNumber, PlainNumber}, numbers)
+			stamp, ok := plain.NextPlain([]Field{PlainStamp, PlainText, PlainNumber, PlainNumber}, Point, numbers)
 			if !general.Next() {
 				return
 			}
@@ -199,7 +227,7 @@ func FuzzNextPlain(f *testing.F) {
 			w.clock.Local += day
 			a, _ := parseFloat(general.Cell(2))
 			b, _ := parseFloat(general.Cell(3))
-			if len(general.Cells) != 4 || stamp != w.clock || a != numbers[2] || b != numbers[3] || plain.pos != general.pos || plain.Line != general.Line {
+			if len(general.Cells) != 4 || !bytes.Equal(plain.Cell(1), general.Cell(1)) || stamp != w.clock || a != numbers[2] || b != numbers[3] || plain.pos != general.pos || plain.Line != general.Line {
 				t.Fatalf("%q was read as %v and %v", general.Cells, stamp, numbers)
 			}
 		}

@@ -37,7 +37,7 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cell := rapid.StringMatching(`[0-9]{1,12}(\.[0-9]{1,12})?`).Draw(t, "cell")
 		want, _ := strconv.ParseFloat(cell, 64)
-		inLine, n := plainNumber([]byte(cell + ",1234567890123456"))
+		inLine, n := plainNumber([]byte(cell+",1234567890123456"), Point)
 		point, _ := Point.Number([]byte(cell))
 		comma, _ := Comma.Number([]byte(strings.ReplaceAll(cell, ".", ",")))
 		if inLine != want || n != len(cell) || point != want || comma != want {
@@ -82,7 +82,7 @@ func TestDates(t *testing.T) {
 		"2024-02-03": {
 			"2024-02-03", "2024/2/3", "2024.02.03", "20240203", "20240203.0", "3 Feb 2024", "Feb 3, 2024", "Saturday, February 3rd, 2024",
 			"03-FEB-24", "03FEB2024", "3. Februar 2024", "3 févr. 2024", "3 de febrero de 2024", "2024年2月3日", "2024-Feb-03", "45325", "45325.0",
-			"03/02/2024|13/02/2024", "2/3/2024|2/13/2024", "03.02.24|14.02.24|28.02.24", "24/02/03|24/02/14|24/02/28", "240203|240214|240228",
+			"03/02/2024|13/02/2024", "2/3/2024|2/13/2024", "03.02.24|14.02.24|28.02.24", "24/02/03|24/02/28|24/03/01", "240203|240214|240228",
 			"03022024|13022024", "2032024|2132024",
 		},
 		"1987-10-19": {"19-Oct-87", "10/19/87"},
@@ -107,7 +107,7 @@ func TestDates(t *testing.T) {
 			}
 		}
 	}
-	for _, cells := range []string{"03/02/2024|04/02/2024", "01.02.2024", "23/03/21", "201001|201002|201101"} {
+	for _, cells := range []string{"03/02/2024|04/02/2024", "01.02.2024", "23/03/21", "31/12/15|31/12/16", "15/01/20|15/12/20|15/01/21|15/12/24", "201001|201002|201101"} {
 		if got, err := firstOf(cells); fault.Code(err) != "ambiguous_dates" {
 			t.Errorf("%s is %q (%v), want a refusal", cells, got, err)
 		}

@@ -50,6 +50,9 @@ func (j *job) prepare(ctx context.Context, db store.Reader) error {
 	if err != nil {
 		return err
 	}
+	if err := j.checkIntervals(stored); err != nil {
+		return err
+	}
 	due := slices.DeleteFunc(slices.Clone(j.changes), func(c *change) bool { return c.outcome != "" && c.before == stored[c.key] })
 	size := func(i int) int64 { return due[i].size() }
 	if err := each(ctx, len(due), size, func(i int) error { return j.plan(ctx, due[i], stored[due[i].key]) }); err != nil {

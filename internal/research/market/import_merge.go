@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
@@ -36,6 +37,29 @@ func (c *change) size() (total int64) {
 type version struct {
 	Ref
 	bars *series.Series
+}
+
+// checkIntervals refuses a bar or two that are daily only for want of more, where
+// they may well continue a series stored at another interval. Taken as daily,
+// they would become the symbol's default series.
+func (j *job) checkIntervals(stored map[key]Ref) error {
+	other := map[string]series.Interval{}
+	for k := range stored {
+		other[k.symbol] = max(other[k.symbol], k.interval)
+	}
+	for _, c := range j.changes {
+		_, known := stored[c.key]
+		if known || j.options.Interval != "" || c.interval != series.Daily || other[c.symbol] == "" || len(c.pieces) != 1 {
+			continue
+		}
+		p := c.pieces[0]
+		timed := len(p.first.Date) > len(time.DateOnly)
+		if p.ref.Count <= 2 && (!other[c.symbol].Intraday() || (timed && p.ref.Count == 1)) {
+			return fault.Invalid("interval_required", "The file has too few bars to show their interval, and %s is stored at %s. "+
+				"Set interval (--interval) to that, or to 1d.", c.symbol, other[c.symbol]).At("interval")
+		}
+	}
+	return nil
 }
 
 // plan works out what a series becomes, given what is stored.

@@ -66,7 +66,7 @@ func TestPricesAsTradedWithActionsEqualAdjustedOnes(t *testing.T) {
 				}
 			}
 		}
-		twice := app.Env.Run(t, "import", "--json", path("clean"), "--symbol", "TWICE", "--actions", path("actions"))
+		twice := app.Run(t, "import", "--json", path("clean"), "--symbol", "TWICE", "--actions", path("actions"))
 		expect(t, apptest.Reply{Body: []byte(twice.Stdout)}.Text("detail.type"), "already_adjusted")
 	}
 }

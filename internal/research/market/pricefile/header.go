@@ -69,7 +69,9 @@ func (t *table) useHeader(header row, columns []column, above []row) error {
 	t.header, t.width, t.body = header.cells, len(header.cells), header.after
 	rows := sample(t.body)
 	for _, i := range ranked(columns, symbolRole) {
-		if t.symbol == absent && slices.ContainsFunc(rows, func(r row) bool { return r.cell(i) != "" }) {
+		// A number under "name" is a vendor's own key, and no symbol.
+		names := func(r row) bool { return r.cell(i) != "" && (fold(header.cells[i]) != "name" || !isNumber(r.cell(i))) }
+		if t.symbol == absent && slices.ContainsFunc(rows, names) {
 			t.symbol = i
 		}
 	}

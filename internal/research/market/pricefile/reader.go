@@ -20,10 +20,6 @@ type reader struct {
 	n   int
 	err error
 
-	// numbers and moves serve plain rows.
-	numbers []float64
-	moves   []move
-
 	known map[string]int32
 	key   []byte
 	// strayAt is n when the last stray was noted. One stands for all that have no bar between them.
@@ -38,26 +34,11 @@ func (t *table) newReader(rows *sheet.Rows, into records) *reader {
 	return r
 }
 
-// plainFields returns what a row must look like to be read in one pass, or nil if none can be.
-func (t *table) plainFields() []sheet.Field {
-	if !t.oneListing() || t.clock != absent || !t.dates.Written() || slices.Contains(t.marks[:], sheet.Comma) {
-		return nil
-	}
-	fields := make([]sheet.Field, t.width)
-	for _, i := range t.groups[0].columns {
-		if i != absent {
-			fields[i] = sheet.PlainNumber
-		}
-	}
-	fields[t.date] = sheet.PlainStamp
-	return fields
-}
-
 func (r *reader) run() error {
-	fields := r.table.plainFields()
+	plain := r.newPlainReader()
 	for {
-		if fields != nil {
-			if err := r.plainRows(fields); err != nil {
+		if plain != nil {
+			if err := plain.run(); err != nil {
 				return err
 			}
 		}
@@ -70,34 +51,20 @@ func (r *reader) run() error {
 	}
 }
 
-// plainRows reads rows for as long as they are plain.
-func (r *reader) plainRows(fields []sheet.Field) error {
-	if len(r.numbers) == 0 {
-		r.numbers = make([]float64, len(fields))
-		for kept, i := range r.table.groups[0].columns {
-			if i != absent {
-				r.moves = append(r.moves, move{i, r.values[kept]})
-			}
-		}
+// withClock adds the current row's time of day to its date.
+func (r *reader) withClock(stamp sheet.Stamp) (sheet.Stamp, error) {
+	if r.table.clock == absent || stamp.Local%series.DaySeconds != 0 {
+		return stamp, nil
 	}
-	for {
-		stamp, ok := r.rows.NextPlain(fields, r.numbers)
-		if !ok {
-			return nil
-		}
-		for _, m := range r.moves {
-			m.to[r.n] = r.numbers[m.from]
-		}
-		if err := r.keep(stamp, 0); err != nil {
-			return err
-		}
+	cell := r.rows.Cell(r.table.clock)
+	clock, ok := sheet.TimeOfDay(cell, r.table.clockSeconds)
+	if !ok && !sheet.Missing(cell) {
+		return stamp, badLine(r.rows.Line, "%s is not a time of day.", fault.Quote(string(cell)))
 	}
-}
-
-// move takes a number from its place in a row to its column.
-type move struct {
-	from int
-	to   []float64
+	if stamp.Local += clock.Local; clock.Kind > stamp.Kind {
+		stamp.Kind, stamp.Offset = clock.Kind, clock.Offset
+	}
+	return stamp, nil
 }
 
 // row reads the current row, whatever it holds.
@@ -107,14 +74,9 @@ func (r *reader) row() error {
 	if !ok {
 		return r.notABar()
 	}
-	if t.clock != absent && stamp.Local%series.DaySeconds == 0 {
-		clock, ok := sheet.TimeOfDay(rows.Cell(t.clock), t.clockSeconds)
-		if !ok && !sheet.Missing(rows.Cell(t.clock)) {
-			return badLine(rows.Line, "%s is not a time of day.", fault.Quote(string(rows.Cell(t.clock))))
-		}
-		if stamp.Local += clock.Local; clock.Kind > stamp.Kind {
-			stamp.Kind, stamp.Offset = clock.Kind, clock.Offset
-		}
+	stamp, err := r.withClock(stamp)
+	if err != nil {
+		return err
 	}
 	for _, extra := range rows.Cells[min(t.width, len(rows.Cells)):] {
 		// A worksheet's cells cannot slip, so a remark beside the table does no harm.
