@@ -40,7 +40,8 @@ func (r *Rows) NextPlain(fields []Field, mark Mark, numbers []float64) (stamp St
 			}
 			i++
 		}
-		n, quoted := 0, i < len(text) && text[i] == '"'
+		var n int
+		quoted := i < len(text) && text[i] == '"'
 		if quoted {
 			i++
 		}

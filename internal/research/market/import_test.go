@@ -54,6 +54,12 @@ func mentions(t *testing.T, err error, parts ...string) {
 	}
 }
 
+// refused checks a refusal whose message does not matter.
+func refused(t *testing.T, c *apptest.Client, name string, arguments args, status int, code string) {
+	t.Helper()
+	expect(t, c.Refused(t, name, arguments, status, code).Message != "", true)
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -90,16 +96,16 @@ func TestAnImportExtendsOrNeedsReplace(t *testing.T) {
 
 		refusal := c.Refused(t, "import_bars", args{"symbol": "acme", "text": bars(4, 5, 6)}, 409, "series_conflict")
 		mentions(t, refusal, "2024-01-04 is 5, and was 4", "replace")
-		c.Refused(t, "import_bars", args{"symbol": "acme", "text": bars(9, 5), "currency": "EUR"}, 409, "series_conflict")
-		c.Refused(t, "import_bars", args{"symbol": "acme", "text": bars(9, 5), "source": "synthetic"}, 409, "series_conflict")
+		refused(t, c, "import_bars", args{"symbol": "acme", "text": bars(9, 5), "currency": "EUR"}, 409, "series_conflict")
+		refused(t, c, "import_bars", args{"symbol": "acme", "text": bars(9, 5), "source": "synthetic"}, 409, "series_conflict")
 		expect(t, closes(t, c, acme), "[2 3 4]")
 
 		expect(t, outcome(bars(4, 5, 6), true), "replaced")
 		expect(t, closes(t, c, acme), "[5 6]")
 		expect(t, c.Call(t, "delete_bars", acme).Text("deleted.0"), "1d")
-		c.Refused(t, "market_get_ohlcv", acme, 404, "not_found")
+		refused(t, c, "market_get_ohlcv", acme, 404, "not_found")
 		expect(t, c.Call(t, "get_dataset", args{"dataset_id": old}).Number("rows.2.close"), 4)
-		app.As(t, "globex").Refused(t, "get_dataset", args{"dataset_id": old}, 404, "not_found")
+		refused(t, app.As(t, "globex"), "get_dataset", args{"dataset_id": old}, 404, "not_found")
 	})
 }
 
@@ -146,22 +152,22 @@ const split = "date,type,value\n2024-01-03,split,2\n"
 
 func TestActions(t *testing.T) {
 	c, a := apptest.New(t).As(t, "acme"), args{"symbol": "A"}
-	c.Refused(t, "import_bars", args{"symbol": "A", "actions": split}, 404, "not_found")
+	refused(t, c, "import_bars", args{"symbol": "A", "actions": split}, 404, "not_found")
 	c.Call(t, "import_bars", args{"symbol": "A", "text": bars(1, 100, 100, 50)})
 	expect(t, c.Call(t, "import_bars", args{"symbol": "A", "actions": split}).Text("series.0.adjustment"), "actions")
 	c.Call(t, "import_bars", args{"symbol": "A", "text": bars(4, 25), "actions": "2024-01-04,dividend,25"})
 	expect(t, closes(t, c, a), "[25 25 25 25]")
 	expect(t, closes(t, c, args{"symbol": "A", "adjusted": false}), "[100 100 50 25]")
 
-	c.Refused(t, "import_bars", args{"symbol": "A", "actions": "2024-01-03,split,4"}, 409, "series_conflict")
+	refused(t, c, "import_bars", args{"symbol": "A", "actions": "2024-01-03,split,4"}, 409, "series_conflict")
 	c.Call(t, "import_bars", args{"symbol": "A", "actions": split, "replace": true})
 	expect(t, closes(t, c, a), "[50 50 50 25]")
-	c.Refused(t, "import_bars", args{"symbol": "B", "text": bars(1, 50, 50, 50), "actions": split}, 422, "already_adjusted")
-	c.Refused(t, "import_bars", args{"text": "symbol,date,close\nC,2024-01-02,5\nD,2024-01-02,5\n", "actions": split}, 422, "invalid_actions")
+	refused(t, c, "import_bars", args{"symbol": "B", "text": bars(1, 50, 50, 50), "actions": split}, 422, "already_adjusted")
+	refused(t, c, "import_bars", args{"text": "symbol,date,close\nC,2024-01-02,5\nD,2024-01-02,5\n", "actions": split}, 422, "invalid_actions")
 
 	c.Call(t, "import_bars", args{"symbol": "P", "text": bars(1, 200, 100), "actions": "2024-01-02,dividend,100", "currency": "GBp"})
 	expect(t, closes(t, c, args{"symbol": "P"}), "[1 1]")
-	c.Refused(t, "import_bars", args{"symbol": "P", "text": bars(3, 100)}, 409, "series_conflict")
+	refused(t, c, "import_bars", args{"symbol": "P", "text": bars(3, 100)}, 409, "series_conflict")
 }
 
 func TestUploads(t *testing.T) {

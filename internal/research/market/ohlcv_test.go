@@ -26,12 +26,12 @@ func TestRangesAndPages(t *testing.T) {
 	expect(t, closes(t, c, args{"symbol": "A", "start": "2024-01-02T23:58", "end": "2024-01-02"}), "[119 120]")
 	expect(t, closes(t, c, args{"symbol": "A", "start": "2024-01-03T03:01:00Z", "end": "2024-01-03T03:02:00Z"}), "[2 3]")
 	expect(t, closes(t, c, args{"symbol": "A", "start": "2025-01-01"}), "[]")
-	c.Refused(t, "market_get_ohlcv", args{"symbol": "A", "start": "01/02/2024"}, 422, "invalid_arguments")
-	c.Refused(t, "market_get_ohlcv", args{"symbol": "A", "start": "2024-02-01", "end": "2024-01-01"}, 422, "invalid_arguments")
+	refused(t, c, "market_get_ohlcv", args{"symbol": "A", "start": "01/02/2024"}, 422, "invalid_arguments")
+	refused(t, c, "market_get_ohlcv", args{"symbol": "A", "start": "2024-02-01", "end": "2024-01-01"}, 422, "invalid_arguments")
 	mentions(t, c.Refused(t, "market_get_ohlcv", args{"symbol": "A", "interval": "1d"}, 404, "not_found"), "stored at the interval 1m")
 
 	next := args{"symbol": "A", "text": "time,close\n2024-01-04T09:30:00-05:00,5\n"}
-	c.Refused(t, "import_bars", next, 422, "interval_required")
+	refused(t, c, "import_bars", next, 422, "interval_required")
 	next["interval"] = "1m"
 	expect(t, c.Call(t, "import_bars", next).Number("series.0.stored_count"), 201)
 
