@@ -42,13 +42,14 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 		return err
 	}
 	defer withdraw()
+	a.log.Info("serving", "listening", listener.Addr().String(), "url", url, "version", Version,
+		"data_dir", a.settings.DataDir, "postgres", a.db.Postgres())
 	if err := ready(url); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	a.work(ctx)
-	a.log.Info("serving", "url", url, "version", Version, "data_dir", a.settings.DataDir, "postgres", a.db.Postgres())
 	return a.serveHTTP(ctx, listener, d, mux)
 }
 

@@ -44,7 +44,7 @@ func (a *API) serveLink(w http.ResponseWriter, r *http.Request) {
 		showPage(w, visit, http.StatusOK, page{Form: true})
 	case visit.Pass(func() error { return visit.Method(http.MethodPut, http.MethodPost, http.MethodGet) }):
 		r.Body = door.PatientBody{ReadCloser: r.Body, W: w}
-		request.NextFile = arrivingFiles(r)
+		request.NextFile = arrivingFiles(w, r)
 		answer(w, visit, d.Do(r.Context(), request))
 	}
 }
@@ -65,7 +65,7 @@ func (a *API) download(w http.ResponseWriter, visit *door.Visit, reply dispatch.
 }
 
 // arrivingFiles reads a form's files, or else the body as one file.
-func arrivingFiles(r *http.Request) func() (string, io.Reader, error) {
+func arrivingFiles(w http.ResponseWriter, r *http.Request) func() (string, io.Reader, error) {
 	if form, err := r.MultipartReader(); err == nil {
 		return func() (string, io.Reader, error) {
 			for {
@@ -76,7 +76,7 @@ func arrivingFiles(r *http.Request) func() (string, io.Reader, error) {
 				case err != nil:
 					return "", nil, door.BrokenBody(errors.New(err.Error()))
 				case part.FileName() != "":
-					return part.FileName(), part, nil
+					return part.FileName(), door.PatientBody{ReadCloser: part, W: w}, nil
 				}
 			}
 		}
