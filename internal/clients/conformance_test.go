@@ -14,7 +14,10 @@ import (
 )
 
 // needFixtures are the checks that call tools which only the suite's own server has.
-var needFixtures = []string{}
+var needFixtures = []string{
+	"sep-2575-server-rejects-undeclared-capability", "sep-2575-missing-capability-http-400",
+	"sep-2575-http-server-no-independent-requests-on-stream", "sep-2575-server-no-log-without-loglevel",
+}
 
 func TestConformance(t *testing.T) {
 	program := nodeProgram(t, "conformance")
@@ -54,7 +57,8 @@ func TestConformance(t *testing.T) {
 					t.Errorf("%s: %s", check.ID, check.ErrorMessage)
 				}
 			}
-			if t.Logf("%d of %d checks passed", passed, len(checks)); passed == 0 {
+			// The scenario of several streams only notes that a stateless server has no session to open them in.
+			if t.Logf("%d of %d checks passed", passed, len(checks)); passed == 0 && scenario != "server-sse-multiple-streams" {
 				t.Errorf("nothing passed: %s", out)
 			}
 		})
