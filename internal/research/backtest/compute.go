@@ -152,13 +152,14 @@ type stretch struct {
 
 // sources describes each series within the period. A stretch is surveyed once, however many runs read it.
 func (s *Service) sources(refs []market.Ref, bars []*series.Series, p period) []attest.Source {
+	var surveyor attest.Surveyor
 	sources := make([]attest.Source, len(refs))
 	for i, ref := range refs {
 		from, to := p.span(bars[i])
 		key, part := stretch{ref.Hash, p.AsOf, from, to}, bars[i].Slice(from, to)
 		survey, ok := s.surveys.Get(key)
 		if !ok {
-			survey = attest.Inspect(part)
+			survey = surveyor.Inspect(part)
 			s.surveys.Add(key, survey)
 		}
 		sources[i] = attest.Source{Symbol: ref.Symbol, Synthetic: ref.Source == market.Synthetic, Basis: ref.Adjustment, Bars: part, Survey: survey}

@@ -118,13 +118,13 @@ func TestSeriesThatCannotBeCombinedAreRefused(t *testing.T) {
 	c := apptest.New(t).As(t, "acme")
 	c.Call(t, "import_bars", args{"symbol": "US", "text": prices(wave(60, 20)...), "currency": "USD"})
 	c.Call(t, "import_bars", args{"symbol": "EU", "text": prices(wave(60, 14)...), "currency": "EUR"})
-	c.Refused(t, "backtest_run", args{"spec": cross("US", "EU")}, 422, "mixed_currencies")
+	_ = c.Refused(t, "backtest_run", args{"spec": cross("US", "EU")}, 422, "mixed_currencies")
 	spec := args{"universe": "US", "signals": args{"enter_long": `of("eu", roc(close, 1)) > 0`}}
 	if r := succeed(t, c, args{"spec": spec}); r.Currency != "USD" || r.Metrics.Orders != 1 {
 		t.Errorf("reading a symbol in another currency: %s, %d orders", r.Currency, r.Metrics.Orders)
 	}
 	spec["benchmark"] = "EU"
-	c.Refused(t, "backtest_run", args{"spec": spec}, 422, "mixed_currencies")
+	_ = c.Refused(t, "backtest_run", args{"spec": spec}, 422, "mixed_currencies")
 
 	const hourly = "date,open,high,low,close\n2020-01-02T10:00:00%s,1,1,1,1\n2020-01-02T11:00:00%[1]s,2,2,2,2\n"
 	c.Call(t, "import_bars", args{"symbol": "ZONED", "text": fmt.Sprintf(hourly, "Z")})
@@ -133,7 +133,7 @@ func TestSeriesThatCannotBeCombinedAreRefused(t *testing.T) {
 	if failed.Text("state") != "failed" || failed.Text("error.type") != "mixed_clocks" {
 		t.Errorf("mixed clocks: %s", failed.Body)
 	}
-	c.Refused(t, "get_artifact", args{"run_id": failed.Text("run_id")}, 409, "run_not_succeeded")
+	_ = c.Refused(t, "get_artifact", args{"run_id": failed.Text("run_id")}, 409, "run_not_succeeded")
 }
 
 func TestArgumentsThatContradictEachOtherAreRefused(t *testing.T) {
@@ -171,9 +171,9 @@ func TestAsOfHidesLaterBarsAndTheRunsThatSawThem(t *testing.T) {
 			t.Errorf("data.json = %s", data)
 		}
 	}
-	c.Refused(t, "get_artifact", args{"run_id": whole.RunID, "name": "equity.csv"}, 403, "hidden_by_as_of")
-	c.Refused(t, "get_dataset", args{"dataset_id": whole.Datasets.Orders}, 403, "hidden_by_as_of")
-	c.Refused(t, "backtest_run", args{"spec": cross("A"), "start": "2020-04-01"}, 422, "invalid_arguments")
+	_ = c.Refused(t, "get_artifact", args{"run_id": whole.RunID, "name": "equity.csv"}, 403, "hidden_by_as_of")
+	_ = c.Refused(t, "get_dataset", args{"dataset_id": whole.Datasets.Orders}, 403, "hidden_by_as_of")
+	_ = c.Refused(t, "backtest_run", args{"spec": cross("A"), "start": "2020-04-01"}, 422, "invalid_arguments")
 	if got := c.Call(t, "get_strategy", args{"name": "cross"}); got.Number("run_count") != 2 || strings.Contains(string(got.Body), whole.RunID) {
 		t.Errorf("get_strategy = %s", got.Body)
 	}
@@ -186,9 +186,9 @@ func TestARunIsHiddenFromOtherOrganisations(t *testing.T) {
 	store(t, owner, "A", wave(60, 20)...)
 	r := succeed(t, owner, args{"spec": cross("A")})
 	bundleOf(t, owner, r.RunID)
-	stranger.Refused(t, "get_artifact", args{"run_id": r.RunID}, 404, "not_found")
-	stranger.Refused(t, "get_dataset", args{"dataset_id": r.Datasets.Positions}, 404, "not_found")
-	stranger.Refused(t, "backtest_run", args{"strategy_id": r.StrategyID}, 404, "not_found")
+	_ = stranger.Refused(t, "get_artifact", args{"run_id": r.RunID}, 404, "not_found")
+	_ = stranger.Refused(t, "get_dataset", args{"dataset_id": r.Datasets.Positions}, 404, "not_found")
+	_ = stranger.Refused(t, "backtest_run", args{"strategy_id": r.StrategyID}, 404, "not_found")
 }
 
 // A run this wide keeps its orders and inputs in blobs and not in its row.

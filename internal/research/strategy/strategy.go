@@ -71,7 +71,7 @@ func Save(ctx context.Context, tx *store.Tx, workspace string, content *spec.Spe
 	}
 	err = tx.QueryRow(ctx, `INSERT INTO strategies (id, workspace_id, name, version) VALUES ($1, $2, $3, 1)
 		ON CONFLICT (workspace_id, name) DO UPDATE SET version = strategies.version + 1 RETURNING id, version`,
-		store.NewID("strat", now), workspace, ref.Name).Scan(&ref.StrategyID, &ref.Version)
+		store.NewID("stg", now), workspace, ref.Name).Scan(&ref.StrategyID, &ref.Version)
 	if err != nil {
 		return Ref{}, false, fmt.Errorf("number a version: %w", err)
 	}

@@ -45,10 +45,10 @@ func TestContentDecidesTheVersion(t *testing.T) {
 		if newest.Ref != second.Ref || len(newest.Versions) != 2 || string(oldest.Spec) != string(first.Spec) || len(oldest.Versions) != 1 || oldest.VersionCount != 2 {
 			t.Errorf("newest = %+v\noldest = %+v", newest, oldest)
 		}
-		c.Refused(t, "get_strategy", args{"name": "a", "version": 3}, 404, "not_found")
-		c.Refused(t, "get_strategy", args{"name": "b", "strategy_id": first.StrategyID}, 422, "invalid_arguments")
-		c.Refused(t, "get_strategy", nil, 422, "invalid_arguments")
-		app.As(t, "globex").Refused(t, "get_strategy", args{"strategy_id": first.StrategyID}, 404, "not_found")
+		_ = c.Refused(t, "get_strategy", args{"name": "a", "version": 3}, 404, "not_found")
+		_ = c.Refused(t, "get_strategy", args{"name": "b", "strategy_id": first.StrategyID}, 422, "invalid_arguments")
+		_ = c.Refused(t, "get_strategy", nil, 422, "invalid_arguments")
+		_ = app.As(t, "globex").Refused(t, "get_strategy", args{"strategy_id": first.StrategyID}, 404, "not_found")
 	})
 }
 
@@ -142,8 +142,8 @@ func TestAUniverseIsFrozenFromADataset(t *testing.T) {
 	if got := c.Call(t, "propose_strategy", traded); fmt.Sprint(got.Get("spec.universe")) != "[X Z]" {
 		t.Errorf("proposal = %s", got.Body)
 	}
-	c.Refused(t, "propose_strategy", holding("no symbols", 1, run.Text("datasets.equity")), 422, "invalid_spec")
-	app.As(t, "globex").Refused(t, "propose_strategy", traded, 422, "invalid_spec")
+	_ = c.Refused(t, "propose_strategy", holding("no symbols", 1, run.Text("datasets.equity")), 422, "invalid_spec")
+	_ = app.As(t, "globex").Refused(t, "propose_strategy", traded, 422, "invalid_spec")
 }
 
 func TestTheSpecReachesTheParserAsItWasSent(t *testing.T) {

@@ -46,8 +46,9 @@ func sound() *Evidence {
 }
 
 func judge(e *Evidence) Attestation {
+	var surveyor Surveyor
 	for i := range e.Sources {
-		e.Sources[i].Survey = Inspect(e.Sources[i].Bars)
+		e.Sources[i].Survey = surveyor.Inspect(e.Sources[i].Bars)
 	}
 	return Judge(e)
 }
@@ -87,6 +88,11 @@ func TestEachCheckAnswersToItsOwnEvidenceAlone(t *testing.T) {
 		{"ruin", Fail, 0.005, "all but 0.50%", func(e *Evidence) { e.Result.Equity[3] = 500 }},
 		{"gaps", Pass, 1, "1 session", func(e *Evidence) { without(e.Sources[0].Bars, 10, 11) }},
 		{"gaps", Warn, 4, "4 in a row from 2021-01-11", func(e *Evidence) { without(e.Sources[0].Bars, 10, 14) }},
+		{"gaps", Warn, 4, "B has no bar", func(e *Evidence) {
+			e.widen("B")
+			without(e.Sources[0].Bars, 0, 4)
+			without(e.Sources[1].Bars, 10, 14)
+		}},
 		{"stale_data", Pass, 0, "No close", func(e *Evidence) { copy(e.Sources[0].Bars.Close[31:], slices.Repeat([]float64{99}, 4)) }},
 		{"stale_data", Warn, 5, "from 2021-02-01", func(e *Evidence) { copy(e.Sources[0].Bars.Close[31:], slices.Repeat([]float64{99}, 5)) }},
 		{"coverage", Pass, 0, "cover", func(e *Evidence) { e.Start = firstDay.AddDate(0, 0, -3) }},

@@ -2,6 +2,7 @@ package attest
 
 import (
 	"math"
+	"slices"
 
 	"assay/internal/engine/calendar"
 	"assay/internal/engine/series"
@@ -25,16 +26,36 @@ const (
 	staleSeconds = 4 * series.DaySeconds
 )
 
-// Inspect surveys a series. Without opens it looks for jumps between closes.
-func Inspect(s *series.Series) Survey {
+// Surveyor surveys series of one interval and clock. Its zero value is ready.
+type Surveyor struct {
+	// seen holds a series of each length with its gaps. Most symbols of a
+	// universe share their dates, and holding dates against calendars is the slow part.
+	seen map[int]dated
+}
+
+type dated struct {
+	bars *series.Series
+	gaps calendar.Gaps
+}
+
+func (v *Surveyor) gaps(s *series.Series) calendar.Gaps {
+	like, ok := v.seen[s.Len()]
+	if !ok || !slices.Equal(like.bars.Time, s.Time) || !slices.Equal(like.bars.Offset, s.Offset) {
+		if v.seen == nil {
+			v.seen = map[int]dated{}
+		}
+		like = dated{s, calendar.MissingSessions(s)}
+		v.seen[s.Len()] = like
+	}
+	return like.gaps
+}
+
+// Inspect surveys a series, which must have its opens and closes.
+func (v *Surveyor) Inspect(s *series.Series) Survey {
 	if s.Len() == 0 {
 		return Survey{}
 	}
-	survey := Survey{Gaps: calendar.MissingSessions(s)}
-	opens := s.Open
-	if opens == nil {
-		opens = s.Close
-	}
+	survey := Survey{Gaps: v.gaps(s)}
 	still, largest := 0, 0.0
 	for i := 1; i < len(s.Close); i++ {
 		before := s.Close[i-1]
@@ -43,7 +64,7 @@ func Inspect(s *series.Series) Survey {
 		} else if bars := i - still + 1; bars >= staleBars && bars > survey.Frozen && s.Time[i]-s.Time[still] >= staleSeconds {
 			survey.Frozen, survey.FrozenFrom = bars, still
 		}
-		if open := opens[i]; open > leastSplit*before || before > leastSplit*open {
+		if open := s.Open[i]; open > leastSplit*before || before > leastSplit*open {
 			if size := max(open/before, before/open); likeSplit(size) {
 				if survey.Jumps++; size > largest {
 					largest, survey.JumpAt, survey.JumpRatio = size, i, open/before

@@ -53,19 +53,11 @@ func (p *parser) complete(s *Spec) {
 }
 
 func (p *parser) oneKind(s *Spec) {
-	var given []string
-	excused := false
-	for kind, set := range map[string]bool{"signals": s.Signals != nil, "rank": s.Rank != nil, "allocate": s.Allocate != nil} {
-		if excused = excused || p.excused(join(root, kind)); set {
-			given = append(given, kind)
-		}
-	}
-	slices.Sort(given)
-	switch {
+	switch given := s.kinds(); {
 	case len(given) > 1:
 		p.faults.Add(root, "A spec has exactly one of signals, rank and allocate, and this has "+strings.Join(given, " and ")+".",
 			"Keep one. To rank only the symbols that meet a condition, use rank.where; to choose among entries, signals.priority.")
-	case len(given) == 0 && !excused:
+	case len(given) == 0:
 		p.faults.Add(root, "A spec has exactly one of signals, rank and allocate, and this has none.",
 			`Add "signals": {"enter_long": "close > sma(close, 200)", "exit_long": "close < sma(close, 200)"}, `+
 				`or "rank": {"score": "roc(close, 126)", "top": 3}, or "allocate": {"weights": {"SPY": 0.6}}.`)

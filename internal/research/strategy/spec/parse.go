@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,6 +40,7 @@ func Parse(text []byte, options Options) (*Spec, error) {
 	} else if p.isObject(n, root, example) {
 		p.all = s.fields()
 		p.object(n, root, p.all)
+		p.adopt(s)
 		p.complete(s)
 	}
 	if p.outage != nil {
@@ -61,7 +61,8 @@ func Load(canonical []byte) (*Spec, error) {
 	}
 	s := defaults()
 	p := &parser{all: s.fields()}
-	if p.object(n, root, p.all); len(p.faults) > 0 {
+	p.object(n, root, p.all)
+	if p.adopt(s); len(p.faults) > 0 {
 		return nil, fmt.Errorf("read a stored spec: %s", p.faults[0])
 	}
 	return s, nil
@@ -73,6 +74,9 @@ type parser struct {
 	// all holds the spec's top fields.
 	all    []field
 	faults fault.List
+	// written holds the path of every field that was met, and strays the members that are no field.
+	written []string
+	strays  []stray
 	// unread holds the fields that were written but could not be read. They get
 	// no second fault for being absent.
 	unread []string
@@ -91,9 +95,11 @@ func (p *parser) reject(path, message, suggestion string) {
 
 // excused reports whether a field, something in it or something around it could not be read.
 func (p *parser) excused(path string) bool {
-	return slices.ContainsFunc(p.unread, func(unread string) bool {
-		return strings.HasPrefix(path+".", unread+".") || strings.HasPrefix(unread, path+".")
-	})
+	within := func(inner, outer string) bool {
+		rest, found := strings.CutPrefix(inner, outer)
+		return found && (rest == "" || rest[0] == '.')
+	}
+	return slices.ContainsFunc(p.unread, func(unread string) bool { return within(path, unread) || within(unread, path) })
 }
 
 func (p *parser) isObject(n node, path, example string) bool {
@@ -120,80 +126,16 @@ func (p *parser) members(n node, path string, key func(string) string) []node {
 	return members
 }
 
-// object reads each member as the field of its name. A misnamed or misplaced
-// member is read as the field that was meant, so that its own faults come in the
-// same reply.
+// object reads each member as the field of its name, and sets the unknown ones aside.
 func (p *parser) object(n node, path string, fields []field) {
-	members := p.members(n, path, strings.TrimSpace)
-	for _, member := range members {
-		if len(p.faults) >= maxFaults {
-			return
-		}
+	for _, member := range p.members(n, path, strings.TrimSpace) {
 		if f, ok := find(fields, member.name); ok {
+			p.written = append(p.written, join(path, f.name))
 			f.read(p, member, join(path, f.name))
-			continue
-		}
-		meant, suggestion := p.guess(member, path, fields)
-		p.faults.Add(join(path, member.name), fmt.Sprintf("%s is not a field here.", fault.Quote(member.name)), suggestion)
-		if f, ok := find(fields, strings.TrimPrefix(meant, path+".")); ok {
-			if !slices.ContainsFunc(members, func(m node) bool { return m.name == f.name }) {
-				f.read(p, member, meant)
-			}
-		} else if meant != "" {
-			p.unread = append(p.unread, meant)
+		} else if len(p.strays) < maxFaults {
+			p.strays = append(p.strays, stray{member, path, fields})
 		}
 	}
-}
-
-// guess returns the path of the field that an unknown member most likely means,
-// if there is one, and what to do about it.
-func (p *parser) guess(member node, path string, fields []field) (meant, suggestion string) {
-	folded := fold(member.name)
-	if advice, ok := elsewhere[folded]; ok {
-		return "", advice
-	}
-	var here []string
-	places := map[string]string{}
-	for _, top := range p.all {
-		for _, inner := range append([]field{top}, top.members...) {
-			if _, taken := places[fold(inner.name)]; !taken {
-				places[fold(inner.name)] = join(root, strings.TrimPrefix(top.name+"."+inner.name, inner.name+"."))
-			}
-		}
-	}
-	for _, f := range fields {
-		here, places[fold(f.name)] = append(here, f.name), join(path, f.name)
-	}
-
-	switch near := fault.Nearest(member.name, here); {
-	case places[folded] != "":
-		meant = places[folded]
-	case synonyms[folded] != "":
-		meant = join(root, synonyms[folded])
-	case near != "":
-		meant = join(path, near)
-	default:
-		meant = places[fault.Nearest(folded, slices.Sorted(maps.Keys(places)))]
-	}
-	if meant == "" || meant == path {
-		return "", "Remove it, or use one of: " + strings.Join(here, ", ") + ". Numbers of your own belong in params."
-	}
-	dot := strings.LastIndexByte(meant, '.')
-	parent, name := meant[:dot], meant[dot+1:]
-	switch {
-	case parent == path:
-		suggestion = fmt.Sprintf("Did you mean %q?", name)
-	case name == "rebalance" || name == "weights":
-		suggestion = fmt.Sprintf("%q belongs inside rank or allocate.", name)
-	case parent == root:
-		suggestion = fmt.Sprintf("Move it to the top level of the spec, as %q.", name)
-	default:
-		suggestion = fmt.Sprintf("Move it into %s, as %q.", strings.TrimPrefix(parent, root+"."), name)
-	}
-	if strings.HasSuffix(name, "_bps") && !strings.HasSuffix(folded, "bps") {
-		suggestion += " It is in basis points: 5 is 0.05%."
-	}
-	return meant, suggestion
 }
 
 func find(fields []field, name string) (field, bool) {

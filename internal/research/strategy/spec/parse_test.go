@@ -64,6 +64,9 @@ func TestEachSlipGetsOneFaultThatSaysWhatToWrite(t *testing.T) {
 		{head + rule + `,"benchmark":"SPY"}`, "spec.signals.benchmark", "top level"},
 		{head + rule + `},"commission":0.001`, "spec.commission", `execution, as "cost_bps". It is in basis points`},
 		{head + rule + `},"start":"2020-01-01"`, "spec.start", "backtest_run"},
+		{head + `"rank":{"score":"close","top":1,"stop_loss":0.1}`, "spec.rank.stop_loss", "only signals has stop_loss"},
+		{head + `"allocate":{"weights":{"X":1}},"rebalance":"weekly"`, "spec.rebalance", "into allocate"},
+		{head + `"rules":{"enter_long":"close > open"}`, "spec.rules", `"signals"`},
 		{head + rule + `},"zzzzzz":1`, "spec.zzzzzz", "universe"},
 		{head + `"signals":{"entry":"close > open"}`, "spec.signals.entry", `"enter_long"`},
 		{head + `"enter_long":"close > open"`, "spec.enter_long", "into signals"},
@@ -72,7 +75,7 @@ func TestEachSlipGetsOneFaultThatSaysWhatToWrite(t *testing.T) {
 		{head + rule + `,"stop_loss":"0,05"}`, "spec.signals.stop_loss", "decimal point"},
 		{head + rule + `,"take_profit":15}`, "spec.signals.take_profit", `0.15 for 15%, or "1500%"`},
 		{head + `"params":{"tp":2},` + rule + `,"take_profit":"tp"}`, "spec.signals.take_profit", "0.02"},
-		{head + `"params":{"stop":0.1},` + rule + `,"stop_loss":"stpo"}`, "spec.signals.stop_loss", "stop"},
+		{head + `"params":{"stop":0.1},` + rule + `,"stop_loss":"stopp"}`, "spec.signals.stop_loss", "stop"},
 		{head + `"params":{"n":[1,2]},` + rule + `,"stop_loss":"n"}`, "spec.params.n", "sweep"},
 		{head + `"params":{"stop_loss":0.1},` + rule + `}`, "spec.params.stop_loss", "to signals"},
 		{head + rule + `},"rank":{"score":"close","top":1}`, "spec", "rank.where"},
@@ -106,7 +109,7 @@ func TestEachSlipGetsOneFaultThatSaysWhatToWrite(t *testing.T) {
 
 func TestEveryFaultComesAtOnce(t *testing.T) {
 	var got []string
-	for _, f := range faultsOf(t, `{"univers":["X"],"params":{"fast":"x"},"execution":{"cash":-1},
+	for _, f := range faultsOf(t, `{"univers":["X"],"params":{"fast":"x"},"capital":-1,"risk":{"stop_loss":0.1},
 		"signals":{"enter_long":"close > smaa(close, fast)","exit":" close < sma(close, slow)","stop_loss":5}}`) {
 		if got = append(got, fmt.Sprint(f.Field, ":", f.Column)); f.Suggestion == "" {
 			t.Errorf("no suggestion for %s", f)
@@ -114,7 +117,7 @@ func TestEveryFaultComesAtOnce(t *testing.T) {
 	}
 	slices.Sort(got)
 	want := []string{
-		"spec.execution.cash:0", "spec.name:0", "spec.params.fast:0", "spec.signals.enter_long:9",
+		"spec.capital:0", "spec.execution.cash:0", "spec.name:0", "spec.params.fast:0", "spec.risk.stop_loss:0", "spec.signals.enter_long:9",
 		"spec.signals.exit:0", "spec.signals.exit_long:21", "spec.signals.stop_loss:0", "spec.univers:0",
 	}
 	if !slices.Equal(got, want) {

@@ -155,16 +155,20 @@ func (w Weight) Text() string {
 	return strconv.FormatFloat(w.Value, 'g', -1, 64)
 }
 
-// Kind names the spec's rules: "signals", "rank" or "allocate".
-func (s *Spec) Kind() string {
-	switch {
-	case s.Signals != nil:
-		return "signals"
-	case s.Rank != nil:
-		return "rank"
+var kindNames = []string{"signals", "rank", "allocate"}
+
+// kinds names the rules that are set, of which a valid spec has one.
+func (s *Spec) kinds() (given []string) {
+	for i, set := range []bool{s.Signals != nil, s.Rank != nil, s.Allocate != nil} {
+		if set {
+			given = append(given, kindNames[i])
+		}
 	}
-	return "allocate"
+	return given
 }
+
+// Kind names the spec's rules: "signals", "rank" or "allocate".
+func (s *Spec) Kind() string { return s.kinds()[0] }
 
 // Subject names the universe in a few words.
 func (s *Spec) Subject() string {
