@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/store"
 )
 
 // Permission is what a verb requires.
@@ -69,6 +70,8 @@ type Caller struct {
 	// Frozen and Quotas are the organisation's, read with the credential.
 	Frozen bool
 	Quotas map[string]int64
+	// Generation is the database's when the credential was checked.
+	Generation store.Generation
 }
 
 // Can reports whether the caller holds a permission.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -52,6 +53,8 @@ func (l *Log) Record(ctx context.Context, event *Event) error {
 	l.committing.Lock()
 	defer l.committing.Unlock()
 	defer close(g.done)
+	// Calls that are ready to run get the chance to join. An idle server loses nothing by it.
+	runtime.Gosched()
 	l.mu.Lock()
 	l.filling = nil
 	l.mu.Unlock()

@@ -49,11 +49,22 @@ func (s *Service) ByKeyID(ctx context.Context, org, id string) (*access.Caller, 
 const selectCaller = `SELECT k.id, k.org, k.role, k.workspaces, k.documents, k.trade, k.platform, k.expires_at, k.revoked_at,
 	o.frozen, o.quotas FROM api_keys k JOIN organisations o ON o.name = k.org WHERE `
 
+type keyWithOrg struct {
+	Key
+	org Org
+}
+
+// stored finds a key by its hash or its id, which cannot be mistaken for each other.
 func (s *Service) stored(ctx context.Context, query, value string) (*access.Caller, error) {
-	var key Key
-	var org Org
-	err := s.db.QueryRow(ctx, query, value).Scan(&key.ID, &key.Org, &key.Role, &key.Workspaces, &key.Documents,
-		&key.Trade, &key.Platform, &key.ExpiresAt, &key.RevokedAt, &org.Frozen, &org.Quotas)
+	generation, err := s.db.Generation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	key, err := s.keys.Get(generation, value, func() (key keyWithOrg, err error) {
+		err = s.db.QueryRow(ctx, query, value).Scan(&key.ID, &key.Org, &key.Role, &key.Workspaces, &key.Documents,
+			&key.Trade, &key.Platform, &key.ExpiresAt, &key.RevokedAt, &key.org.Frozen, &key.org.Quotas)
+		return key, err
+	})
 	switch {
 	case store.IsNoRows(err):
 		return nil, ErrInvalidKey
@@ -64,7 +75,7 @@ func (s *Service) stored(ctx context.Context, query, value string) (*access.Call
 	}
 	return &access.Caller{
 		KeyID: key.ID, Org: key.Org, Role: key.Role, Workspaces: key.Workspaces, Documents: key.Documents,
-		Trade: key.Trade, Platform: key.Platform, Frozen: org.Frozen, Quotas: org.Quotas,
+		Trade: key.Trade, Platform: key.Platform, Frozen: key.org.Frozen, Quotas: key.org.Quotas, Generation: generation,
 	}, nil
 }
 

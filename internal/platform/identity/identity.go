@@ -1,7 +1,7 @@
 // Package identity keeps organisations, their workspaces and their keys, and
 // turns a credential into a caller.
 //
-// Nothing is cached: a revocation or a freeze holds from the next call, in every process.
+// Each call asks the database, so a revocation or a freeze holds from the next call, in every process.
 package identity
 
 import (
@@ -18,6 +18,10 @@ type Service struct {
 	now func() time.Time
 	// configured holds the keys given as a setting, by their hash.
 	configured map[string]access.Caller
+
+	keys       store.Memo[string, keyWithOrg]
+	orgs       store.Memo[string, Org]
+	workspaces store.Memo[[2]string, Workspace]
 }
 
 // New returns the service.

@@ -110,7 +110,11 @@ func (s *Service) UpdateOrg(ctx context.Context, name string, change func(*Org))
 
 // withOrg completes a caller that has no row of its own.
 func (s *Service) withOrg(ctx context.Context, caller access.Caller) (*access.Caller, error) {
-	org, err := s.Org(ctx, caller.Org)
+	var err error
+	if caller.Generation, err = s.db.Generation(ctx); err != nil {
+		return nil, err
+	}
+	org, err := s.orgs.Get(caller.Generation, caller.Org, func() (Org, error) { return s.Org(ctx, caller.Org) })
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (s *Service) Resolve(ctx context.Context, caller *access.Caller, name strin
 	if len(caller.Workspaces) == 1 {
 		return s.named(ctx, caller, caller.Workspaces[0])
 	}
-	workspace, err := s.find(ctx, caller.Org, DefaultWorkspace)
+	workspace, err := s.find(ctx, caller, DefaultWorkspace)
 	switch {
 	case err != nil && !store.IsNoRows(err):
 		return workspace, err
@@ -65,11 +65,11 @@ func (s *Service) Resolve(ctx context.Context, caller *access.Caller, name strin
 	if err != nil {
 		return workspace, err
 	}
-	return s.find(ctx, caller.Org, DefaultWorkspace)
+	return s.find(ctx, caller, DefaultWorkspace)
 }
 
 func (s *Service) named(ctx context.Context, caller *access.Caller, name string) (Workspace, error) {
-	workspace, err := s.find(ctx, caller.Org, name)
+	workspace, err := s.find(ctx, caller, name)
 	switch {
 	case store.IsNoRows(err):
 		return workspace, fault.NotFound("There is no workspace %s; GET /v1/workspaces lists them, and POST creates one.",
@@ -89,7 +89,7 @@ func (s *Service) Locate(ctx context.Context, id string) Workspace {
 	if !isWorkspaceID(id) {
 		return Workspace{}
 	}
-	workspace, _ := s.find(ctx, "", id) // The refusal is recorded without a workspace, then.
+	workspace, _ := s.find(ctx, &access.Caller{}, id) // The refusal is recorded without a workspace, then.
 	return workspace
 }
 
@@ -97,15 +97,16 @@ func isWorkspaceID(name string) bool { return strings.HasPrefix(name, "ws_") }
 
 const selectWorkspace = `SELECT id, org, name, holdout_from, created_at FROM workspaces WHERE `
 
-// find looks an id up in every organisation, and a name in one.
-func (s *Service) find(ctx context.Context, org, name string) (Workspace, error) {
-	query, args := selectWorkspace+`name = $1 AND org = $2`, []any{name, org}
-	if isWorkspaceID(name) {
-		query, args = selectWorkspace+`id = $1`, args[:1]
-	}
-	var w Workspace
-	err := s.db.QueryRow(ctx, query, args...).Scan(&w.ID, &w.Org, &w.Name, &w.HoldoutFrom, &w.CreatedAt)
-	return w, err
+// find looks an id up in every organisation, and a name in the caller's.
+func (s *Service) find(ctx context.Context, caller *access.Caller, name string) (Workspace, error) {
+	return s.workspaces.Get(caller.Generation, [2]string{caller.Org, name}, func() (w Workspace, err error) {
+		query, args := selectWorkspace+`name = $1 AND org = $2`, []any{name, caller.Org}
+		if isWorkspaceID(name) {
+			query, args = selectWorkspace+`id = $1`, args[:1]
+		}
+		err = s.db.QueryRow(ctx, query, args...).Scan(&w.ID, &w.Org, &w.Name, &w.HoldoutFrom, &w.CreatedAt)
+		return w, err
+	})
 }
 
 func (s *Service) insertWorkspace(ctx context.Context, tx *store.Tx, org, name string) (w Workspace, created bool, err error) {

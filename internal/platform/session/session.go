@@ -31,6 +31,8 @@ type Service struct {
 	db       *store.DB
 	workflow []string
 	parts    []Part
+	// known holds sessions by workspace, owner and the id asked for.
+	known store.Memo[[3]string, found]
 }
 
 // New returns the service. The workflow is the list of steps that session_context teaches.
@@ -42,21 +44,32 @@ func (s *Service) Describe(part Part) { s.parts = append(s.parts, part) }
 // Verbs returns the verbs about sessions.
 func (s *Service) Verbs() []verb.Verb { return []verb.Verb{s.contextVerb(), s.listVerb()} }
 
-type inForce struct {
+// found is a session as stored, or a zero one.
+type found struct {
 	id     string
 	asOf   verb.Day
 	usedAt store.Time
+	// rivalUsedAt is when a session of the same owner with another as_of was last used, if that was lately.
+	rivalUsedAt store.Time
 }
 
 // Join puts a call in the session it names, or else in its owner's latest one, if any.
 func (s *Service) Join(ctx context.Context, call *verb.Call, id string) error {
-	find := s.latest
-	if id != "" {
-		find = func(ctx context.Context, call *verb.Call) (inForce, error) { return s.named(ctx, call, id) }
-	}
-	session, err := find(ctx, call)
-	if err != nil || session.id == "" {
-		return err
+	owner := call.Caller.Owner()
+	session, err := s.known.Get(call.Caller.Generation, [3]string{call.Workspace, owner, id}, func() (found, error) {
+		return s.find(ctx, call.Workspace, owner, id)
+	})
+	recent := store.At(call.Now.Add(-IdleLimit))
+	switch {
+	case err != nil:
+		return fmt.Errorf("find the session: %w", err)
+	case id != "" && session.id == "":
+		return fault.NotFound("This key has no session %s in this workspace; call session_context to start one.", fault.Quote(id)).At("session_id")
+	case session.rivalUsedAt >= recent:
+		return fault.Invalid("session_id_required",
+			"The sessions that this key used in the last hour differ in as_of, so pass session_id. The latest is %s.", session.id).At("session_id")
+	case id == "" && session.usedAt < recent && session.asOf == "":
+		return nil
 	}
 	call.Session, call.AsOf = session.id, call.AsOf.Earlier(session.asOf)
 	if stale := store.At(call.Now.Add(-touchEvery)); session.usedAt < stale {
@@ -65,35 +78,16 @@ func (s *Service) Join(ctx context.Context, call *verb.Call, id string) error {
 	return err
 }
 
-func (s *Service) named(ctx context.Context, call *verb.Call, id string) (inForce, error) {
-	session := inForce{id: id}
-	err := s.db.QueryRow(ctx, `SELECT as_of, used_at FROM sessions WHERE id = $1 AND workspace_id = $2 AND owner = $3`,
-		id, call.Workspace, call.Caller.Owner()).Scan(&session.asOf, &session.usedAt)
+func (s *Service) find(ctx context.Context, workspace, owner, id string) (session found, err error) {
+	query, args := `SELECT id, as_of, used_at, 0 FROM sessions WHERE workspace_id = $1 AND owner = $2 AND id = $3`, []any{workspace, owner, id}
+	if id == "" {
+		query, args[2] = `SELECT id, as_of, used_at, (SELECT COALESCE(MAX(o.used_at), 0) FROM sessions o
+				WHERE o.workspace_id = $1 AND o.owner = $2 AND o.used_at >= s.used_at - $3 AND o.as_of <> s.as_of)
+			FROM sessions s WHERE workspace_id = $1 AND owner = $2 ORDER BY used_at DESC LIMIT 1`, IdleLimit.Microseconds()
+	}
+	err = s.db.QueryRow(ctx, query, args...).Scan(&session.id, &session.asOf, &session.usedAt, &session.rivalUsedAt)
 	if store.IsNoRows(err) {
-		return session, fault.NotFound("This key has no session %s in this workspace; call session_context to start one.",
-			fault.Quote(id)).At("session_id")
+		return found{}, nil
 	}
 	return session, err
-}
-
-func (s *Service) latest(ctx context.Context, call *verb.Call) (inForce, error) {
-	var session inForce
-	var mixed bool
-	recent := store.At(call.Now.Add(-IdleLimit))
-	err := s.db.QueryRow(ctx, `SELECT id, as_of, used_at, EXISTS (
-			SELECT 1 FROM sessions o WHERE o.workspace_id = $1 AND o.owner = $2 AND o.used_at >= $3 AND o.as_of <> s.as_of)
-		FROM sessions s WHERE workspace_id = $1 AND owner = $2 ORDER BY used_at DESC LIMIT 1`,
-		call.Workspace, call.Caller.Owner(), recent).Scan(&session.id, &session.asOf, &session.usedAt, &mixed)
-	switch {
-	case store.IsNoRows(err):
-		return inForce{}, nil
-	case err != nil:
-		return session, fmt.Errorf("find the latest session: %w", err)
-	case mixed:
-		return session, fault.Invalid("session_id_required",
-			"The sessions that this key used in the last hour differ in as_of, so pass session_id. The latest is %s.", session.id).At("session_id")
-	case session.usedAt < recent && session.asOf == "":
-		return inForce{}, nil
-	}
-	return session, nil
 }

@@ -14,6 +14,7 @@ import (
 
 // A migration is a file NNNNN_name.sql of plain SQL that only goes forward.
 // ${BYTES} is the type of binary data, and ${SERIAL} a rising primary key.
+// ${WATCH table} makes changes to a table raise the Generation.
 //
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
@@ -22,7 +23,13 @@ var (
 	sqliteTypes   = strings.NewReplacer("${BYTES}", "BLOB", "${SERIAL}", "INTEGER PRIMARY KEY AUTOINCREMENT")
 	postgresTypes = strings.NewReplacer("${BYTES}", "BYTEA", "${SERIAL}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY")
 	textType      = regexp.MustCompile(`\bTEXT\b`)
+	watch         = regexp.MustCompile(`\$\{WATCH (\w+)\}`)
 )
+
+const watchTriggers = `
+CREATE TRIGGER ${1}_inserted AFTER INSERT ON $1 BEGIN UPDATE generation SET changes = changes + 1; END;
+CREATE TRIGGER ${1}_updated AFTER UPDATE ON $1 BEGIN UPDATE generation SET changes = changes + 1; END;
+CREATE TRIGGER ${1}_deleted AFTER DELETE ON $1 BEGIN UPDATE generation SET changes = changes + 1; END;`
 
 func (db *DB) migrate(ctx context.Context) error {
 	migrations, err := db.migrations()
@@ -85,8 +92,8 @@ func (db *DB) migrations() ([]*goose.Migration, error) {
 
 func (db *DB) dialect(script string) string {
 	if !db.postgres {
-		return sqliteTypes.Replace(script)
+		return sqliteTypes.Replace(watch.ReplaceAllString(script, watchTriggers))
 	}
 	// Text sorts by its bytes, as in SQLite, whatever the server's locale.
-	return textType.ReplaceAllString(postgresTypes.Replace(script), `TEXT COLLATE "C"`)
+	return textType.ReplaceAllString(postgresTypes.Replace(watch.ReplaceAllString(script, "")), `TEXT COLLATE "C"`)
 }

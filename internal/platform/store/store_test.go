@@ -153,3 +153,29 @@ func TestIDsSortByTime(t *testing.T) {
 		}
 	})
 }
+
+func TestAMemoSeesAnotherProcesssWriteAtTheNextCall(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target string) {
+		ours, theirs := open(t, target), open(t, target)
+		var memo Memo[string, int]
+		loads := 0
+		count := func() int {
+			return must(memo.Get(must(ours.Generation(t.Context())), "frozen", func() (int, error) {
+				loads++
+				return Get[int](t.Context(), ours, `SELECT COUNT(*) FROM organisations WHERE frozen`)
+			}))
+		}
+		for i, statement := range []string{
+			`INSERT INTO organisations (name, frozen, created_at) VALUES ('a', TRUE, 0)`, `UPDATE organisations SET frozen = FALSE`,
+			`UPDATE organisations SET frozen = TRUE`, `DELETE FROM organisations`,
+		} {
+			must(theirs.Exec(t.Context(), statement))
+			if first, again := count(), count(); first != 1-i%2 || again != first {
+				t.Errorf("%d and %d after %s", first, again, statement)
+			}
+		}
+		if !ours.Postgres() && loads != 4 {
+			t.Errorf("%d loads, want 4", loads)
+		}
+	})
+}

@@ -1,5 +1,8 @@
 -- Times are microseconds since 1970, and 0 means never. Days are ISO text, and '' means none.
 
+CREATE TABLE generation (changes BIGINT NOT NULL);
+INSERT INTO generation (changes) VALUES (1);
+
 CREATE TABLE organisations (
     name       TEXT PRIMARY KEY,
     frozen     BOOLEAN NOT NULL DEFAULT FALSE,
@@ -51,6 +54,11 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_owner ON sessions (workspace_id, owner, used_at);
 CREATE INDEX sessions_by_workspace ON sessions (workspace_id, id);
+
+${WATCH organisations}
+${WATCH workspaces}
+${WATCH api_keys}
+${WATCH sessions}
 
 CREATE TABLE prompts (
     id           TEXT PRIMARY KEY,
