@@ -20,20 +20,21 @@ func Outline(values []float64, limit int) []int {
 	}
 	stretches := (limit - landmarks) / 2
 	peak, top, bottom, deepest := 0, 0, 0, 1.0
+	// A value below floor is in the deepest fall so far.
+	summit, floor := values[0], values[0]
 	for s := range stretches {
 		from, to := s*n/stretches, (s+1)*n/stretches
-		low, high := from, from
-		for i := from; i < to; i++ {
-			v := values[i]
-			if v < values[low] {
-				low = i
-			} else if v > values[high] {
-				high = i
+		low, high, least, most := from, from, values[from], values[from]
+		for k, v := range values[from:to] {
+			if v < least {
+				low, least = from+k, v
+			} else if v > most {
+				high, most = from+k, v
 			}
-			if v > values[peak] {
-				peak = i
-			} else if v < deepest*values[peak] {
-				top, bottom, deepest = peak, i, v/values[peak]
+			if v > summit {
+				peak, summit, floor = from+k, v, deepest*v
+			} else if v < floor {
+				top, bottom, deepest, floor = peak, from+k, v/summit, v
 			}
 		}
 		kept = append(kept, low, high)
