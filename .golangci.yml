@@ -1,5 +1,9 @@
 version: "2"
 
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
 linters:
   default: standard
   enable:
@@ -18,6 +22,10 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:
+        # It returns the refusal that it has just asserted.
+        - (*assay/internal/apptest.Client).Refused
     nolintlint:
       require-explanation: true
       require-specific: true

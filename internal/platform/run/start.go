@@ -103,7 +103,7 @@ func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], re
 			// A person has interrupted the command, and does not expect the run to come back.
 			return out, s.abort(context.WithoutCancel(ctx), a)
 		}
-		return out, nil //nolint:nilerr // The caller has gone, and the run goes on.
+		return out, nil // The caller has gone, and the run goes on.
 	}
 	return replyFrom(ctx, s.db, job, reply)
 }

@@ -62,7 +62,7 @@ func (p *program) connectCommand() *cobra.Command {
 				return fmt.Errorf("there is no client %s. %s", fault.Quote(args[0]), fault.Suggest(args[0], names))
 			}
 			var c connection
-			note := ""
+			var note string
 			if overHTTP || url != "" || p.Remote != nil {
 				origin := strings.TrimSuffix(strings.TrimRight(cmp.Or(url, p.URL), "/"), "/mcp")
 				c.url = origin + "/mcp" + strings.ReplaceAll(query("tools", tools, "workspace_id", p.workspace), "%2C", ",")

@@ -71,7 +71,7 @@ func arrivingFiles(w http.ResponseWriter, r *http.Request) func() (string, io.Re
 			for {
 				part, err := form.NextPart()
 				switch {
-				case err == io.EOF: //nolint:errorlint // A form that is cut short wraps io.EOF.
+				case err == io.EOF: // A form that is cut short wraps io.EOF, so errors.Is would not do.
 					return "", nil, err
 				case err != nil:
 					return "", nil, door.BrokenBody(errors.New(err.Error()))
