@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+)
+
+// idleTime lets a new server start its workers and do each of its chores once.
+const idleTime = 4 * time.Second
+
+func timeStart(ctx context.Context, l *lab) ([]row, error) {
+	paths, err := l.inputs("sweep")
+	if err != nil {
+		return nil, err
+	}
+	existing, err := l.install(ctx, sqlite)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := existing.importFiles(ctx, paths); err != nil {
+		return nil, err
+	}
+	seconds, err := sampleInTurn(15,
+		func(int) (float64, error) {
+			in, err := l.install(ctx, sqlite)
+			if err != nil {
+				return 0, err
+			}
+			return in.initialize(ctx)
+		},
+		func(int) (float64, error) { return existing.initialize(ctx) })
+	if err != nil {
+		return nil, err
+	}
+
+	c, err := existing.serve(ctx, "analyst")
+	if err != nil {
+		return nil, err
+	}
+	time.Sleep(idleTime)
+	idleMB, err := c.memory(residentNow)
+	return []row{
+		alone("`assay mcp` answers `initialize`, new data directory", duration, seconds[0], atMost(0.05)),
+		alone("`assay mcp` answers `initialize`, existing data directory", duration, seconds[1], atMost(0.05)),
+		alone("Idle memory of `assay serve`", megabytes, idleMB, atMost(50)),
+	}, err
+}
+
+// initialize returns the seconds from starting `assay mcp` to its first answer.
+func (in *install) initialize(ctx context.Context) (float64, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	cmd := in.assay(ctx, "mcp")
+	cmd.Stderr = os.Stderr
+	requests, inErr := cmd.StdinPipe()
+	answers, outErr := cmd.StdoutPipe()
+	began := time.Now()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return 0, err
+	}
+	var answer struct {
+		Result struct{ ServerInfo struct{ Name string } }
+	}
+	err := json.NewEncoder(requests).Encode(rpc("initialize", object{
+		"protocolVersion": protocolVersion, "capabilities": object{}, "clientInfo": object{"name": "bench", "version": "1"},
+	}))
+	if err == nil {
+		err = json.NewDecoder(answers).Decode(&answer)
+	}
+	seconds := time.Since(began).Seconds()
+	if name := answer.Result.ServerInfo.Name; err == nil && name != "assay" {
+		err = fmt.Errorf("the answer to initialize names the server %q", name)
+	}
+	return seconds, errors.Join(err, requests.Close(), cmd.Wait())
+}
