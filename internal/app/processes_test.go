@@ -47,6 +47,9 @@ func TestFirstStartPrintsAWorkingKeyOnce(t *testing.T) {
 			t.Errorf("data directory: %v, %v", info, err)
 		}
 
+		if out := env.With("ASSAY_SECRET_KEY", "not the install's own secret").Run(t, "serve", "--addr", "127.0.0.1:0"); !strings.Contains(out.Stderr, "restore ASSAY_SECRET_KEY") {
+			t.Errorf("a start with another secret: %+v", out)
+		}
 		again := env.Spawn(t)
 		if c.URL = again.URL; keyPattern.MatchString(again.Banner) {
 			t.Errorf("a second start printed a key:\n%s", again.Banner)

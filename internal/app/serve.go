@@ -25,6 +25,10 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 	if err != nil {
 		return err
 	}
+	// A copy with the wrong secret could neither sign nor open the others' links, so it must not start.
+	if _, err := a.signer.Key(ctx); err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)

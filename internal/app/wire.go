@@ -32,7 +32,7 @@ func (a *App) wire(ctx context.Context) error {
 		return fmt.Errorf("ASSAY_API_KEYS: %w", err)
 	}
 	blobs := blob.Open(a.settings.BlobDir)
-	trail := audit.New(db)
+	trail := audit.New(db, identities.CutOf)
 	quotas := quota.New(db)
 	sessions := session.New(db, mcp.Workflow)
 	datasets := dataset.New(links)

@@ -9,12 +9,15 @@ import (
 	"sync"
 	"time"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
 )
 
 // Log is the audit trail.
 type Log struct {
-	db *store.DB
+	db  *store.DB
+	cut Cut
 
 	// committing is held by the group being written; meanwhile the next one fills.
 	committing sync.Mutex
@@ -31,8 +34,11 @@ type group struct {
 	err    error
 }
 
+// Cut returns the last day of history that a caller may see in a workspace, or "".
+type Cut func(ctx context.Context, caller *access.Caller, workspace string) (verb.Day, error)
+
 // New returns the trail in a database.
-func New(db *store.DB) *Log { return &Log{db: db} }
+func New(db *store.DB, cut Cut) *Log { return &Log{db: db, cut: cut} }
 
 // Record stores the event of a call that wrote nothing, and returns once it is
 // durable. Events that arrive during one commit share the next.

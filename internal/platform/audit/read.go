@@ -140,6 +140,7 @@ type Detail struct {
 	Event
 	BodySHA256 string          `json:"body_sha256"`
 	Erased     bool            `json:"bodies_erased" doc:"True once retention has erased the arguments and the result."`
+	Hidden     bool            `json:"bodies_hidden,omitempty" doc:"True where the call was made before the workspace's holdout, which now hides what it saw."`
 	Arguments  json.RawMessage `json:"arguments"`
 	Result     json.RawMessage `json:"result"`
 }
@@ -150,9 +151,20 @@ func (e *Event) detail() Detail {
 
 func (l *Log) get(ctx context.Context, call *verb.Call, in getInput) (Detail, error) {
 	event, err := l.find(ctx, call, in.ID)
+	if err != nil {
+		return Detail{}, err
+	}
 	// The trail notes that the event was read. A second copy of its bodies would outlive their erasure.
 	call.Recorded = map[string]string{"id": event.ID}
-	return event.detail(), err
+	detail := event.detail()
+	if event.WorkspaceID == "" || event.StatusCode != 200 {
+		return detail, nil
+	}
+	cut, err := l.cut(ctx, call.Caller, string(event.WorkspaceID))
+	if !detail.Erased && !cut.Covers(event.Result) {
+		detail.Arguments, detail.Result, detail.Hidden = nil, nil, true
+	}
+	return detail, err
 }
 
 func (l *Log) find(ctx context.Context, call *verb.Call, id string) (Event, error) {

@@ -1,6 +1,7 @@
 package identity_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -90,7 +91,8 @@ func TestAHoldoutCutsHistoryForAllButAdmins(t *testing.T) {
 	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
 		admin, analyst := app.WithKey(t, identity.Key{Org: "acme", Role: access.Admin}), app.As(t, "acme")
 		analyst.Call(t, "import_bars", args{"symbol": "A", "text": apptest.Prices(40, 10)})
-		run := args{"run_id": analyst.Call(t, "backtest_run", args{"spec": apptest.Cross("A", 2, 5)}).Text("run_id")}
+		backtest := args{"spec": apptest.Cross("A", 2, 5), "idempotency_key": "k"}
+		run := args{"run_id": analyst.Call(t, "backtest_run", backtest).Text("run_id")}
 		admin.Call(t, "configure_workspace", args{"holdout_from": "2020-01-08"})
 
 		analyst.Call(t, "session_context", args{"as_of": "2030-01-01"})
@@ -98,6 +100,18 @@ func TestAHoldoutCutsHistoryForAllButAdmins(t *testing.T) {
 			t.Errorf("%s", bars.Body)
 		}
 		analyst.Refused(t, "get_run", run, 403, "hidden_by_as_of")
+		analyst.Refused(t, "backtest_run", backtest, 403, "hidden_by_as_of")
+		for _, c := range []struct {
+			reader *apptest.Client
+			query  string
+			shown  bool
+		}{{analyst, "backtest_run&limit=2", false}, {admin, "backtest_run&limit=2", true}, {analyst, "market_get_ohlcv", true}} {
+			events := c.reader.Do(t, http.MethodGet, "/v1/audit/events?verb="+c.query, nil)
+			oldest := events.Text(fmt.Sprintf("events.%d.id", events.Len("events")-1))
+			if event := c.reader.Do(t, http.MethodGet, "/v1/audit/events/"+oldest, nil); (event.Get("result") != nil) != c.shown {
+				t.Errorf("%s: %.300s", c.query, event.Body)
+			}
+		}
 		admin.Call(t, "get_run", run)
 		admin.Call(t, "configure_workspace", args{"clear_holdout": true})
 		analyst.Call(t, "get_run", run)

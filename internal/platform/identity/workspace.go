@@ -84,6 +84,12 @@ func (s *Service) named(ctx context.Context, caller *access.Caller, name string)
 	return workspace, nil
 }
 
+// CutOf is Workspace.Cut for a workspace given by its id.
+func (s *Service) CutOf(ctx context.Context, caller *access.Caller, id string) (verb.Day, error) {
+	workspace, err := s.find(ctx, caller, id)
+	return workspace.Cut(caller), err
+}
+
 // Locate returns the workspace with an id, or a zero one, for filing a refusal under it.
 func (s *Service) Locate(ctx context.Context, id string) Workspace {
 	if !isWorkspaceID(id) {

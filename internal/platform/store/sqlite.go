@@ -47,6 +47,8 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 }
 
 func sqlitePool(path string, size int, options string) (*sql.DB, error) {
+	// The database and its log take the lock file's mode, so they are private even in a folder that is not.
+	options += "&modeof=" + strings.ReplaceAll(url.QueryEscape(path+".lock"), "+", "%20")
 	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: options}
 	inner, err := (&sqlite.SQLite{}).OpenConnector(name.String())
 	if err != nil {

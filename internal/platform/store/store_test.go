@@ -100,6 +100,16 @@ func TestANewerDatabaseIsRefused(t *testing.T) {
 	})
 }
 
+func TestTheFilesArePrivate(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a b&c=+.db")
+	open(t, path)
+	for _, name := range []string{path, path + "-wal"} {
+		if mode := must(os.Stat(name)).Mode().Perm(); mode != 0o600 {
+			t.Errorf("%s has mode %o", name, mode)
+		}
+	}
+}
+
 func TestStatementsSurviveNestingAndEviction(t *testing.T) {
 	db := open(t, filepath.Join(t.TempDir(), "a.db"))
 	const query = `SELECT $1 UNION ALL SELECT $1 + 1`

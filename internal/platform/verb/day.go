@@ -1,6 +1,7 @@
 package verb
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -31,6 +32,14 @@ func (d Day) Earlier(other Day) Day {
 
 // Hides reports whether a cut at d hides what is known only on day.
 func (d Day) Hides(day Day) bool { return d != "" && day > d }
+
+// Covers reports whether a stored reply was served under this cut or an earlier one, and so may be shown again.
+func (d Day) Covers(reply []byte) bool {
+	var served struct {
+		AsOf Day `json:"as_of"`
+	}
+	return d == "" || json.Unmarshal(reply, &served) == nil && served.AsOf != "" && served.AsOf <= d
+}
 
 // UnmarshalText reads a day whose order cannot be mistaken: year first.
 func (d *Day) UnmarshalText(text []byte) error {

@@ -3,12 +3,14 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assay/internal/platform/dispatch"
@@ -77,12 +79,25 @@ func (s *Server) Handler(d *door.Door) http.Handler {
 		case !streams && s.servePlainCall(r, visit, p, &message):
 		case message.Method == "" && !jsontext.Value(visit.Body).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
 			visit.Write(http.StatusBadRequest, "application/json", parseError("The body is not valid JSON."))
+		case message.Method == "" && batchSize(visit.Body) > MaxBatch:
+			visit.Write(http.StatusBadRequest, "application/json", rpcError(nil, jsonrpc.CodeInvalidRequest, errBatchSize.Error()))
 		case streams:
 			delegate(asStream, w, r, visit, p)
 		default:
 			delegate(asJSON, w, r, visit, p)
 		}
 	})
+}
+
+// MaxBatch bounds the messages of a JSON-RPC batch, which are all served at once.
+const MaxBatch = 100
+
+var errBatchSize = fmt.Errorf("a batch holds 1 to %d messages", MaxBatch)
+
+func batchSize(body []byte) int {
+	var messages []jsontext.Value
+	_ = json.Unmarshal(body, &messages, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // Anything else is no batch.
+	return len(messages)
 }
 
 func delegate(protocol http.Handler, w http.ResponseWriter, r *http.Request, visit *door.Visit, p *peer) {

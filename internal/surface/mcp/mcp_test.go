@@ -135,6 +135,9 @@ func TestEachCallOfABatchCountsAgainstTheRate(t *testing.T) {
 	if body := string(c.Do(t, http.MethodPost, "/mcp", batch).Body); strings.Count(body, "rate_limited") != 1 {
 		t.Error(body)
 	}
+	if reply := c.Do(t, http.MethodPost, "/mcp", slices.Repeat(batch, 34)); reply.Status != 400 || !strings.Contains(reply.Text("error.message"), "100") {
+		t.Errorf("a batch past the limit: %s", reply.Body)
+	}
 }
 
 func TestProgressStreamsOnlyToAClientThatAsks(t *testing.T) {

@@ -110,8 +110,8 @@ func (c *stdioConn) decode(line []byte) ([]jsonrpc.Message, error) {
 	var group *batch
 	items := []json.RawMessage{line}
 	if line[0] == '[' {
-		if group, items = new(batch), nil; json.Unmarshal(line, &items) != nil || len(items) == 0 {
-			return nil, errors.New("the batch is empty")
+		if group, items = new(batch), nil; json.Unmarshal(line, &items) != nil || len(items) == 0 || len(items) > MaxBatch {
+			return nil, errBatchSize
 		}
 	}
 	c.mu.Lock()
