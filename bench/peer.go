@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // peer is what peer_backtests.py reports of one library on one workload.
@@ -16,8 +17,8 @@ type peer struct {
 	Results results `json:"check"`
 }
 
-// timePeer runs a library on a workload. The first time on a machine it does so
-// twice, because filling numba's cache would count in the library's peak memory.
+// timePeer runs a library on a workload. The first time on a machine vectorbt runs
+// twice, because filling numba's cache would count in its peak memory.
 func (l *lab) timePeer(ctx context.Context, workload, library string) (p peer, err error) {
 	cache := filepath.Join(os.TempDir(), "peer-numba-cache")
 	once := func() error {
@@ -29,7 +30,7 @@ func (l *lab) timePeer(ctx context.Context, workload, library string) (p peer, e
 		return nil
 	}
 	warmed := filepath.Join(cache, "warmed", workload, library)
-	if _, err := os.Stat(warmed); err != nil {
+	if _, err := os.Stat(warmed); err != nil && strings.HasPrefix(library, "vectorbt") {
 		log.Printf("warming %s up for %s, once on this machine", library, workload)
 		if err := once(); err != nil {
 			return p, err

@@ -125,7 +125,8 @@ func (t *trail) fill(ctx context.Context, in *install, events int) (err error) {
 		}
 	}
 	if err == nil {
-		err = audit.New(db).Seal(ctx, signer, time.Now())
+		// Sealing shows no event to a caller, so it needs no cut.
+		err = audit.New(db, nil).Seal(ctx, signer, time.Now())
 	}
 	if err == nil && db.Postgres() {
 		// A table that grew over a month would have been vacuumed. Left alone, this one would be while it is timed.
