@@ -2,81 +2,123 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
-	"io"
-	"math/big"
-	"strconv"
+	"runtime"
 	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sync/errgroup"
 )
 
-// valueWriter appends a value that is not null as a cell's text.
-type valueWriter func(dst []byte, v parquet.Value) []byte
+const (
+	// maxNameBytes bounds the name of a column.
+	maxNameBytes = 4096
+	// leastCellBytes is the least memory that a cell takes while its column is read.
+	leastCellBytes = 5
+	// joinedRows is the share of the rows that one core puts together at a time.
+	joinedRows = 1 << 16
+)
 
 // openParquet returns a sheet whose first row names the columns. Lists and maps are left empty.
 func openParquet(data []byte) (sheets []*Sheet, err error) {
 	defer refuseDamage("Parquet", &err)
+	// Without spare capacity, no offset can reach past the file's end.
+	data = data[:len(data):len(data)]
+	if err := checkFooter(data); err != nil {
+		return nil, err
+	}
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, err
 	}
-	if file.NumRows() > MaxBytes/2 {
-		return nil, TooLarge()
+	paths, groups, zones := file.Schema().Columns(), file.Metadata().RowGroups, pandasZones(file)
+	unpacked, text := newBudget(data, MaxBytes), newBudget(data, MaxBytes)
+	rows := 0
+	for _, group := range groups {
+		if rows += int(group.NumRows); group.NumRows < 0 || group.NumRows > MaxBytes {
+			return nil, errCount
+		}
 	}
-	if err := checkPages(data, file.Metadata()); err != nil {
-		return nil, err
+	if int64(rows) != file.NumRows() || len(paths) == 0 {
+		return nil, errCount
 	}
-	var text []byte
-	var writers []valueWriter
-	zones := pandasZones(file)
-	for _, path := range file.Schema().Columns() {
+	if rows > text.limit/leastCellBytes/len(paths) {
+		return nil, tooLarge(text.limit)
+	}
+	var names []byte
+	readers := make([]columnReader, len(paths))
+	for i, path := range paths {
 		leaf, _ := file.Schema().Lookup(path...)
 		name := strings.Join(path, ".")
-		var write valueWriter
-		if leaf.MaxRepetitionLevel == 0 {
-			write = writerOf(leaf.Node.Type(), zones[name])
+		if leaf.ColumnIndex != i {
+			return nil, unreadable("The Parquet file has two columns of one name; rename one.")
 		}
-		text, writers = appendCell(text, name), append(writers, write)
-	}
-	text = endRow(text)
-	for _, group := range file.RowGroups() {
-		if text, err = appendRowGroup(text, group, writers); err != nil {
+		if err := text.spend(len(name)); err != nil {
 			return nil, err
 		}
+		if names = appendCell(names, name); leaf.MaxRepetitionLevel == 0 {
+			kind := leaf.Node.Type()
+			readers[i] = columnReader{kind: kind, write: writerOf(kind, zones[name]), present: leaf.MaxDefinitionLevel, unpacked: unpacked, text: text}
+		}
 	}
-	return []*Sheet{{Format: Parquet, Separator: ',', Text: text}}, nil
+	columns := make([]cells, len(paths))
+	err = onEveryCore(len(paths), func(i int) (err error) {
+		defer refuseDamage("Parquet", &err)
+		reader := readers[i]
+		reader.out.reserve(0, rows)
+		for g := 0; g < len(groups) && err == nil && reader.write != nil; g++ {
+			err = reader.readChunk(data, &groups[g].Columns[i].MetaData, int(groups[g].NumRows))
+		}
+		for reader.write == nil && len(reader.out.ends) < rows {
+			reader.out.text = append(reader.out.text, ',')
+			reader.out.end()
+		}
+		if columns[i] = reader.out; err == nil && len(reader.out.ends) != rows {
+			err = errPage
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return []*Sheet{{Format: Parquet, Separator: ',', Text: joinColumns(endRow(names), columns, rows)}}, nil
 }
 
-func appendRowGroup(text []byte, group parquet.RowGroup, writers []valueWriter) ([]byte, error) {
-	rows := group.Rows()
-	defer rows.Close()
-	batch := make([]parquet.Row, 256)
-	var cell []byte
-	for {
-		n, err := rows.ReadRows(batch)
-		for _, row := range batch[:n] {
-			row.Range(func(column int, values []parquet.Value) bool {
-				if cell = cell[:0]; writers[column] != nil && len(values) == 1 && !values[0].IsNull() {
-					cell = writers[column](cell, values[0])
-				}
-				text = appendCell(text, cell)
-				return len(text) <= MaxBytes
-			})
-			if text = endRow(text); len(text) > MaxBytes {
-				return nil, TooLarge()
-			}
-		}
-		if errors.Is(err, io.EOF) || (err == nil && n == 0) {
-			return text, nil
-		}
-		if err != nil {
-			return nil, err
-		}
+// onEveryCore runs work for each index, and returns the error of the first that has one.
+func onEveryCore(n int, work func(i int) error) error {
+	failures := make([]error, n)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { failures[i] = work(i); return nil })
 	}
+	return cmp.Or(group.Wait(), cmp.Or(failures...))
+}
+
+// joinColumns returns a first line, and then the columns' cells row by row.
+func joinColumns(first []byte, columns []cells, rows int) []byte {
+	offset := func(row int) int {
+		at := len(first)
+		for i := range columns {
+			at += columns[i].start(row)
+		}
+		return at
+	}
+	text := make([]byte, offset(rows))
+	copy(text, first)
+	_ = onEveryCore((rows+joinedRows-1)/joinedRows, func(part int) error { // Copying cannot fail.
+		at := offset(part * joinedRows)
+		for row := part * joinedRows; row < min((part+1)*joinedRows, rows); row++ {
+			for i := range columns {
+				at += copy(text[at:], columns[i].at(row))
+			}
+			text[at-1] = '\n'
+		}
+		return nil
+	})
+	return text
 }
 
 // pandasZones returns the time zone that pandas noted for each column. Parquet
@@ -100,92 +142,4 @@ func pandasZones(file *parquet.File) map[string]*time.Location {
 		}
 	}
 	return zones
-}
-
-const wallLayout = "2006-01-02T15:04:05.999999999"
-
-func writerOf(t parquet.Type, zone *time.Location) valueWriter {
-	if zone == nil {
-		zone = time.UTC
-	}
-	var logical format.LogicalTypeValue
-	if l := t.LogicalType(); l != nil {
-		logical = l.Value
-	}
-	switch l := logical.(type) {
-	case *format.DateType:
-		return func(dst []byte, v parquet.Value) []byte {
-			return time.Unix(int64(v.Int32())*daySeconds, 0).UTC().AppendFormat(dst, time.DateOnly)
-		}
-	case *format.TimestampType:
-		if l.IsAdjustedToUTC {
-			return timeWriter(l.Unit.Value.Duration(), zone, time.RFC3339Nano)
-		}
-		return timeWriter(l.Unit.Value.Duration(), time.UTC, wallLayout)
-	case *format.TimeType:
-		return timeWriter(l.Unit.Value.Duration(), time.UTC, time.TimeOnly)
-	case *format.DecimalType:
-		return func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, v, int(l.Scale)) }
-	case *format.IntType:
-		if !l.IsSigned && l.BitWidth == 64 {
-			return func(dst []byte, v parquet.Value) []byte { return strconv.AppendUint(dst, v.Uint64(), 10) }
-		} else if !l.IsSigned {
-			return func(dst []byte, v parquet.Value) []byte { return strconv.AppendUint(dst, uint64(v.Uint32()), 10) }
-		}
-	}
-	return appendPlain
-}
-
-func timeWriter(unit time.Duration, zone *time.Location, layout string) valueWriter {
-	perSecond := int64(time.Second / unit)
-	return func(dst []byte, v parquet.Value) []byte {
-		n := whole(v)
-		return time.Unix(n/perSecond, n%perSecond*int64(unit)).In(zone).AppendFormat(dst, layout)
-	}
-}
-
-func whole(v parquet.Value) int64 {
-	if v.Kind() == parquet.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
-}
-
-func appendPlain(dst []byte, v parquet.Value) []byte {
-	switch v.Kind() {
-	case parquet.Boolean:
-		return strconv.AppendBool(dst, v.Boolean())
-	case parquet.Int32, parquet.Int64:
-		return strconv.AppendInt(dst, whole(v), 10)
-	case parquet.Float:
-		return strconv.AppendFloat(dst, float64(v.Float()), 'f', -1, 32)
-	case parquet.Double:
-		return strconv.AppendFloat(dst, v.Double(), 'f', -1, 64)
-	case parquet.Int96:
-		// Spark's timestamp is the nanoseconds into a Julian day, then that day.
-		const julianDayOf1970 = 2440588
-		words := v.Int96()
-		day := (int64(words[2]) - julianDayOf1970) * daySeconds
-		return time.Unix(day, int64(words[1])<<32|int64(words[0])).UTC().AppendFormat(dst, wallLayout)
-	}
-	return append(dst, v.ByteArray()...)
-}
-
-// appendDecimal appends a decimal as its digits and an exponent, which loses nothing.
-func appendDecimal(dst []byte, v parquet.Value, scale int) []byte {
-	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
-		dst = strconv.AppendInt(dst, whole(v), 10)
-	} else {
-		// The bytes are big-endian two's complement.
-		raw := v.ByteArray()
-		if len(raw) > maxValueBytes {
-			return dst
-		}
-		digits := new(big.Int).SetBytes(raw)
-		if len(raw) > 0 && raw[0] >= 0x80 {
-			digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
-		}
-		dst = digits.Append(dst, 10)
-	}
-	return strconv.AppendInt(append(dst, 'e'), int64(-scale), 10)
 }

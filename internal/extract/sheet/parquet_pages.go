@@ -2,90 +2,219 @@ package sheet
 
 import (
 	"bytes"
-	"compress/gzip"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
+	"math/bits"
+	"slices"
+	"sync"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 )
 
-// maxPageValues bounds the values of one page, far above what writers put in one.
-const maxPageValues = 1 << 25
+var errPage = errors.New("a page does not hold what its header declares")
 
-var errPageSize = errors.New("a page does not unpack to the size it declares")
+// columnReader turns one column's pages into cells. It stands in for the
+// library's page reader, which unpacks and decodes without any bound.
+type columnReader struct {
+	kind  parquet.Type
+	write valueWriter
+	// present is the definition level of a value that is not null.
+	present int
+	// unpacked bounds the pages, and text the cells made of them.
+	unpacked, text *budget
 
-// checkPages refuses a file whose pages unpack to more than MaxBytes, or to more
-// than they declare. The Parquet library grows its buffer for as long as a page
-// goes on, and for a damaged LZ4 page until memory runs out.
-func checkPages(data []byte, metadata *format.FileMetaData) error {
-	unzstd, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	out, dictionary, decoded cells
+	buffer                   []byte
+}
+
+// readChunk appends the cells of a row group.
+func (c *columnReader) readChunk(data []byte, chunk *format.ColumnMetaData, rows int) error {
+	start := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		start = chunk.DictionaryPageOffset
+	}
+	for rows > 0 {
+		var header format.PageHeader
+		n, err := decodeThrift(data[start:], &header)
+		if err != nil {
+			return err
+		}
+		page := data[start+int64(n):][:header.CompressedPageSize]
+		start += int64(n + len(page))
+		count := int(header.DataPageHeader.V.NumValues) + int(header.DataPageHeaderV2.V.NumValues)
+		if count < 0 || count > rows || (header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(page)) {
+			return errPage
+		}
+		if err := c.unpacked.spend(n + max(int(header.UncompressedPageSize), len(page))); err != nil {
+			return err
+		}
+		if err := c.readPage(&header, chunk.Codec, page, count); err != nil {
+			return err
+		}
+		rows -= count
+	}
+	return nil
+}
+
+func (c *columnReader) readPage(header *format.PageHeader, codec format.CompressionCodec, page []byte, count int) (err error) {
+	var levels []byte
+	size, encoding := int(header.UncompressedPageSize), header.DataPageHeader.V.Encoding
+	if v2 := header.DataPageHeaderV2.V; header.Type == format.DataPageV2 {
+		// In the second version of a page, the levels come first and are never compressed.
+		end := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
+		levels, page, size, encoding = page[v2.RepetitionLevelsByteLength:end], page[end:], size-end, v2.Encoding
+		if v2.IsCompressed.Valid && !v2.IsCompressed.V {
+			codec = format.Uncompressed
+		}
+	}
+	if c.buffer, err = unpack(c.buffer, codec, page, size); err != nil {
+		return err
+	}
+	page = c.buffer
+	switch {
+	case header.Type == format.DictionaryPage:
+		return c.decode(&c.dictionary, format.Plain, page, int(header.DictionaryPageHeader.V.NumValues))
+	case header.Type == format.DataPage && c.present > 0:
+		end := 4 + int(binary.LittleEndian.Uint32(page))
+		levels, page = page[4:end], page[end:]
+	}
+	values := count
+	if c.present > 0 {
+		runs := rle.Encoding{BitWidth: bits.Len(uint(c.present))}
+		if err = checkRuns(levels, runs.BitWidth, count); err == nil {
+			levels, err = runs.DecodeLevels(nil, levels)
+		}
+		if err != nil || len(levels) < count {
+			return errors.Join(errPage, err)
+		}
+		values = bytes.Count(levels[:count], []byte{byte(c.present)})
+	}
+	return c.appendValues(encoding, page, levels, count, values)
+}
+
+// appendValues appends count cells, of which those that the levels do not mark as null are the page's values.
+func (c *columnReader) appendValues(encoding format.Encoding, page, levels []byte, count, values int) (err error) {
+	source := &c.decoded
+	var indexes []int32
+	if values > 0 {
+		if err := checkValues(encoding, page, values, c.unpacked); err != nil {
+			return err
+		}
+		if encoding == format.PlainDictionary || encoding == format.RLEDictionary {
+			source = &c.dictionary
+			if indexes, err = parquet.RLEDictionary.DecodeInt32(nil, page); len(indexes) < values {
+				return errPage
+			}
+		} else {
+			err = c.decode(source, encoding, page, values)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	defer unzstd.Close()
-	room := MaxBytes
-	for _, group := range metadata.RowGroups {
-		for _, column := range group.Columns {
-			start := column.MetaData.DataPageOffset
-			if column.MetaData.DictionaryPageOffset != 0 {
-				start = column.MetaData.DictionaryPageOffset
-			}
-			// An offset outside the file panics, which openParquet reports as damage.
-			for chunk := data[start:][:column.MetaData.TotalCompressedSize]; len(chunk) > 0; {
-				var header format.PageHeader
-				source := bytes.NewReader(chunk)
-				if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(source)).Decode(&header); err != nil {
-					return err
-				}
-				page := chunk[len(chunk)-source.Len():][:header.CompressedPageSize]
-				chunk = chunk[len(chunk)-source.Len()+len(page):]
-				size, v2 := int(header.UncompressedPageSize), header.DataPageHeaderV2.V
-				values := max(header.DataPageHeader.V.NumValues, header.DictionaryPageHeader.V.NumValues, v2.NumValues)
-				if room -= max(size, len(page), 1); room < 0 || values > maxPageValues {
-					return TooLarge()
-				}
-				// In the second version of a page, the levels come first and are never compressed.
-				page = page[v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength:]
-				if len(page) == 0 || (v2.IsCompressed.Valid && !v2.IsCompressed.V) {
-					continue
-				}
-				if err := checkPage(column.MetaData.Codec, page, size, unzstd); err != nil {
-					return err
-				}
-			}
+	// The size is known before anything is copied, as one long value can fill any number of cells.
+	size := count - values
+	for k := range values {
+		size += len(source.at(pick(indexes, k)))
+	}
+	if err := c.text.spend(size); err != nil {
+		return err
+	}
+	c.out.reserve(size, count)
+	for i, k := 0, 0; i < count; i++ {
+		if values < count && levels[i] != byte(c.present) {
+			c.out.text = append(c.out.text, ',')
+		} else {
+			c.out.text = append(c.out.text, source.at(pick(indexes, k))...)
+			k++
+		}
+		c.out.end()
+	}
+	return nil
+}
+
+func pick(indexes []int32, k int) int {
+	if indexes == nil {
+		return k
+	}
+	return int(indexes[k])
+}
+
+// decode replaces some cells with the first count values of a page.
+func (c *columnReader) decode(into *cells, encoding format.Encoding, page []byte, count int) error {
+	values, err := c.kind.Decode(c.kind.NewValues(nil, nil), page, parquet.LookupEncoding(encoding))
+	if err != nil {
+		return err
+	}
+	into.text, into.ends = into.text[:0], into.ends[:0]
+	reader := c.kind.NewPage(0, count, values).Values()
+	var batch [256]parquet.Value
+	for len(into.ends) < count {
+		n, err := reader.ReadValues(batch[:min(len(batch), count-len(into.ends))])
+		if n == 0 {
+			return errors.Join(errPage, err)
+		}
+		for _, value := range batch[:n] {
+			into.text = append(c.write(into.text, value), ',')
+			into.end()
+		}
+		if len(into.text) > c.text.limit {
+			return tooLarge(c.text.limit)
 		}
 	}
 	return nil
 }
 
-// checkPage refuses a compressed page that is damaged or unpacks to more than size bytes.
-func checkPage(codec format.CompressionCodec, page []byte, size int, unzstd *zstd.Decoder) (err error) {
+// unpack decompresses a page into dst, and refuses one that is not of the size declared.
+func unpack(dst []byte, codec format.CompressionCodec, page []byte, size int) (_ []byte, err error) {
+	if codec == format.Uncompressed || len(page) == 0 {
+		return append(dst[:0], page...), nil
+	}
+	dst = slices.Grow(dst[:0], size)[:size]
 	var stream io.Reader
-	var unpacked int
+	var n int
 	switch codec {
 	case format.Snappy:
-		unpacked, err = snappy.DecodedLen(page)
+		if n, err = snappy.DecodedLen(page); n == size {
+			dst, err = snappy.Decode(dst, page)
+		}
 	case format.Lz4Raw:
-		unpacked, err = lz4.UncompressBlock(page, make([]byte, size))
+		n, err = lz4.UncompressBlock(page, dst)
 	case format.Gzip:
 		stream, err = gzip.NewReader(bytes.NewReader(page))
 	case format.Brotli:
 		stream = brotli.NewReader(bytes.NewReader(page))
 	case format.Zstd:
-		stream, err = unzstd, unzstd.Reset(bytes.NewReader(page))
+		dst, err = unzstd().DecodeAll(page, dst[:0:size])
+		n = len(dst)
+	default:
+		return nil, unreadable("The Parquet file is compressed with %s; write it with Snappy or Zstandard.", codec)
 	}
 	if stream != nil && err == nil {
-		var n int64
-		n, err = io.Copy(io.Discard, io.LimitReader(stream, int64(size)+1))
-		unpacked = int(n)
+		// Reading on to the end checks the stream's own checksum.
+		if n, err = io.ReadFull(stream, dst); err == nil {
+			var more int64
+			more, err = io.Copy(io.Discard, io.LimitReader(stream, 1))
+			n += int(more)
+		}
 	}
-	if err == nil && unpacked > size {
-		return errPageSize
+	if err == nil && n != size {
+		err = errPage
 	}
-	return err
+	return dst, err
 }
+
+// unzstd never decodes more than its destination has room for.
+var unzstd = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true)) // Only a bad option is refused.
+	return decoder
+})

@@ -107,6 +107,10 @@ func (r *Rows) skipBlanks(i int) int {
 // quoted adds the cell at i if it is in quotes, and returns where it ends.
 func (r *Rows) quoted(i int) (end int, ok bool) {
 	text := r.text
+	// Some exports write ="0012" so that a spreadsheet leaves the text alone.
+	if i+1 < len(text) && text[i] == '=' && r.sheet.Format == Delimited {
+		i++
+	}
 	if i >= len(text) || text[i] != '"' {
 		return 0, false
 	}

@@ -35,7 +35,7 @@ const (
 
 // Options say how much of a file to read.
 type Options struct {
-	// Shown also reads a workbook's cells as they are displayed, which doubles the work.
+	// Shown also reads a workbook's cells as they are displayed, which is many times slower.
 	Shown bool
 }
 
@@ -52,7 +52,8 @@ type Sheet struct {
 	Separator byte
 	// Text is the sheet as UTF-8. For a delimited file in UTF-8 it is the
 	// file's own bytes, less any byte-order mark. A workbook's numbers and dates
-	// appear as stored, and Parquet's dates as ISO 8601.
+	// appear as stored, a cell merged downwards in each of its rows, and
+	// Parquet's dates as ISO 8601.
 	Text []byte
 
 	shown []byte
@@ -94,20 +95,6 @@ func tooLarge(limit int) error {
 func unreadable(format string, args ...any) *fault.Error {
 	return fault.Invalid("unreadable_file", format, args...)
 }
-
-// appendCell appends text as a cell of comma-separated text, and the comma after it.
-func appendCell[T string | []byte](dst []byte, text T) []byte {
-	start := len(dst)
-	dst = append(dst, text...)
-	if cell := dst[start:]; bytes.ContainsAny(cell, ",\"\r\n") || !utf8.Valid(cell) {
-		quoted := bytes.ReplaceAll(bytes.ToValidUTF8(cell, []byte("\ufffd")), []byte(`"`), []byte(`""`))
-		dst = append(append(append(dst[:start], '"'), quoted...), '"')
-	}
-	return append(dst, ',')
-}
-
-// endRow ends a row whose cells were added by appendCell.
-func endRow(dst []byte) []byte { return append(bytes.TrimSuffix(dst, []byte(",")), '\n') }
 
 // The separator is judged on the start of a file.
 const (

@@ -47,6 +47,7 @@ func TestDelimitedText(t *testing.T) {
 		utf16:                                      "1:é|b 2:1|2",
 		"a, \"x,\"\"y\"\"\" ,c\n\"1\n2\",b,c\nd,,": "1:a|x,\"y\"|c 2:1\n2|b|c 4:d||",
 		"5\" disk,\"a\" b\n\"open,c\n":             "1:5\" disk|\"a\" b 2:\"open|c",
+		"=\"007\",=1\n":                            "1:007|=1",
 		"caf\xe9,b\n":                              "1:caf\ufffd|b",
 	} {
 		if got := dump(open(t, []byte(text))[0].Rows()); got != want {
@@ -175,9 +176,13 @@ func TestDamagedParquetIsRefusedOrRead(t *testing.T) {
 			}
 		}
 	}
-	for codec, compressor := range map[format.CompressionCodec]compress.Codec{format.Gzip: &parquet.Gzip, format.Lz4Raw: &parquet.Lz4Raw} {
+	unpacks := func(codec format.CompressionCodec, page []byte, size int) bool {
+		_, err := unpack(nil, codec, page, size)
+		return err == nil
+	}
+	for codec, compressor := range map[format.CompressionCodec]compress.Codec{format.Gzip: &parquet.Gzip, format.Lz4Raw: &parquet.Lz4Raw, format.Zstd: &parquet.Zstd} {
 		page, err := compressor.Encode(nil, make([]byte, 1000))
-		if err != nil || checkPage(codec, page, 1000, nil) != nil || checkPage(codec, page, 999, nil) == nil {
+		if err != nil || !unpacks(codec, page, 1000) || unpacks(codec, page, 999) {
 			t.Errorf("%s: a page was not held to its size (%v)", codec, err)
 		}
 	}

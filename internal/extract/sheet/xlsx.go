@@ -1,111 +1,192 @@
 package sheet
 
 import (
-	"archive/zip"
 	"bytes"
+	"encoding/xml"
 	"errors"
-	"fmt"
-	"slices"
+	"io"
+	"path"
+	"strings"
 
+	"github.com/klauspost/compress/zip"
 	"github.com/xuri/excelize/v2"
 
 	"assay/internal/platform/fault"
 )
 
-// maxSheets bounds the worksheets of a workbook.
-const maxSheets = 5000
+const (
+	// maxSheets bounds the worksheets of a workbook.
+	maxSheets = 5000
+	// maxIndexBytes bounds a part that lists other parts.
+	maxIndexBytes = 16 << 20
+)
+
+// workbook is an open xlsx archive.
+type workbook struct {
+	// parts are by their names in lower case, as the format ignores case.
+	parts map[string]*zip.File
+	// unpacked bounds the parts, and text the cells made of them.
+	unpacked, text *budget
+	shared         cells
+}
 
 func openWorkbook(data []byte, options Options) (sheets []*Sheet, err error) {
 	defer refuseDamage("xlsx", &err)
-	if err := checkArchive(data); err != nil {
+	book, err := openArchive(data)
+	if err != nil {
 		return nil, err
 	}
+	if sheets, err = book.sheets(); err != nil || !options.Shown {
+		return sheets, err
+	}
+	return sheets, book.show(data, sheets)
+}
+
+// openArchive refuses a zip that is no workbook, or that unpacks to too much.
+// The zip reader holds each part to the size it declares.
+func openArchive(data []byte) (*workbook, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	book := &workbook{parts: map[string]*zip.File{}, unpacked: newBudget(data, MaxWorkbookBytes), text: newBudget(data, MaxWorkbookBytes)}
+	declared := newBudget(data, MaxWorkbookBytes)
+	for _, part := range archive.File {
+		if err := declared.spend(int(min(part.UncompressedSize64, MaxBytes))); err != nil {
+			return nil, err
+		}
+		book.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
+	}
+	if book.parts["[content_types].xml"] == nil {
+		return nil, notWorkbook()
+	}
+	return book, nil
+}
+
+func notWorkbook() error {
+	return unreadable("The file is a zip archive and not an xlsx workbook; unpack it, or save it as xlsx or CSV.")
+}
+
+// read returns a part of up to most bytes, with room for one byte more.
+func (b *workbook) read(name string, most uint64) ([]byte, error) {
+	part := b.parts[strings.ToLower(name)]
+	if part == nil || part.UncompressedSize64 > most {
+		return nil, errors.New("a part is missing or too large")
+	}
+	if err := b.unpacked.spend(int(part.UncompressedSize64)); err != nil {
+		return nil, err
+	}
+	content, err := part.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	// Reading to the end checks the part's checksum.
+	buffer := bytes.NewBuffer(make([]byte, 0, part.UncompressedSize64+bytes.MinRead))
+	_, err = io.Copy(buffer, content)
+	return buffer.Bytes(), err
+}
+
+func (b *workbook) unmarshal(name string, into any) error {
+	content, err := b.read(name, maxIndexBytes)
+	if err != nil {
+		return err
+	}
+	return xml.Unmarshal(content, into)
+}
+
+// links returns the parts that one refers to, by id and by the last word of their type.
+func (b *workbook) links(from string) (byID, byType map[string]string, err error) {
+	var list struct {
+		Relationship []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:",attr"`
+			Target string `xml:",attr"`
+		}
+	}
+	folder, name := path.Split(from)
+	err = b.unmarshal(folder+"_rels/"+name+".rels", &list)
+	byID, byType = map[string]string{}, map[string]string{}
+	for _, link := range list.Relationship {
+		target, absolute := strings.CutPrefix(link.Target, "/")
+		if !absolute {
+			target = path.Join(folder, target)
+		}
+		byID[link.ID], byType[path.Base(link.Type)] = target, target
+	}
+	return byID, byType, err
+}
+
+func (b *workbook) sheets() ([]*Sheet, error) {
+	_, root, err := b.links("")
+	if err != nil {
+		return nil, err
+	}
+	main := root["officeDocument"]
+	if !strings.EqualFold(path.Ext(main), ".xml") {
+		return nil, notWorkbook()
+	}
+	var index struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	switch err := b.unmarshal(main, &index); {
+	case err != nil:
+		return nil, err
+	case len(index.Sheets) == 0:
+		return nil, notWorkbook()
+	case len(index.Sheets) > maxSheets:
+		return nil, fault.TooLarge("file_too_large", "The workbook has more than the limit of %d sheets.", maxSheets)
+	}
+	byID, byType, err := b.links(main)
+	if name, ok := byType["sharedStrings"]; ok && err == nil && b.parts[strings.ToLower(name)] != nil {
+		err = b.readShared(name)
+	}
+	sheets := make([]*Sheet, len(index.Sheets))
+	for i := 0; i < len(sheets) && err == nil; i++ {
+		entry := index.Sheets[i]
+		sheets[i] = &Sheet{
+			Format: Workbook, Name: entry.Name, Hidden: entry.State != "" && entry.State != "visible",
+			Date1904: index.Properties.Date1904, Separator: ',',
+		}
+		sheets[i].Text, err = b.worksheet(byID[entry.ID])
+	}
+	return sheets, err
+}
+
+// show adds the cells as they are displayed. Number formats are the one thing
+// left to excelize, which reads stored values many times more slowly.
+func (b *workbook) show(data []byte, sheets []*Sheet) error {
 	// Equal limits keep every part in memory, where a larger one would go to a temporary file.
 	book, err := excelize.OpenReader(bytes.NewReader(data),
 		excelize.Options{UnzipSizeLimit: MaxWorkbookBytes, UnzipXMLSizeLimit: MaxWorkbookBytes})
 	if err != nil {
-		return nil, err
-	}
-	defer book.Close()
-	properties, err := book.GetWorkbookProps()
-	if err != nil {
-		return nil, err
-	}
-	names := book.GetSheetList()
-	if len(names) > maxSheets {
-		return nil, fault.TooLarge("file_too_large", "The workbook has more than the limit of %d sheets.", maxSheets)
-	}
-	room := MaxWorkbookBytes
-	for _, name := range names {
-		visible, err := book.GetSheetVisible(name)
-		if err != nil {
-			return nil, err
-		}
-		s := &Sheet{Format: Workbook, Name: name, Hidden: !visible, Separator: ','}
-		s.Date1904 = properties.Date1904 != nil && *properties.Date1904
-		if s.Text, err = worksheetText(book, name, true, &room); err == nil && options.Shown {
-			s.shown, err = worksheetText(book, name, false, &room)
-		}
-		if err != nil {
-			return nil, err
-		}
-		sheets = append(sheets, s)
-	}
-	return sheets, nil
-}
-
-// checkArchive refuses a zip that is no workbook, or that unpacks to too much.
-// The zip reader holds each part to the size it declares.
-func checkArchive(data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
 		return err
 	}
-	room := uint64(MaxWorkbookBytes)
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > room {
-			return tooLarge(MaxWorkbookBytes)
-		}
-		room -= part.UncompressedSize64
-	}
-	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return part.Name == "[Content_Types].xml" }) {
-		return unreadable("The file is a zip archive and not an xlsx workbook; unpack it, or save it as xlsx or CSV.")
-	}
-	return nil
-}
-
-// worksheetText returns a worksheet with a line for each row, and takes its size from room.
-func worksheetText(book *excelize.File, name string, stored bool, room *int) ([]byte, error) {
-	rows, err := book.Rows(name)
-	if err != nil {
-		return nil, err
-	}
-	text := []byte{}
-	for rows.Next() {
-		cells, err := rows.Columns(excelize.Options{RawCellValue: stored})
+	defer book.Close()
+	for _, s := range sheets {
+		rows, err := book.Rows(s.Name)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, cell := range cells {
-			// One long shared string can fill any number of cells.
-			if text = appendCell(text, cell); len(text) > *room {
-				return nil, tooLarge(MaxWorkbookBytes)
+		for s.shown = []byte{}; rows.Next(); s.shown = endRow(s.shown) {
+			row, err := rows.Columns()
+			for i := 0; i < len(row) && err == nil; i++ {
+				s.shown, err = appendCell(s.shown, row[i]), b.text.spend(len(row[i])+1)
+			}
+			if err != nil {
+				return err
 			}
 		}
-		text = endRow(text)
+		if err := rows.Close(); err != nil {
+			return err
+		}
 	}
-	if *room -= len(text); *room < 0 {
-		return nil, tooLarge(MaxWorkbookBytes)
-	}
-	return text, rows.Close()
-}
-
-// refuseDamage turns a library's error or panic on a malformed file into a refusal.
-func refuseDamage(format string, err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("panic: %v", cause)
-	}
-	if _, isRefusal := errors.AsType[*fault.Error](*err); *err != nil && !isRefusal {
-		*err = unreadable("The %s file is damaged or cut short; export it again.", format).Because(*err)
-	}
+	return nil
 }

@@ -1,0 +1,97 @@
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"assay/internal/platform/fault"
+)
+
+// appendText appends text as a cell of comma-separated text, in quotes if it needs them.
+func appendText[T string | []byte](dst []byte, text T) []byte {
+	start := len(dst)
+	dst = append(dst, text...)
+	cell := dst[start:]
+	if !slices.ContainsFunc(cell, func(c byte) bool { return c <= '"' || c == ',' || c >= utf8.RuneSelf }) {
+		return dst
+	}
+	if bytes.ContainsAny(cell, ",\"\r\n") || !utf8.Valid(cell) {
+		quoted := bytes.ReplaceAll(bytes.ToValidUTF8(cell, []byte("\ufffd")), []byte(`"`), []byte(`""`))
+		dst = append(append(append(dst[:start], '"'), quoted...), '"')
+	}
+	return dst
+}
+
+// appendCell appends a cell and the comma after it.
+func appendCell[T string | []byte](dst []byte, text T) []byte {
+	return append(appendText(dst, text), ',')
+}
+
+// endRow ends a row whose cells were added by appendCell.
+func endRow(dst []byte) []byte { return append(bytes.TrimSuffix(dst, []byte(",")), '\n') }
+
+// cells is a list of cells, each as appendCell writes it.
+type cells struct {
+	text []byte
+	ends []uint32
+}
+
+// end closes the cell that was last appended to text.
+func (c *cells) end() { c.ends = append(c.ends, uint32(len(c.text))) }
+
+// start returns where cell i begins, or for the number of cells where the last ends.
+func (c *cells) start(i int) int {
+	if i == 0 {
+		return 0
+	}
+	return int(c.ends[i-1])
+}
+
+func (c *cells) at(i int) []byte { return c.text[c.start(i):c.ends[i]] }
+
+// reserve makes room for more cells, of size bytes in all. Doubling copies a long column less often than append would.
+func (c *cells) reserve(size, count int) {
+	if len(c.text)+size > cap(c.text) {
+		c.text = slices.Grow(c.text, max(size, len(c.text)))
+	}
+	c.ends = slices.Grow(c.ends, count)
+}
+
+const (
+	// A compressed file may expand to freeBytes and maxExpansion times its size,
+	// so a small crafted one is refused before it takes much time or memory.
+	freeBytes    = 64 << 20
+	maxExpansion = 200
+)
+
+// budget counts the bytes that a file has expanded to. It is safe for concurrent use.
+type budget struct {
+	limit int
+	spent atomic.Int64
+}
+
+func newBudget(file []byte, most int) *budget {
+	return &budget{limit: int(min(int64(most), freeBytes+maxExpansion*int64(len(file))))}
+}
+
+// spend counts more bytes, and refuses the file once they pass the limit.
+func (b *budget) spend(size int) error {
+	if size < 0 || size > b.limit || b.spent.Add(int64(size)) > int64(b.limit) {
+		return tooLarge(b.limit)
+	}
+	return nil
+}
+
+// refuseDamage turns an error or panic on a malformed file into a refusal.
+func refuseDamage(format string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v", cause)
+	}
+	if _, isRefusal := errors.AsType[*fault.Error](*err); *err != nil && !isRefusal {
+		*err = unreadable("The %s file is damaged or cut short; export it again.", format).Because(*err)
+	}
+}
