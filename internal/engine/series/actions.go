@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
+	"assay/internal/engine/portable"
 	"assay/internal/platform/fault"
 )
 
@@ -50,14 +52,14 @@ func (s *Series) Evidence() (applied, pending Applied) {
 	odds := map[ActionType]float64{}
 	for k := 0; k < len(s.Actions); {
 		// Actions that go ex on one bar are judged together, as a split if one is.
-		i, kind, drop := s.Search(s.Actions[k].Day), Dividend, 0.0
-		for ; k < len(s.Actions) && s.Search(s.Actions[k].Day) == i; k++ {
+		i, kind, drop := s.exBar(s.Actions[k]), Dividend, 0.0
+		for ; k < len(s.Actions) && s.exBar(s.Actions[k]) == i; k++ {
 			switch a := s.Actions[k]; {
 			case i == 0 || i == s.Len():
 			case a.Type == Split:
-				kind, drop = Split, drop-math.Log(a.Value)
+				kind, drop = Split, drop-portable.Log(a.Value)
 			default:
-				drop += math.Log(max(1-a.Value/s.Close[i-1], 0.01))
+				drop += portable.Log(max(1-a.Value/s.Close[i-1], 0.01))
 			}
 		}
 		if drop != 0 {
@@ -75,7 +77,27 @@ func (s *Series) Evidence() (applied, pending Applied) {
 	return applied, pending
 }
 
-func (s *Series) overnight(i int) float64 { return math.Log(s.Open[i] / s.Close[i-1]) }
+// overnight returns the move into bar i. An ex-date may fall anywhere in a weekly
+// or longer bar, so there the move runs to its close.
+func (s *Series) overnight(i int) float64 {
+	if s.long() {
+		return portable.Log(s.Close[i] / s.Close[i-1])
+	}
+	return portable.Log(s.Open[i] / s.Close[i-1])
+}
+
+func (s *Series) long() bool { return s.Clock == Day && s.Interval.Seconds() > DaySeconds }
+
+// exBar returns the first bar that closes on or after an action's ex-date. A week
+// stamped on a Sunday may be either side of it, and is taken to have ended then.
+func (s *Series) exBar(a Action) int {
+	i := s.Search(a.Day)
+	if i == 0 || !s.long() || s.lastDay(i-1) < a.Day ||
+		(s.Interval == Weekly && time.Unix(s.Time[i-1], 0).UTC().Weekday() == time.Sunday) {
+		return i
+	}
+	return i - 1
+}
 
 // noise returns the median size of the moves between days before bar i.
 func (s *Series) noise(i int) float64 {
@@ -96,7 +118,10 @@ func (s *Series) noise(i int) float64 {
 }
 
 // surprise is the negative log-likelihood of a move, up to a constant.
-func surprise(z float64) float64 { return (tailWeight + 1) / 2.0 * math.Log1p(z*z/tailWeight) }
+// The conversions round each product, which arm64 would fuse with the next sum.
+func surprise(z float64) float64 {
+	return float64((tailWeight + 1) / 2.0 * portable.Log1p(float64(z*z/tailWeight)))
+}
 
 // WithActions returns the series with more actions, which are sorted and state
 // cash and shares as they were at the time.
@@ -131,19 +156,37 @@ func alreadyAdjusted(witness string) error {
 			"Import them without actions, or import prices as traded; if they are, check that each date is the ex-date.", witness)
 }
 
-// CheckActions refuses a dividend that would leave earlier prices at or below zero.
+// CheckActions refuses a dividend that would leave earlier prices at or below
+// zero, and a split in the middle of a bar, which no one factor can adjust.
 func (s *Series) CheckActions() error {
 	if s.AdjClose != nil {
 		return nil
 	}
 	for _, a := range s.Actions {
-		if i := s.Search(a.Day); i > 0 && i < s.Len() && s.priceFactor(a, i) <= 0 {
+		i := s.exBar(a)
+		if i < s.Len() && s.straddles(a, i) {
+			return fault.Invalid("invalid_actions",
+				"The split on %s falls within the %s bar of %s, which mixes prices from before and after it; "+
+					"import daily bars, adjusted prices, or closes alone.", a.Date(), s.Interval, s.Date(i))
+		}
+		if i > 0 && i < s.Len() && s.priceFactor(a, i) <= 0 {
 			return fault.Invalid("invalid_actions",
 				"The dividend of %v on %s is not less than the close before it, %v; check its amount and currency.",
 				a.Value, a.Date(), s.Close[i-1])
 		}
 	}
 	return nil
+}
+
+// straddles reports whether a split that is still to be applied lies between the open and close of bar i.
+func (s *Series) straddles(a Action, i int) bool {
+	// A smaller split cannot be told from the bar's own move.
+	const leastRatio = 1.2
+	if a.Type != Split || !s.long() || s.Applied&SplitsApplied != 0 || max(a.Value, 1/a.Value) < leastRatio || (i == 0 && a.Day < s.Time[0]) {
+		return false
+	}
+	fall := portable.Log(s.Open[i] / s.Close[i])
+	return math.Abs(fall-portable.Log(a.Value)) < math.Abs(fall)
 }
 
 // mergeActions returns the union of two sorted lists, which must agree where they meet.

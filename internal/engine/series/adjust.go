@@ -155,7 +155,7 @@ func (s *Series) cumulative(n int, factor func(a Action, bar int) float64) []flo
 		next = from
 	}
 	for k := len(s.Actions) - 1; k >= 0; k-- {
-		i := s.Search(s.Actions[k].Day)
+		i := s.exBar(s.Actions[k])
 		if i == 0 || i >= n {
 			continue
 		}

@@ -56,7 +56,7 @@ func (s *Service) Dataset(ctx context.Context, call *verb.Call, ref string) (*da
 		return nil, fmt.Errorf("find series version: %w", err)
 	}
 	if !ok || !held {
-		return nil, fault.NotFound("There is no such dataset of bars in this workspace; call market_get_ohlcv for one.").At("dataset_id")
+		return nil, fault.NotFound("There is no such dataset of bars in this workspace, or its series has since changed; call market_get_ohlcv for one.").At("dataset_id")
 	}
 	v.org, v.asOf = call.Org, v.asOf.Earlier(call.AsOf)
 	all, err := s.view(ctx, v, barColumns)

@@ -25,7 +25,7 @@ type deleteOutput struct {
 func (s *Service) deleteVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "delete_bars", Title: "Delete prices", Tier: verb.ResearchAdmin,
-		Summary:    "Remove a symbol's stored bars. Earlier runs keep the versions they used.",
+		Summary:    "Remove a symbol's stored bars and free their storage. Earlier runs keep the versions they used.",
 		Permission: access.Write, Writes: true, Destructive: true, AllowedWhenFrozen: true,
 	}, s.delete)
 }
@@ -40,8 +40,9 @@ func (s *Service) delete(ctx context.Context, call *verb.Call, in deleteInput) (
 	if in.Interval != "" {
 		query += ` AND bar_interval = ` + args.Add(string(ref.Interval))
 	}
+	defer s.sweep(ctx, call.Org)
 	return verb.Commit(ctx, call, func(tx *store.Tx) (out deleteOutput, err error) {
-		if err := lock(ctx, tx, call.Workspace); err != nil {
+		if err := lock(ctx, tx, call.Org); err != nil {
 			return out, err
 		}
 		if out.Deleted, err = store.Select[series.Interval](ctx, tx, query+` RETURNING bar_interval`, args...); err != nil {
@@ -52,6 +53,6 @@ func (s *Service) delete(ctx context.Context, call *verb.Call, in deleteInput) (
 		}
 		out.Symbol = ref.Symbol
 		slices.Sort(out.Deleted)
-		return out, nil
+		return out, release(ctx, tx, call.Workspace)
 	})
 }

@@ -38,8 +38,13 @@ func firstHidden(call *verb.Call) string {
 	return string(call.AsOf.Add(1))
 }
 
+// visible returns the series that had begun by the call's as_of.
+func (s *Service) visible(ctx context.Context, call *verb.Call, limit int) ([]Ref, error) {
+	return queryRefs(ctx, s.db, `first_bar < $2 ORDER BY symbol, bar_interval LIMIT $3`, call.Workspace, firstHidden(call), limit)
+}
+
 func (s *Service) holdings(ctx context.Context, call *verb.Call, limit int) ([]holding, error) {
-	refs, err := queryRefs(ctx, s.db, `first_bar < $2 ORDER BY symbol, bar_interval LIMIT $3`, call.Workspace, firstHidden(call), limit)
+	refs, err := s.visible(ctx, call, limit)
 	held := make([]holding, len(refs))
 	for i, r := range refs {
 		held[i] = holding{r.Symbol, r.Interval, r.First, r.Last, r.Count, r.Source, r.Adjustment, r.Currency}

@@ -175,7 +175,7 @@ const maxNotes = 5
 func (c *change) report() Imported {
 	r := Imported{
 		Symbol: c.symbol, Interval: c.interval, Count: c.given.Count, Skipped: []pricefile.Skip{},
-		Outcome: c.outcome, StoredCount: c.after.Count, Adjustment: c.after.Adjustment, Currency: c.after.Currency, Hash: c.after.Hash,
+		Outcome: c.outcome, StoredCount: c.after.Count - c.hidden, Adjustment: c.after.Adjustment, Currency: c.after.Currency, Hash: c.after.Hash,
 	}
 	for _, p := range c.pieces {
 		if r.First == nil || p.first.Date < r.First.Date {

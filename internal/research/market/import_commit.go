@@ -18,26 +18,33 @@ import (
 // another call changed meanwhile is worked out again under the lock, so neither
 // call's bars are lost.
 func (j *job) commit(ctx context.Context, reply func() ImportOutput) (ImportOutput, error) {
-	if err := j.prepare(ctx, j.db); err != nil {
+	if err := j.prepare(ctx, j.db); err != nil && !mayBeSwept(err) {
 		return ImportOutput{}, err
 	}
-	return verb.Commit(ctx, j.call, func(tx *store.Tx) (out ImportOutput, err error) {
-		if err := lock(ctx, tx, j.call.Workspace); err != nil {
+	out, err := verb.Commit(ctx, j.call, func(tx *store.Tx) (out ImportOutput, err error) {
+		if err := lock(ctx, tx, j.call.Org); err != nil {
 			return out, err
 		}
 		if err := j.prepare(ctx, tx); err != nil {
 			return out, err
 		}
-		if err := j.insert(ctx, tx); err != nil {
+		if err := j.restore(ctx); err != nil {
 			return out, err
 		}
-		return reply(), nil
+		if err = j.insert(ctx, tx); err == nil && j.displaces() {
+			err = release(ctx, tx, j.call.Workspace)
+		}
+		return reply(), err
 	})
+	if err == nil && j.displaces() {
+		j.sweep(ctx, j.call.Org)
+	}
+	return out, err
 }
 
-// lock holds off other writers of a workspace's series until the transaction ends.
-func lock(ctx context.Context, tx *store.Tx, workspace string) error {
-	return tx.Lock(ctx, "series "+workspace)
+// displaces reports whether the import puts a new version in the place of a stored one.
+func (j *job) displaces() bool {
+	return slices.ContainsFunc(j.changes, func(c *change) bool { return c.before.Hash != "" && c.before.Hash != c.after.Hash })
 }
 
 // prepare plans each change that is not yet planned on what is now stored, and makes its blob durable.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/verb"
 	"assay/internal/research/market/pricefile"
 )
 
@@ -23,6 +25,8 @@ type change struct {
 	before, after Ref
 	data          []byte
 	outcome       string
+	// hidden counts the bars of an extended series that as_of hides.
+	hidden int
 }
 
 // size returns the bytes that the change brings.
@@ -64,7 +68,7 @@ func (j *job) checkIntervals(stored map[key]Ref) error {
 
 // plan works out what a series becomes, given what is stored.
 func (j *job) plan(ctx context.Context, c *change, before Ref) error {
-	c.before = before
+	c.before, c.hidden = before, 0
 	extends := before.Hash != "" && (!j.replace || len(c.pieces) == 0)
 	if len(c.pieces) == 1 && len(c.actions) == 0 && !extends {
 		c.given, c.after, c.data = c.pieces[0].ref, c.pieces[0].ref, c.pieces[0].data
@@ -83,6 +87,12 @@ func (j *job) plan(ctx context.Context, c *change, before Ref) error {
 	if next.bars == nil {
 		return fault.Conflict(series.ConflictCode, "%s was deleted while its actions were being added; import its prices again.", c.symbol)
 	}
+	// Whether a later action fits would tell of the prices that as_of hides.
+	if i := slices.IndexFunc(c.actions, func(a series.Action) bool { return j.call.AsOf.Hides(verb.Day(a.Date())) }); i >= 0 &&
+		extends && j.call.AsOf.Hides(dayOf(before.Last)) {
+		return fault.Invalid("invalid_actions", "%s: the %s on %s is after %s, the as_of in force; add it in a session without one.",
+			c.symbol, c.actions[i].Type, c.actions[i].Date(), j.call.AsOf).At("actions")
+	}
 	if len(c.actions) > 0 {
 		if j.replace && len(c.pieces) == 0 && next.Adjustment == series.FromActions {
 			next.bars.Actions = nil
@@ -90,8 +100,11 @@ func (j *job) plan(ctx context.Context, c *change, before Ref) error {
 		if next.bars, err = next.bars.WithActions(c.actions); fault.Code(err) == series.ConflictCode {
 			return j.conflict(before, err)
 		} else if err != nil {
-			return fault.From(pricefile.Within(c.symbol, err)).At("actions")
+			return fault.From(pricefile.Within(c.symbol, j.withoutHidden(before, err))).At("actions")
 		}
+	}
+	if extends && j.call.AsOf != "" {
+		c.hidden = next.bars.Len() - next.bars.KnownBy(j.call.AsOf.Start().Unix())
 	}
 	c.after, c.data = describe(next.Ref, next.bars), next.bars.Encode()
 	return nil
@@ -135,9 +148,17 @@ func (j *job) extend(ctx context.Context, before Ref, given version) (version, e
 	}
 	joined, err := version{before, bars}.extend(given)
 	if fault.Code(err) == series.ConflictCode {
-		err = j.conflict(before, err)
+		return joined, j.conflict(before, err)
 	}
-	return joined, err
+	return joined, j.withoutHidden(before, err)
+}
+
+// withoutHidden replaces a refusal of actions that may quote a stored price or action which as_of hides.
+func (j *job) withoutHidden(stored Ref, err error) error {
+	if fault.Code(err) != "invalid_actions" || !j.call.AsOf.Hides(dayOf(stored.Last)) {
+		return err
+	}
+	return fault.Invalid("invalid_actions", "The actions do not fit the prices; check their dates, amounts and currency.")
 }
 
 // conflict refuses an import that contradicts what is stored. The cause is a clause.

@@ -233,12 +233,12 @@ func (j *job) changeStored(ctx context.Context, actions pricefile.Actions) error
 	}
 	found := map[string]bool{}
 	for _, k := range slices.SortedFunc(maps.Keys(stored), compareKeys) {
-		if j.options.Interval == "" || k.interval == j.options.Interval {
+		if (j.options.Interval == "" || k.interval == j.options.Interval) && !j.call.AsOf.Hides(dayOf(stored[k].First)) {
 			j.changes, found[k.symbol] = append(j.changes, &change{key: k}), true
 		}
 	}
 	if missing := slices.DeleteFunc(symbols, func(symbol string) bool { return found[symbol] }); len(missing) > 0 {
-		return j.Unknown(ctx, j.call.Workspace, "symbol", missing, cmp.Or(j.options.Interval, series.Daily))
+		return j.UnknownTo(ctx, j.call, "symbol", missing, cmp.Or(j.options.Interval, series.Daily))
 	}
 	return nil
 }

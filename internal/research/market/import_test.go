@@ -93,6 +93,8 @@ func TestAnImportExtendsOrNeedsReplace(t *testing.T) {
 		expect(t, outcome(bars(3, 3), false), "unchanged")
 		expect(t, outcome(bars(3, 3, 4), false), "extended")
 		old := c.Call(t, "market_get_ohlcv", acme).Text("dataset_id")
+		expect(t, c.Call(t, "get_dataset", args{"dataset_id": old}).Number("rows.2.close"), 4)
+		refused(t, app.As(t, "globex"), "get_dataset", args{"dataset_id": old}, 404, "not_found")
 
 		refusal := c.Refused(t, "import_bars", args{"symbol": "acme", "text": bars(4, 5, 6)}, 409, "series_conflict")
 		mentions(t, refusal, "2024-01-04 is 5, and was 4", "replace")
@@ -104,8 +106,7 @@ func TestAnImportExtendsOrNeedsReplace(t *testing.T) {
 		expect(t, closes(t, c, acme), "[5 6]")
 		expect(t, c.Call(t, "delete_bars", acme).Text("deleted.0"), "1d")
 		refused(t, c, "market_get_ohlcv", acme, 404, "not_found")
-		expect(t, c.Call(t, "get_dataset", args{"dataset_id": old}).Number("rows.2.close"), 4)
-		refused(t, app.As(t, "globex"), "get_dataset", args{"dataset_id": old}, 404, "not_found")
+		refused(t, c, "get_dataset", args{"dataset_id": old}, 404, "not_found")
 	})
 }
 

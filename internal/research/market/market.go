@@ -1,12 +1,14 @@
 // Package market stores price bars, and serves them to callers and to backtests.
 //
 // A series is an immutable blob named by its hash. A row says which one a
-// symbol now stands for, so a run that kept the hash always finds its bars.
+// symbol now stands for, and a run pins those it reads, so it always finds them.
 package market
 
 import (
 	"context"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/blob"
@@ -24,12 +26,14 @@ type Service struct {
 	quotas  *quota.Service
 	decoder series.Decoder
 	cache   *cache
+	pins    *lru.Cache[pin, struct{}]
 }
 
 // New returns the service. Its Describe, Dataset and StoredBytes are for the
 // session, dataset and quota services.
 func New(db *store.DB, blobs *blob.Store, uploads *upload.Service, quotas *quota.Service) *Service {
-	return &Service{db: db, blobs: blobs, uploads: uploads, quotas: quotas, cache: newCache(cacheBytes)}
+	pins, _ := lru.New[pin, struct{}](rememberedPins) // New refuses only a size below one.
+	return &Service{db: db, blobs: blobs, uploads: uploads, quotas: quotas, cache: newCache(cacheBytes), pins: pins}
 }
 
 // Verbs returns the verbs about bars.
@@ -37,7 +41,7 @@ func (s *Service) Verbs() []verb.Verb {
 	return []verb.Verb{s.ohlcvVerb(), s.importVerb(), s.deleteVerb()}
 }
 
-// StoredBytes is the quota.Meter of every version of an organisation's series.
+// StoredBytes is the quota.Meter of the versions that an organisation holds.
 func (s *Service) StoredBytes(ctx context.Context, r store.Reader, org string, _ time.Time) (int64, error) {
 	return store.Get[int64](ctx, r, `SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM series_versions WHERE org = $1`, org)
 }

@@ -49,7 +49,19 @@ func (s *Service) ohlcvVerb() verb.Verb {
 	}, s.ohlcv)
 }
 
+// readAttempts bounds the reads of a symbol whose version is replaced between its look-up and its load.
+const readAttempts = 3
+
 func (s *Service) ohlcv(ctx context.Context, call *verb.Call, in ohlcvInput) (out ohlcvOutput, err error) {
+	for range readAttempts {
+		if out, err = s.page(ctx, call, in); !mayBeSwept(err) {
+			break
+		}
+	}
+	return out, err
+}
+
+func (s *Service) page(ctx context.Context, call *verb.Call, in ohlcvInput) (out ohlcvOutput, err error) {
 	span, err := spanOf(in.Start, in.End)
 	if err != nil {
 		return out, err
@@ -103,12 +115,12 @@ func (s *Service) one(ctx context.Context, call *verb.Call, symbol, interval str
 	if err != nil {
 		return Ref{}, err
 	}
-	found, err := s.Resolve(ctx, call.Workspace, []string{symbol}, parsed)
+	found, err := find(ctx, s.db, call.Workspace, []string{symbol}, parsed)
 	if err != nil {
 		return Ref{}, err
 	}
-	if len(found.Missing) > 0 {
-		return Ref{}, s.Unknown(ctx, call.Workspace, "symbol", found.Missing, found.Interval)
+	if len(found.Missing) > 0 || call.AsOf.Hides(dayOf(found.Refs[0].First)) {
+		return Ref{}, s.UnknownTo(ctx, call, "symbol", []string{Symbol(symbol)}, found.Interval)
 	}
 	return found.Refs[0], nil
 }

@@ -56,4 +56,26 @@ func TestAsOfHidesLaterBarsAndActions(t *testing.T) {
 	expect(t, c.Call(t, "market_get_ohlcv", args{"symbol": "B", "session_id": session}).Len("notes"), 1)
 	probe := c.Refused(t, "import_bars", args{"symbol": "B", "text": bars(3, 1), "session_id": session}, 409, "series_conflict")
 	expect(t, strings.Contains(probe.Message, "7.75"), false)
+
+	// A dividend that is too large is refused with the close before it, which here is hidden.
+	c.Call(t, "import_bars", args{"symbol": "B", "text": bars(4, 8), "session_id": session})
+	probe = c.Refused(t, "import_bars", args{"symbol": "B", "actions": "2024-01-04,dividend,999", "session_id": session}, 422, "invalid_actions")
+	expect(t, strings.Contains(probe.Message, "7.75"), false)
+	expect(t, c.Call(t, "import_bars", args{"symbol": "B", "text": bars(1, 5), "session_id": session}).Number("series.0.stored_count"), 2)
+	refused(t, c, "market_get_ohlcv", args{"symbol": "LATE", "session_id": session}, 404, "not_found")
+	expect(t, strings.Contains(string(c.Try(t, "market_get_ohlcv", args{"symbol": "LATER", "session_id": session}).Body), `"LATE"`), false)
+}
+
+func TestASplitInsideAWeeklyBar(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	const wednesday = "2024-01-10,split,4"
+	for symbol, text := range map[string]string{
+		"MONDAYS": "date,close\n2024-01-01,100\n2024-01-08,25\n2024-01-15,26\n",
+		"FRIDAYS": "date,close\n2024-01-05,100\n2024-01-12,25\n2024-01-19,26\n",
+	} {
+		c.Call(t, "import_bars", args{"symbol": symbol, "text": text, "actions": wednesday})
+		expect(t, closes(t, c, args{"symbol": symbol}), "[25 25 26]")
+	}
+	const mixed = "date,open,high,low,close\n2024-01-01,100,100,100,100\n2024-01-08,100,100,25,25\n2024-01-15,25,26,25,26\n"
+	mentions(t, c.Refused(t, "import_bars", args{"symbol": "A", "text": mixed, "actions": wednesday}, 422, "invalid_actions"), "bar of 2024-01-08")
 }

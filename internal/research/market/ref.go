@@ -10,6 +10,7 @@ import (
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
 )
 
 // Synthetic is the source of generated prices.
@@ -54,15 +55,28 @@ type Resolved struct {
 // Symbol returns a symbol as it is stored: trimmed and in capitals.
 func Symbol(text string) string { return strings.ToUpper(strings.TrimSpace(text)) }
 
-// Resolve returns the current series of symbols in a workspace. An empty
-// interval means the one that most of them are stored at, and in a tie daily,
-// or else the shortest.
+// Resolve returns the current series of symbols in a workspace, for a run. It
+// pins them, so that they outlive a replacement or a deletion. A version's first
+// pin is a write, so Resolve must not be called inside a transaction.
+//
+// An empty interval means the one that most of them are stored at, and in a tie
+// daily, or else the shortest.
 func (s *Service) Resolve(ctx context.Context, workspace string, symbols []string, interval series.Interval) (Resolved, error) {
+	look := func(db store.Reader) (Resolved, error) { return find(ctx, db, workspace, symbols, interval) }
+	found, err := look(s.db)
+	if err != nil || s.arePinned(workspace, found.Refs) {
+		return found, err
+	}
+	return s.findAndPin(ctx, workspace, look)
+}
+
+// find is Resolve without the pins.
+func find(ctx context.Context, db store.Reader, workspace string, symbols []string, interval series.Interval) (Resolved, error) {
 	names := make([]string, len(symbols))
 	for i, symbol := range symbols {
 		names[i] = Symbol(symbol)
 	}
-	stored, err := selectRefs(ctx, s.db, workspace, names)
+	stored, err := selectRefs(ctx, db, workspace, names)
 	if err != nil {
 		return Resolved{}, err
 	}
@@ -143,7 +157,12 @@ func queryRefs(ctx context.Context, db store.Reader, where string, args ...any) 
 // Unknown returns the refusal for symbols that have no bars at an interval: a
 // 404 not_found that lists them and the stored ones. Field names the argument.
 func (s *Service) Unknown(ctx context.Context, workspace, field string, missing []string, interval series.Interval) error {
-	refs, err := queryRefs(ctx, s.db, `TRUE ORDER BY symbol, bar_interval LIMIT $2`, workspace, comparedSymbols)
+	return s.UnknownTo(ctx, &verb.Call{Workspace: workspace}, field, missing, interval)
+}
+
+// UnknownTo is Unknown for a call. It names no symbol whose bars all come after the call's as_of.
+func (s *Service) UnknownTo(ctx context.Context, call *verb.Call, field string, missing []string, interval series.Interval) error {
+	refs, err := s.visible(ctx, call, comparedSymbols)
 	if err != nil {
 		return err
 	}
@@ -165,6 +184,9 @@ func (s *Service) Unknown(ctx context.Context, workspace, field string, missing 
 	held := "Nothing is stored yet"
 	if len(labels) > 0 {
 		held = "Stored: " + fault.Some(labels, listedSymbols)
+	}
+	if call.AsOf != "" {
+		hint += fmt.Sprintf(" Bars after %s, the as_of in force, are hidden.", call.AsOf)
 	}
 	return fault.NotFound("No %s bars are stored for %s.%s %s. Add prices with import_bars.",
 		interval, fault.Some(missing, listedSymbols), hint, held).At(field).

@@ -15,13 +15,21 @@ CREATE TABLE series (
     PRIMARY KEY (workspace_id, symbol, bar_interval)
 );
 
--- Every series that a workspace has held. It outlives a replacement or a
--- deletion, because old runs name the blob.
+-- Every series that a workspace holds: those above, and those that a run has
+-- pinned, which outlive a replacement or a deletion.
 CREATE TABLE series_versions (
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
     hash         TEXT NOT NULL,
     org          TEXT NOT NULL,
     bytes        BIGINT NOT NULL,
     created_at   BIGINT NOT NULL,
+    pinned       BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (workspace_id, hash)
+);
+
+-- Blobs that have lost a version. Each is removed, unless another version names it.
+CREATE TABLE series_released (
+    org  TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (org, hash)
 );

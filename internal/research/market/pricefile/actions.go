@@ -220,15 +220,14 @@ func InMainUnit(actions []series.Action) []series.Action {
 	return actions
 }
 
-// actionColumns returns the actions in a price file's own columns of splits and dividends.
-func actionColumns(s *series.Series, r *records) ([]series.Action, error) {
-	var found []series.Action
-	for kept, kind := range map[role]series.ActionType{splitRole: series.Split, dividendRole: series.Dividend} {
+// actionColumns adds to some actions those in a price file's own columns of splits and dividends.
+func actionColumns(s *series.Series, r *records, found []series.Action) ([]series.Action, error) {
+	for kept, kind := range actionRoles {
 		for i, value := range r.values[kept] {
 			if value < 0 {
 				return nil, badLine(int(r.lines[i]), "the %s is %v, and cannot be below zero.", kind, value)
 			}
-			if value > 0 && (kind == series.Dividend || value != 1) {
+			if isAction(kind, value) {
 				found = append(found, series.Action{Day: series.DayOf(s.Local(i)), Type: kind, Value: value})
 			}
 		}

@@ -26,6 +26,10 @@ func (t *table) build(all *scanned) ([]Bars, error) {
 	for _, l := range all.listings {
 		listed[l.symbol]++
 	}
+	loose := map[int32][]looseAction{}
+	for _, a := range all.loose {
+		loose[a.owner] = append(loose[a.owner], a)
+	}
 	var found []Bars
 	for i, l := range all.listings {
 		if len(owned[i].stamps) == 0 {
@@ -39,7 +43,7 @@ func (t *table) build(all *scanned) ([]Bars, error) {
 		if b.Currency, err = t.currencyOf(l); err != nil {
 			return nil, err
 		}
-		if err := t.fill(&b, owned[i], interval); err != nil {
+		if err := t.fill(&b, owned[i], interval, loose[int32(i)]); err != nil {
 			return nil, err
 		}
 		found = append(found, b)
@@ -97,7 +101,11 @@ func checkRanges(r *records) error {
 }
 
 // fill puts one symbol's records in order and makes its series.
-func (t *table) fill(b *Bars, r records, interval series.Interval) error {
+func (t *table) fill(b *Bars, r records, interval series.Interval, loose []looseAction) error {
+	loose = dropUnadjusted(b, &r, loose)
+	if err := checkPartial(b.Skipped, len(r.stamps)); err != nil {
+		return err
+	}
 	if first, last := r.stamps[0], r.stamps[len(r.stamps)-1]; instant(first) > instant(last) {
 		r.reverse()
 	}
@@ -110,7 +118,7 @@ func (t *table) fill(b *Bars, r records, interval series.Interval) error {
 	}
 	s.Open, s.High, s.Low, s.Close = r.values[openRole], r.values[highRole], r.values[lowRole], r.values[closeRole]
 	var err error
-	if s.Volume, err = volumes(&r); err != nil {
+	if s.Volume, err = volumes(&r, t.volumeScale); err != nil {
 		return err
 	}
 	if s.AdjClose, err = adjustedCloses(&r); err != nil {
@@ -121,7 +129,7 @@ func (t *table) fill(b *Bars, r records, interval series.Interval) error {
 			"The open or close lies outside the low and high in %d of the bars, such as line %d. They are kept as given.", count, line))
 	}
 	b.Series, b.First, b.Last = s, barAsWritten(s, &r, 0), barAsWritten(s, &r, s.Len()-1)
-	if s.Actions, err = actionColumns(s, &r); err != nil {
+	if s.Actions, err = actionColumns(s, &r, t.placeLoose(loose, s, r.stamps)); err != nil {
 		return err
 	}
 	if b.Currency.Hundredths {
@@ -185,7 +193,8 @@ func disagreement(s *series.Series, i, line, other int) error {
 }
 
 // volumes returns the volume, or the count of ticks where a currency feed has no other. It is NaN where unknown.
-func volumes(r *records) ([]float64, error) {
+// Scale is the power of ten that its heading gives as its unit.
+func volumes(r *records, scale int) ([]float64, error) {
 	column := r.values[volumeRole]
 	if ticks := r.values[tickVolumeRole]; ticks != nil && !slices.ContainsFunc(column, func(v float64) bool { return v > 0 }) {
 		column = ticks
@@ -198,6 +207,8 @@ func volumes(r *records) ([]float64, error) {
 			column[i] = math.NaN()
 		} else if volume < 0 {
 			return nil, badLine(int(r.lines[i]), "the volume is %v, and cannot be below zero.", volume)
+		} else if scale != 0 && volume > 0 {
+			column[i] = shifted(volume, scale)
 		}
 	}
 	return column, nil

@@ -65,7 +65,17 @@ func isHeader(columns []column) bool {
 }
 
 // useHeader lays the table out by its header. The rows above and below it may name each column's symbol.
-func (t *table) useHeader(header row, columns []column, above []row) error {
+func (t *table) useHeader(header row, above []row) error {
+	header = t.withRowNames(header)
+	columns := t.matrix(header)
+	if columns == nil {
+		columns = readHeader(header.cells)
+	} else {
+		t.note("Each column was read as the closes of the symbol that heads it.")
+	}
+	if remark := encodingRemark(header); remark != "" {
+		t.note(remark[1:])
+	}
 	t.header, t.width, t.body = header.cells, len(header.cells), header.after
 	rows := sample(t.body)
 	for _, i := range ranked(columns, symbolRole) {
@@ -102,7 +112,7 @@ func (t *table) useHeader(header row, columns []column, above []row) error {
 func isLevel(r row, title string) bool {
 	switch meaningOf(title).role {
 	case dateRole, clockRole:
-		return filled(r.cells) == 1
+		return !slices.ContainsFunc(r.cells, isNumber)
 	case symbolRole:
 		return true
 	}
@@ -205,6 +215,10 @@ func (t *table) groupOf(columns []column, header row, unknown int) (group, error
 	if at[closeRole] == absent {
 		at[closeRole], at[adjCloseRole], t.adjusted = at[adjCloseRole], absent, true
 	}
+	// The K of "Volume K" may be a symbol, and then it is no unit.
+	if at[volumeRole] != absent && !slices.ContainsFunc(columns, func(c column) bool { return c.index == at[volumeRole] && c.label != "" }) {
+		t.volumeScale = volumeScale(header.cell(at[volumeRole]))
+	}
 	t.adjustedByDefault = fold(header.cell(at[splitRole])) == "stocksplits"
 	// Three unknown names beside a close are more likely an open, a high and a low than not.
 	if closeOnly && at[closeRole] != absent && unknown < 3 {
@@ -214,8 +228,8 @@ func (t *table) groupOf(columns []column, header row, unknown int) (group, error
 	for r := range adjCloseRole {
 		if at[r] == absent {
 			return g, fault.Invalid("missing_column", "Line %d: none of the columns %s is the %s. "+
-				"Head the prices open, high, low and close, or give the close alone.",
-				header.line, fault.Quote(strings.Join(header.cells, ", ")), roleNames[r]).With("line", header.line)
+				"Head the prices open, high, low and close, or give the close alone.%s",
+				header.line, fault.Quote(strings.Join(header.cells, ", ")), roleNames[r], encodingRemark(header)).With("line", header.line)
 		}
 	}
 	return g, nil

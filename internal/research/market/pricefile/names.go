@@ -1,6 +1,7 @@
 package pricefile
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -42,20 +43,20 @@ var roleNames = [valueRoles]string{"open", "high", "low", "close", "adjusted clo
 
 // headings lists each role's names as fold leaves them, the most trusted first.
 var headings = [unknownRole]string{
-	openRole: `open opening opnpric o first openbid bidopen eroffnung eroffn eroffnungskurs erster ouverture ouv apertura
+	openRole: `open opening opnpric openprc prcod mido o first openbid bidopen eroffnung eroffn eroffnungskurs erster ouverture ouv apertura
 		abertura otwarcie openingskoers oppning oppningskurs acılıs откр открытие 开盘 开盘价 開盤價 始値 시가`,
-	highRole: `high highest hghpric h max maximum hi dayhigh highbid bidhigh hoch hochst hochstkurs tageshoch plushaut haut
+	highRole: `high highest hghpric askhi prchd midh h max maximum hi dayhigh highbid bidhigh hoch hochst hochstkurs tageshoch plushaut haut
 		maximo maxima massimo najwyzszy hoog hoogste hogsta hogst yuksek макс максимум 最高 最高价 最高價 高 高値 고가`,
-	lowRole: `low lowest lwpric l min minimum lo daylow lowbid bidlow tief tiefst tiefstkurs tagestief plusbas bas
+	lowRole: `low lowest lwpric bidlo prcld midl l min minimum lo daylow lowbid bidlow tief tiefst tiefstkurs tagestief plusbas bas
 		minimo minima najnizszy laag laagste lagsta lagst dusuk мин минимум 最低 最低价 最低價 低 安値 저가`,
-	closeRole: `close closing clspric closelast c closebid bidclose schluss schlusskurs cloture fermeture cierre fechamento
+	closeRole: `close closing clspric prc prccd midc closelast c closebid bidclose schluss schlusskurs cloture fermeture cierre fechamento
 		chiusura zamkniecie slot slotkoers stangning stangningskurs kapanıs закрытие 收盘 收盘价 收盤價 終値 종가
 		closeunadjusted unadjustedclose closeclosepriceadjustedforsplits
 		last ltp settle settlement nav price zuletzt letzter dernier ultimo laatste senaste ostatnio simdi kurs cours precio цена`,
 	adjCloseRole: `adjclose adjustedclose closeadj closeadjusted adjclosing adjustedclosing adjusted adj adjschluss
 		adjcloseadjustedclosepriceadjustedforsplitsanddividendandorcapitalgaindistributions
 		clotureajustee cierreajustado fechamentoajustado 調整後終値`,
-	volumeRole: `volume vol v realvolume tottrdqty ttltradgvol ttltrdqnty totaltradedquantity totalvolume tradedvolume
+	volumeRole: `volume vol v cshtrd realvolume tottrdqty ttltradgvol ttltrdqnty totaltradedquantity totalvolume tradedvolume
 		sharestraded noofshares noofshrs numberofshares basevolume volumefrom quantity qty volumen volumi wolumen volym stuck stucke
 		hac hacim объем 成交量 交易量 成交股數 出来高 거래량 adjvolume adjustedvolume`,
 	tickVolumeRole: `tickvol tickvolume`,
@@ -64,7 +65,7 @@ var headings = [unknownRole]string{
 	adjOpenRole:    `adjopen adjustedopen openadj`,
 	adjHighRole:    `adjhigh adjustedhigh highadj`,
 	adjLowRole:     `adjlow adjustedlow lowadj`,
-	dateRole: `datetime date dates exdate exeffdate exdividenddate tradedate tradingdate traddt tradingday day dt dtyyyymmdd
+	dateRole: `datetime date dates datadate exdate exeffdate exdividenddate tradedate tradingdate traddt tradingday day dt dtyyyymmdd
 		datum fecha data tarih дата 日期 交易日期 日付 日付け 날짜 일자 observationdate effectivedate
 		opentime timeopen starttime timestamp windowstart tsevent unix unixtimestamp epoch t ts month week indexlevel`,
 	clockRole:    `time localtime zeit uhrzeit heure hora ora czas tijd время 时间 時間 時刻`,
@@ -125,6 +126,11 @@ func meaningOf(heading string) meaning {
 			return m
 		}
 	}
+	if unit := volumeUnit.FindStringIndex(heading); unit != nil && unit[0] > 0 {
+		if m := meaningOf(heading[:unit[0]]); m.role == volumeRole {
+			return m
+		}
+	}
 	// Of "Volume BTC" and "Volume USDT", the first counts what is traded and the second money.
 	if unit, ok := strings.CutPrefix(name, "volume"); ok && len(unit) <= 5 {
 		m := meaning{volumeRole, len(meanings)}
@@ -134,6 +140,21 @@ func meaningOf(heading string) meaning {
 		return m
 	}
 	return meaning{role: unknownRole}
+}
+
+// volumeUnit matches the end of a heading such as "Volume (000s)" or "Vol. in millions". Its groups are thousands, millions and billions.
+var volumeUnit = regexp.MustCompile(`(?i)[ _(\[,]+(?:in |x ?)?(?:(['’]?000'?s?|1[,.]?000s?|k|thousands?|tsd|千股?)|` +
+	`(m|mm|mn|mln|mil|mio|millions?)|(bn|billions?))\.?(?: shares| shs)?[)\] ]*$`)
+
+// volumeScale returns the power of ten that a heading gives as the unit of its volumes.
+func volumeScale(heading string) int {
+	groups := volumeUnit.FindStringSubmatch(heading)
+	for i := 1; i < len(groups); i++ {
+		if groups[i] != "" {
+			return 3 * i
+		}
+	}
+	return 0
 }
 
 // qualified splits a heading such as "AAPL.Open" or "('Adj Close', 'AAPL')" into

@@ -111,6 +111,15 @@ func TestLayoutsGiveTheSameBars(t *testing.T) {
 		"no header, a gap":   {"2024-01-12,null,null,null,null,null\n" + monday + tuesday, ""},
 		"grouped Unix times": {layout("", "%s;%s;%s;%s;%s;%s", "1,705,276,800", "1,705,363,200"), ""},
 		"numbered name":      {iso("name,"+header, "2781,"+plain), ""},
+		"R row names":        {iso(`"Date" "Open" "High" "Low" "Close" "Volume"`, `"1" %s %s %s %s %s %s`), ""},
+		"R dates as names":   {iso(`"XY.Open","XY.High","XY.Low","XY.Close","XY.Volume"`, plain), "XY"},
+		"printed frame":      {iso("    Open High Low Close Volume\nDate", "%s  %s %s %s %s %s"), ""},
+		"closing commas":     {iso(header, plain+","), ""},
+		"capitals":           {iso("DATE,O,H,L,C,V,RSI,ATR", plain+",1,2"), ""},
+		"a title of codes":   {"ACME,NYSE,USD\n" + header + monday + tuesday, ""},
+		"dates as formulas":  {layout(header, plain, `="2024-01-15"`, `="2024-01-16"`), ""},
+		"CRSP":               {layout("PERMNO,date,TICKER,OPENPRC,ASKHI,BIDLO,PRC,VOL", "14593,%s,XY,%s,%s,%s,%s,%s", "20240115", "20240116"), "XY"},
+		"OANDA":              {iso("time,mid.o,mid.h,mid.l,mid.c,volume", plain), ""},
 		"serial dates":       {layout(header, plain, "45306", "45307"), ""},
 		"no header":          {monday + tuesday, ""},
 		"no header, a title": {"Acme prices\n" + monday + tuesday, ""},
@@ -145,7 +154,11 @@ func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 		"prose":               {"Dear all,\nno prices today.\n", "no_prices", "Line 1"},
 		"word for a price":    {header + monday + "2024-01-16,about 5,6,4,5,1\n", "invalid_row", `Line 3: the open "about 5"`},
 		"infinite price":      {header + "2024-01-16,5,1e999,4,5,1\n", "invalid_row", "Line 2: the high"},
-		"one price missing":   {header + monday + "2024-01-16,5,6,4,,1\n", "invalid_row", "Line 3: the close is missing"},
+		"one price missing":   {header + "2024-01-16,5,6,4,,1\n", "invalid_row", "Line 2: a price is missing"},
+		"many prices missing": {header + monday + "2024-01-16,,6,4,5,1\n2024-01-17,,6,4,5,1\n", "invalid_row", "Line 3: a price is missing, as in 2 of 3 rows"},
+		"not UTF-8":           {"Datum;Er\xf6ffnung;Hoch;Tief;Schluss\n2024-01-16;5;6;4;5\n", "missing_column", "UTF-8"},
+		"a bar in capitals":   {"PVM,AVAUS,YLIN,ALIN,PAATOS\n2024-01-16,50,52,49,51\n", "no_prices", "Line 1"},
+		"quotes":              {"DATE,BID,ASK\n2024-01-16,50,52\n", "no_prices", "Line 1"},
 		"slip without header": {"2024-01-12,about 5,6,4,5,1\n" + monday, "invalid_row", "Line 1: the open"},
 		"negative price":      {header + "2024-01-16,5,6,-4,5,1\n", "invalid_row", "Line 2: the low is -4"},
 		"negative volume":     {header + "2024-01-16,5,6,4,5,-7\n", "invalid_row", "Line 2: the volume"},
@@ -167,7 +180,7 @@ func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 		"tables abreast":      {"date,open,high,low,close,date,open,high,low,close\n2024-01-16,5,6,4,5,2024-01-17,5,6,4,5\n", "invalid_row", "more than once"},
 		"wrong headings":      {header + "2024-01-15,9,6,4,5,1\n2024-01-16,9,6,4,5,1\n2024-01-17,9,6,4,5,1\n", "invalid_row", "most rows"},
 		"some offsets":        {header + "2024-01-15T09:30:00Z,5,6,4,5,1\n2024-01-15T09:31:00,5,6,4,5,1\n", "invalid_row", "time_zone"},
-		"adjusted in part":    {"date,open,high,low,close,adj close\n2024-01-15,5,6,4,5,4\n2024-01-16,5,6,4,5,\n", "invalid_row", "Line 3: the adjusted close"},
+		"adjusted in part":    {"date,open,high,low,close,adj close\n2024-01-15,5,6,4,5,4\n2024-01-16,5,6,4,5,\n2024-01-17,5,6,4,5,\n", "invalid_row", "Line 3: a price is missing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := read(c.text, Options{})
@@ -272,6 +285,54 @@ func TestFilesOfSeveralSymbols(t *testing.T) {
 	found, err := read("SYMBOL,SERIES,CLOSE,TIMESTAMP\nA,EQ,5,15-JAN-2024\nA,N2,9,15-JAN-2024\nB,N1,7,15-JAN-2024\nA,BE,6,16-JAN-2024\n", Options{})
 	if err != nil || len(found) != 3 || found[0].Series.Len() != 2 || found[0].Symbol+" "+found[1].Symbol+" "+found[2].Symbol != "A A-N2 B" {
 		t.Errorf("series columns gave %+v, %v", found, err)
+	}
+}
+
+func TestAMatrixHasTheClosesOfEachSymbol(t *testing.T) {
+	for text, want := range map[string]string{
+		"Date,AAPL,MSFT\n2024-01-15,5,\n2024-01-16,6,7\n":                        "AAPL[5 6] MSFT[7] ",
+		"Closes\n,^GSPC,7203.T\n2024-01-12,,\n2024-01-15,5,6\n":                  "^GSPC[5] 7203.T[6] ",
+		"Date,AAPL,C\n2024-01-15,5,6\n":                                          "AAPL[5] C[6] ",
+		"\"AAPL\" \"MSFT\"\n\"2024-01-15\" 5 6\n":                                "AAPL[5] MSFT[6] ",
+		",Date,AA,BB,CC,DD\n0,2024-01-15,180,370,12,140\n":                       "AA[180] BB[370] CC[12] DD[140] ",
+		"DATE,CLOSE,RSI\n2024-01-15,5,60\n":                                      "ACME[5] ",
+		"Date,Close_K,Volume_K,Close_M,Volume_M,Close_A\n2024-01-15,5,1,6,1,7\n": "K[5] M[6] A[7] ",
+	} {
+		found, err := read(text, Options{})
+		got := ""
+		for _, b := range found {
+			if got += fmt.Sprintf("%s%v ", b.Symbol, b.Series.Close); b.Series.Volume[0] > 1 {
+				t.Errorf("%q has a volume of %v", text, b.Series.Volume[0])
+			}
+		}
+		if got != want {
+			t.Errorf("%q gave %s (%v), want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestAHeadingGivesTheUnitOfVolume(t *testing.T) {
+	for heading, want := range map[string]float64{
+		"Volume (000s)": 1100, "Vol ('000)": 1100, "Volume in thousands": 1100, "volume_k": 1100,
+		"Volume (M)": 1.1e6, "Volume [millions]": 1.1e6, "Volume (shares)": 1.1, "Volume BTC": 1.1,
+	} {
+		if got := readOne(t, "Date,Close,"+heading+"\n2024-01-15,5,1.1\n", Options{}).Series.Volume[0]; got != want {
+			t.Errorf("%s gave %v, want %v", heading, got, want)
+		}
+	}
+}
+
+func TestARowLeftOutKeepsItsActions(t *testing.T) {
+	for row, reason := range map[string]string{",,,": skipNoPrices, "50,50,50,": skipPartial} {
+		b := readOne(t, "date,open,high,low,close,split\n2024-01-15,100,100,100,100,1\n2024-01-16,"+row+",2\n2024-01-17,50,50,50,50,1\n", Options{})
+		got := fmt.Sprint(b.Series.Adjusted(series.AllColumns, series.Latest).Close, b.Skipped)
+		if want := fmt.Sprint([]float64{50, 50}, []Skip{{reason, 1, []int{3}}}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	b := readOne(t, "date,close,adj close\n2024-01-15,5,4\n2024-01-16,5,\n", Options{})
+	if b.Series.Len() != 1 || b.Skipped[0].Reason != skipPartial {
+		t.Errorf("a missing adjusted close gave %+v", b)
 	}
 }
 

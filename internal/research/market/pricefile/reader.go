@@ -183,6 +183,7 @@ func (r *reader) keep(stamp sheet.Stamp, owner int32) error {
 	n := r.n
 	open, high, low, closing := r.values[openRole][n], r.values[highRole][n], r.values[lowRole][n], r.values[closeRole][n]
 	if sound := open > 0 && closing > 0 && low > 0 && high >= low; !sound {
+		r.loose = r.looseActions(r.loose, n, owner, stamp)
 		return r.unsound(owner, [...]float64{open, high, low, closing})
 	}
 	r.stamps[n], r.lines[n] = stamp, int32(r.rows.Line)
@@ -193,7 +194,7 @@ func (r *reader) keep(stamp sheet.Stamp, owner int32) error {
 	return nil
 }
 
-// unsound skips a row that says there was no trading, and refuses any other whose prices make no bar.
+// unsound skips a row that lacks a price or says there was no trading, and refuses any other whose prices make no bar.
 func (r *reader) unsound(owner int32, prices [4]float64) error {
 	switch {
 	case !slices.ContainsFunc(prices[:], func(p float64) bool { return !math.IsNaN(p) }):
@@ -208,14 +209,15 @@ func (r *reader) unsound(owner int32, prices [4]float64) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(prices[:], math.IsNaN) {
+		r.skip(owner, skipPartial)
+		return nil
+	}
 	return badLine(r.rows.Line, "the high, %v, is below the low, %v.", prices[highRole], prices[lowRole])
 }
 
 func checkPrice(line int, kept role, price float64) error {
-	switch {
-	case math.IsNaN(price):
-		return badLine(line, "the %s is missing. Fill it in or remove the row.", roleNames[kept])
-	case price <= 0:
+	if price <= 0 {
 		return badLine(line, "the %s is %v, and prices must be above zero.", roleNames[kept], price)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package pricefile
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 
@@ -26,6 +27,7 @@ type scanned struct {
 	unowned []Skip
 	// strays are rows that are not bars, which may stand only above or below all that are.
 	strays []stray
+	loose  []looseAction
 }
 
 type stray struct {
@@ -95,6 +97,10 @@ func (all *scanned) join(readers []*reader) error {
 		for i, owner := range part.owners {
 			part.owners[i] = renumbered[owner]
 		}
+		for _, a := range r.loose {
+			a.owner = renumbered[a.owner]
+			all.loose = append(all.loose, a)
+		}
 		all.put(n, part)
 		all.unowned, all.strays, n = AddSkips(all.unowned, r.unowned...), append(all.strays, r.strays...), n+r.n
 	}
@@ -102,7 +108,7 @@ func (all *scanned) join(readers []*reader) error {
 		return tooManySymbols()
 	}
 	if all.records = all.window(0, n); n == 0 {
-		return fault.Invalid("no_bars", "The file has no row with a date and prices.")
+		return cmp.Or(checkPartial(slices.Concat(all.skipped...), 0), error(fault.Invalid("no_bars", "The file has no row with a date and prices.")))
 	}
 	for _, s := range all.strays {
 		if s.line > int(all.lines[0]) && s.line < int(all.lines[n-1]) {

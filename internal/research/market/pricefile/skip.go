@@ -16,6 +16,7 @@ type Skip struct {
 // The reasons to leave a row out.
 const (
 	skipNoPrices  = "no prices"
+	skipPartial   = "a price is missing"
 	skipNoTrades  = "prices of zero, as on a day without trades"
 	skipAction    = "a note of a dividend or split, not a bar"
 	skipNotABar   = "a heading, remark or total, not a bar"

@@ -1,6 +1,7 @@
 package pricefile
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -89,12 +90,14 @@ func (c Currency) and(other Currency) (Currency, error) {
 	return c, nil
 }
 
-// hundredth moves the decimal point, which unlike division gives the float that the same price in pounds would.
-func hundredth(value float64) float64 {
+func hundredth(value float64) float64 { return shifted(value, -2) }
+
+// shifted moves the decimal point, which unlike arithmetic gives the float that the number written in the other unit would.
+func shifted(value float64, places int) float64 {
 	var buffer [40]byte
-	text := append(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64), "e-2"...)
+	text := strconv.AppendInt(append(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64), 'e'), int64(places), 10)
 	moved, _ := strconv.ParseFloat(string(text), 64) // The text is a finite float's.
-	return moved
+	return min(moved, math.MaxFloat64)
 }
 
 // OftenInHundredths reports whether exchanges quote a currency's shares in hundredths of it.

@@ -50,8 +50,10 @@ type table struct {
 	// if the action columns are yfinance's, which adjusts unless told not to.
 	adjusted, adjustedByDefault bool
 	// utc is true if the heading of the dates says so.
-	utc   bool
-	notes []string
+	utc bool
+	// volumeScale is the power of ten that the volumes are counted in.
+	volumeScale int
+	notes       []string
 
 	dates        sheet.DateFormat
 	clockSeconds bool
@@ -154,10 +156,10 @@ func findTable(s *sheet.Sheet, options Options) (*table, error) {
 		}
 		cells += len(r.cells)
 		remark := isComment(r.cells[0]) && filled(r.cells) < 5
-		if columns := readHeader(r.cells); isHeader(columns) && !remark {
-			return t, t.useHeader(r, columns, above)
-		}
 		_, numbers := t.firstDate(r)
+		if !remark && (isHeader(readHeader(r.cells)) || (numbers == 0 && firstBar == absent && t.mayHeadMatrix(r))) {
+			return t, t.useHeader(r, above)
+		}
 		if numbers >= 4 || (numbers > 0 && firstBar == absent) {
 			firstBar = len(above)
 		}
@@ -187,7 +189,7 @@ func findTable(s *sheet.Sheet, options Options) (*table, error) {
 	if t.body = header.after; 3*filled(header.cells) <= 2*filled(above[firstBar].cells) && filled(header.cells) < 4 {
 		return t, t.guessColumns()
 	}
-	return t, t.useHeader(header, readHeader(header.cells), above[:firstBar-1])
+	return t, t.useHeader(header, above[:firstBar-1])
 }
 
 func isComment(cell string) bool {
@@ -206,7 +208,16 @@ func filled(cells []string) int {
 
 func noColumns(r row) error {
 	return fault.Invalid(noPrices, "Line %d: no columns of prices were found in %s. "+
-		"Head them date, open, high, low, close and volume.", r.line, fault.Quote(strings.Join(r.cells, ", "))).With("line", r.line)
+		"Head them date, open, high, low, close and volume, or a close for each symbol by its ticker in capitals.%s",
+		r.line, fault.Quote(strings.Join(r.cells, ", ")), encodingRemark(r)).With("line", r.line)
+}
+
+// encodingRemark explains a header with letters that could not be read, and is otherwise empty.
+func encodingRemark(header row) string {
+	if !strings.Contains(strings.Join(header.cells, ""), "\ufffd") {
+		return ""
+	}
+	return " The header is not in UTF-8, so names with accents were not understood; save the file as CSV UTF-8."
 }
 
 // column is a header's cell as understood.
