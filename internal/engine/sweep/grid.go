@@ -54,7 +54,8 @@ func Range(from, to, step float64) ([]float64, error) {
 }
 
 func tooManyCells(cells float64) error {
-	return fault.TooLarge("sweep_too_large", "The grid has %.0f cells; the limit is %d. Use fewer values or larger steps.", cells, MaxCells)
+	return fault.TooLarge("sweep_too_large", "The grid has %.0f cells; the limit is %d. Use fewer values or larger steps.", cells, MaxCells).
+		With("cells", min(cells, math.MaxFloat64)).With("limit", MaxCells)
 }
 
 // Cells returns the number of combinations.
@@ -69,13 +70,14 @@ func (g Grid) Cells() int {
 // Params returns the values of a cell.
 func (g Grid) Params(cell int) map[string]float64 {
 	params := make(map[string]float64, len(g))
-	g.each(cell, func(axis int, value float64) { params[g[axis].Param] = value })
+	g.Each(cell, func(axis, index int) { params[g[axis].Param] = g[axis].Values[index] })
 	return params
 }
 
-func (g Grid) each(cell int, do func(axis int, value float64)) {
+// Each calls do with the place of a cell's value on each axis.
+func (g Grid) Each(cell int, do func(axis, index int)) {
 	for i, axis := range slices.Backward(g) {
-		do(i, axis.Values[cell%len(axis.Values)])
+		do(i, cell%len(axis.Values))
 		cell /= len(axis.Values)
 	}
 }

@@ -36,7 +36,18 @@ func newBlocks(cells, closes int) (*blocks, error) {
 			"The probability of overfitting needs at least 2 cells and more than %d bars; this sweep has %d and %d.",
 			blockCount*minPartReturns, cells, closes)
 	}
-	return &blocks{cuts: cuts(closes, blockCount), sums: make([][blockCount]moments, cells)}, nil
+	return &blocks{cuts: cuts(closes, blockCount)}, nil
+}
+
+// drop forgets the cells that were not run, which would otherwise count as flat.
+func (b *blocks) drop(skipped []bool) {
+	kept := b.sums[:0]
+	for cell := range b.sums {
+		if !skipped[cell] {
+			kept = append(kept, b.sums[cell])
+		}
+	}
+	b.sums = kept
 }
 
 // record takes a ruined account to lose everything once, and to be flat after.

@@ -84,17 +84,3 @@ func best(cells []Cell, objective Objective) []int {
 	}
 	return numbers
 }
-
-// trials counts the cells and measures the variance of their Sharpe ratios.
-func trials(cells []Cell) metrics.Trials {
-	var count, mean, squares float64
-	for i := range cells {
-		if sharpe := cells[i].Sharpe; !math.IsNaN(sharpe) {
-			count++
-			step := sharpe - mean
-			mean += step / count
-			squares += float64(step * (sharpe - mean))
-		}
-	}
-	return metrics.Trials{Count: len(cells), Variance: squares / max(count-1, 1)}
-}

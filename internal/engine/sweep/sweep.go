@@ -14,6 +14,7 @@ import (
 	"assay/internal/engine/formula"
 	"assay/internal/engine/internal/work"
 	"assay/internal/engine/metrics"
+	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
 	"assay/internal/platform/fault"
 )
@@ -23,7 +24,8 @@ type Options struct {
 	Grid Grid
 	// Objective is Sharpe by default.
 	Objective Objective
-	// Folds asks for a walk-forward test with so many out-of-sample periods.
+	// Folds asks for a walk-forward test with so many out-of-sample periods, and
+	// for the probability of overfitting too if there is enough to test.
 	Folds int
 	// Overfitting asks for the probability of backtest overfitting.
 	Overfitting bool
@@ -37,17 +39,22 @@ type Cell struct {
 	metrics.Summary
 	Orders int
 	Fees   float64
+	// Skipped marks a combination that puts a number out of range. It was not run.
+	Skipped bool
 }
 
 // Result is the outcome of a sweep. It does not depend on the number of cores.
 type Result struct {
+	// Dates are the closes in range.
+	Dates *series.Series
 	// Cells are in the grid's order.
 	Cells []Cell
 	// Best numbers the top cells, best first. Cells that were ruined, never traded
 	// or have no value of the objective are left out.
 	Best []int
-	// Trials is what the deflated Sharpe ratio needs to know of this search.
-	Trials metrics.Trials
+	// Skipped counts the cells that were not run, and WhySkipped is the first one's fault.
+	Skipped    int
+	WhySkipped error
 	// WalkForward and Overfitting are nil unless they were asked for.
 	WalkForward *WalkForward
 	Overfitting *Overfitting
@@ -62,13 +69,22 @@ type sweep struct {
 	places  []int
 	workers []worker
 	cells   []Cell
-	walk    *walk
-	blocks  *blocks
+	// skipped marks the cells that cannot be run, and whySkipped is the first one's fault.
+	skipped    []bool
+	whySkipped error
+	walk       *walk
+	blocks     *blocks
 }
 
 type worker struct {
 	runner *simulate.Runner
 	params []float64
+}
+
+// Check returns the refusal that Run would give before its first cell, if any.
+func Check(ctx context.Context, in simulate.Input, options Options) error {
+	_, err := prepare(ctx, in, options)
+	return err
 }
 
 // Run backtests every cell of a grid on all cores. Its refusals are faults.
@@ -79,27 +95,25 @@ func Run(ctx context.Context, in simulate.Input, options Options) (*Result, erro
 	}
 	cache := formula.NewCache(s.plan.Program, s.Grid.shape(), CacheBytes)
 	for i := range s.workers {
-		runner, err := s.plan.NewRunner(cache, 1)
-		if err != nil {
+		if s.workers[i].runner, err = s.plan.NewRunner(cache, 1); err != nil {
 			return nil, err
 		}
-		defer runner.Close()
-		s.workers[i] = worker{runner, append(work.Private[float64](0), s.plan.Params...)}
+		defer s.workers[i].runner.Close()
 	}
-	// A value out of range is refused before any time is spent on other cells.
-	if err := s.eachCell(ctx, nil, func(w, cell int) error { return s.workers[w].runner.Bind(s.params(w, cell)) }); err != nil {
+	if s.cells = make([]Cell, len(s.skipped)); s.blocks != nil {
+		s.blocks.sums = make([][blockCount]moments, len(s.cells))
+	}
+	if err := s.eachCell(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.eachCell(ctx, s.Progress, func(w, cell int) error { return s.measure(ctx, w, cell) }); err != nil {
-		return nil, err
-	}
-	result := &Result{Cells: s.cells, Best: best(s.cells, s.Objective), Trials: trials(s.cells)}
+	result := &Result{Dates: s.plan.Curve().Dates, Cells: s.cells, Best: best(s.cells, s.Objective), Skipped: count(s.skipped), WhySkipped: s.whySkipped}
 	if s.walk != nil {
 		if result.WalkForward, err = s.walkForward(ctx); err != nil {
 			return nil, err
 		}
 	}
 	if s.blocks != nil {
+		s.blocks.drop(s.skipped)
 		if result.Overfitting, err = s.blocks.overfitting(ctx); err != nil {
 			return nil, err
 		}
@@ -124,40 +138,49 @@ func prepare(ctx context.Context, in simulate.Input, options Options) (*sweep, e
 	if size := s.plan.Size(); cells*size > MaxWork {
 		return nil, fault.TooLarge("sweep_too_large",
 			"%d cells times %d symbols-by-dates is %d; the limit is %d. Use at most %d cells, or fewer symbols or bars.",
-			cells, size, cells*size, MaxWork, MaxWork/size)
+			cells, size, cells*size, MaxWork, MaxWork/size).With("cells", cells).With("size", cells*size).With("limit", MaxWork)
 	}
 	for _, axis := range s.Grid {
 		s.places = append(s.places, slices.Index(s.plan.Program.Params, axis.Param))
 	}
 	s.periodsPerYear, s.workers = s.plan.PeriodsPerYear(), make([]worker, min(work.Cores(), cells))
+	for i := range s.workers {
+		s.workers[i].params = append(work.Private[float64](0), s.plan.Params...)
+	}
+	if err := s.screen(ctx); err != nil {
+		return nil, err
+	}
 	closes := s.plan.Curve().Dates.Len()
 	if s.Folds != 0 {
 		if s.walk, err = newWalk(s.Folds, closes, len(s.workers)); err != nil {
 			return nil, err
 		}
 	}
-	if s.Overfitting {
-		if s.blocks, err = newBlocks(cells, closes); err != nil {
+	if s.Overfitting || s.Folds != 0 {
+		if s.blocks, err = newBlocks(cells-count(s.skipped), closes); err != nil && s.Overfitting {
 			return nil, err
 		}
 	}
-	s.cells = make([]Cell, cells)
 	return s, nil
 }
 
 // params returns a cell's value of every parameter, in a worker's own memory.
 func (s *sweep) params(w, cell int) []float64 {
 	params := s.workers[w].params
-	s.Grid.each(cell, func(axis int, value float64) { params[s.places[axis]] = value })
+	s.Grid.Each(cell, func(axis, index int) { params[s.places[axis]] = s.Grid[axis].Values[index] })
 	return params
 }
 
 func (s *sweep) measure(ctx context.Context, w, cell int) error {
+	if s.skipped[cell] {
+		s.cells[cell].Skipped = true
+		return nil
+	}
 	equity, trading, err := s.workers[w].runner.Run(ctx, s.params(w, cell), cell)
 	if err != nil {
 		return err
 	}
-	s.cells[cell] = Cell{metrics.Summarize(equity, s.periodsPerYear), trading.Orders, trading.Fees}
+	s.cells[cell] = Cell{Summary: metrics.Summarize(equity, s.periodsPerYear), Orders: trading.Orders, Fees: trading.Fees}
 	if s.walk != nil {
 		s.train(w, cell, equity)
 	}
@@ -169,7 +192,7 @@ func (s *sweep) measure(ctx context.Context, w, cell int) error {
 
 // eachCell gives the cells to the workers in batches. Of several failures it
 // returns the lowest cell's, whichever worker met one first.
-func (s *sweep) eachCell(ctx context.Context, progress func(int), do func(worker, cell int) error) error {
+func (s *sweep) eachCell(ctx context.Context) error {
 	batch := min(max(len(s.cells)/(64*len(s.workers)), 1), 256)
 	failures := make([]error, (len(s.cells)+batch-1)/batch)
 	var done, failed atomic.Int64
@@ -180,14 +203,14 @@ func (s *sweep) eachCell(ctx context.Context, progress func(int), do func(worker
 		}
 		from, to := task*batch, min((task+1)*batch, len(s.cells))
 		for cell := from; cell < to; cell++ {
-			if err := do(w, cell); err != nil {
+			if err := s.measure(ctx, w, cell); err != nil {
 				failures[task] = s.naming(cell, err)
 				failed.Store(int64(task))
 				return
 			}
 		}
-		if progress != nil {
-			progress(int(done.Add(int64(to - from))))
+		if s.Progress != nil {
+			s.Progress(int(done.Add(int64(to - from))))
 		}
 	})
 	return cmp.Or(err, cmp.Or(failures...))

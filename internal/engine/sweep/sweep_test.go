@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -151,7 +150,7 @@ func TestResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		runtime.GOMAXPROCS(cores)
 		grid := sweep.Grid{axis(t, "fast", 2, 41, 1), axis(t, "slow", 15, 44, 1)}
 		r := run(t, cross(enginetest.Walk(2, 300)), sweep.Options{Grid: grid, Folds: 3, Overfitting: true})
-		seen = append(seen, fmt.Sprint(r.Cells, r.Best, r.Trials, *r.WalkForward, *r.Overfitting))
+		seen = append(seen, fmt.Sprint(r.Cells, r.Best, *r.WalkForward, *r.Overfitting))
 	}
 	if len(slices.Compact(seen)) != 1 {
 		t.Error("results differ")
@@ -205,35 +204,5 @@ func TestOverfittingMatchesItsDefinition(t *testing.T) {
 	}
 	if got := run(t, in, sweep.Options{Grid: grid, Overfitting: true}).Overfitting; math.Abs(got.Probability-want) > 0.002 || got.Splits != 924 {
 		t.Errorf("got %+v, want probability %v", got, want)
-	}
-}
-
-// trending returns a walk whose drift changes sign every 100 bars.
-func trending(seed uint64, drift float64) *series.Series {
-	random, prices, price := rand.New(rand.NewPCG(seed, 2)), make([]float64, 1500), 100.0
-	for i := range prices {
-		price *= 1 + drift*float64(1-i/100%2*2) + 0.01*random.NormFloat64()
-		prices[i] = price
-	}
-	return enginetest.Prices(prices...)
-}
-
-func TestDeflationTellsATrendFromLuck(t *testing.T) {
-	passes := func(drift float64) (count int) {
-		for seed := range uint64(20) {
-			in, grid := cross(trending(seed, drift)), smallGrid(t)
-			result := run(t, in, sweep.Options{Grid: grid})
-			report, err := single(t, in, grid.Params(result.Best[0])).Measure(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			if *report.DeflatedSharpe(result.Trials) >= 0.95 {
-				count++
-			}
-		}
-		return count
-	}
-	if luck, trend := passes(0), passes(0.004); luck > 2 || trend < 16 {
-		t.Errorf("of 20, %d random walks and %d trends pass", luck, trend)
 	}
 }

@@ -37,16 +37,9 @@ type account struct {
 // account returns a run of the caller's. The database decides each time whether
 // the caller may see it; only the rebuilding is remembered.
 func (s *Service) account(ctx context.Context, call *verb.Call, runID string) (*account, error) {
-	r, err := s.parts.Runs.Get(ctx, call, runID)
-	switch {
-	case err != nil:
+	r, err := s.succeeded(ctx, call, runID, runKind)
+	if err != nil {
 		return nil, err
-	case r.Kind != runKind:
-		return nil, fault.Invalid("not_a_backtest", "%s is a %s run, and only a backtest has these files.", r.ID, r.Kind).At("run_id")
-	case !r.State.Final():
-		return nil, fault.Conflict("run_not_finished", "%s is still %s; wait for it with subscribe_run.", r.ID, r.State).At("run_id")
-	case r.State != run.Succeeded:
-		return nil, fault.Conflict("run_not_succeeded", "%s ended as %s and has no result; get_run gives the cause.", r.ID, r.State).At("run_id")
 	}
 	a, ok := s.accounts.Get(r.ID)
 	if !ok {
@@ -56,6 +49,21 @@ func (s *Service) account(ctx context.Context, call *verb.Call, runID string) (*
 		s.accounts.Add(r.ID, a)
 	}
 	return a, nil
+}
+
+// succeeded returns a run of one kind that has a result, if the caller may see it.
+func (s *Service) succeeded(ctx context.Context, call *verb.Call, runID, kind string) (run.Run, error) {
+	r, err := s.parts.Runs.Get(ctx, call, runID)
+	switch {
+	case err != nil:
+	case r.Kind != kind:
+		err = fault.Invalid("not_a_"+kind, "%s is a %s run, and only a %s has this; backtest_run makes files, and backtest_sweep trials.", r.ID, r.Kind, kind).At("run_id")
+	case !r.State.Final():
+		err = fault.Conflict("run_not_finished", "%s is still %s; wait for it with subscribe_run.", r.ID, r.State).At("run_id")
+	case r.State != run.Succeeded:
+		err = fault.Conflict("run_not_succeeded", "%s ended as %s and has no result; get_run gives the cause.", r.ID, r.State).At("run_id")
+	}
+	return r, err
 }
 
 func (s *Service) rebuild(ctx context.Context, call *verb.Call, r run.Run) (_ *account, err error) {

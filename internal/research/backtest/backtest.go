@@ -25,12 +25,15 @@ import (
 )
 
 const (
-	// runKind names backtests among runs.
-	runKind = "backtest"
+	// The kinds of run.
+	runKind   = "backtest"
+	sweepKind = "sweep"
 	// cachedSurveys covers a few periods of the largest universe.
 	cachedSurveys = 20_000
 	// cachedAccounts bounds the runs that stay rebuilt while their files are paged through.
 	cachedAccounts = 4
+	// cachedSweeps does the same for the cells of sweeps.
+	cachedSweeps = 2
 )
 
 // Parts are the services that backtests stand on.
@@ -50,6 +53,8 @@ type Parts struct {
 type Service struct {
 	parts    Parts
 	kind     *run.Kind[*job]
+	sweeps   *run.Kind[*sweepJob]
+	cells    *lru.Cache[string, *cells]
 	surveys  *lru.Cache[stretch, attest.Survey]
 	accounts *lru.Cache[string, *account]
 }
@@ -60,6 +65,10 @@ func New(parts Parts) *Service {
 	// lru.New refuses only a size below one.
 	s.surveys, _ = lru.New[stretch, attest.Survey](cachedSurveys)
 	s.accounts, _ = lru.New[string, *account](cachedAccounts)
+	s.cells, _ = lru.New[string, *cells](cachedSweeps)
+	s.sweeps = run.Register(parts.Runs, sweepKind, s.workSweep)
+	parts.Datasets.Register(trialsKind, s.sweepDataset((*cells).trialsTable))
+	parts.Datasets.Register(foldsKind, s.sweepDataset((*cells).foldsTable))
 	s.kind = run.Register(parts.Runs, runKind, s.work)
 	for kind, table := range tables {
 		parts.Datasets.Register(kind, func(ctx context.Context, call *verb.Call, runID string) (*dataset.Table, error) {
@@ -71,12 +80,13 @@ func New(parts Parts) *Service {
 		})
 	}
 	parts.Quotas.Measure(quota.StoredBytes, func(ctx context.Context, r store.Reader, org string, _ time.Time) (int64, error) {
-		return store.Get[int64](ctx, r, `SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM backtests WHERE org = $1`, org)
+		return store.Get[int64](ctx, r, `SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT)
+			FROM (SELECT bytes FROM backtests WHERE org = $1 UNION ALL SELECT bytes FROM sweeps WHERE org = $1) AS results`, org)
 	})
 	return s
 }
 
 // Verbs returns the verbs on backtests.
 func (s *Service) Verbs() []verb.Verb {
-	return []verb.Verb{s.runVerb(), s.artifactVerb(), s.downloadVerb()}
+	return []verb.Verb{s.runVerb(), s.sweepVerb(), s.artifactVerb(), s.downloadVerb()}
 }

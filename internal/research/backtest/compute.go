@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"runtime/debug"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,27 +38,41 @@ type Point struct {
 
 // Findings are what a backtest found.
 type Findings struct {
+	Scope
+	Metrics     metrics.Report     `json:"metrics"`
+	Attestation attest.Attestation `json:"attestation"`
+}
+
+// Scope says what a backtest or a sweep covered.
+type Scope struct {
 	ResultHash    string `json:"result_hash"`
 	EngineVersion string `json:"engine_version"`
 	// Start and End are the first and last bar traded, of Bars in all.
-	Start       string             `json:"start"`
-	End         string             `json:"end"`
-	Bars        int                `json:"bars"`
-	Interval    series.Interval    `json:"interval"`
-	Currency    string             `json:"currency,omitempty"`
-	Metrics     metrics.Report     `json:"metrics"`
-	Attestation attest.Attestation `json:"attestation"`
+	Start    string          `json:"start"`
+	End      string          `json:"end"`
+	Bars     int             `json:"bars"`
+	Interval series.Interval `json:"interval"`
+	Currency string          `json:"currency,omitempty"`
 	// Notes say what the run could not do as asked.
 	Notes []string `json:"notes,omitempty"`
 }
+
+func newScope(in *inputs, p period, dates *series.Series) Scope {
+	return Scope{
+		EngineVersion: EngineVersion,
+		Start:         dates.Date(0), End: dates.Date(dates.Len() - 1), Bars: dates.Len(),
+		Interval: in.Universe[0].Interval, Currency: in.currency(), Notes: caveats(in, p),
+	}
+}
+
+// through returns the last day of history that the result reveals.
+func (s *Scope) through() verb.Day { return verb.Day(s.End[:len(time.DateOnly)]) }
 
 // outcome is a computed backtest whose orders are already durable.
 type outcome struct {
 	Findings
 	curve          []Point
 	inputs, orders part
-	// through is the last day of history that the result reveals.
-	through verb.Day
 }
 
 // compute runs a spec over its inputs, and measures and judges the result.
@@ -94,7 +109,12 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 			return err
 		})
 		out.curve = outline(result.Curve)
-		out.inputs, out.orders, err = s.keep(ctx, org, in, result.Orders)
+		described, err := json.Marshal(in)
+		if err != nil {
+			return fmt.Errorf("encode inputs: %w", err)
+		}
+		kept, err := s.keep(ctx, org, described, encodeOrders(result.Orders))
+		out.inputs, out.orders = kept[0], kept[1]
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -102,16 +122,8 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	}
 	defer evidence.Result.Release()
 
-	dates := evidence.Result.Dates
-	out.Findings = Findings{
-		EngineVersion: EngineVersion,
-		Start:         dates.Date(0), End: dates.Date(dates.Len() - 1), Bars: dates.Len(),
-		Interval: in.Universe[0].Interval, Currency: in.currency(),
-		Metrics: evidence.Metrics, Attestation: attest.Judge(evidence), Notes: caveats(in, p),
-	}
-	out.through = verb.Day(out.End[:len("2006-01-02")])
-	out.ResultHash, err = resultHash(spec.Hash(content.Canonical()), in, &out.Findings, out.orders.hash)
-	return out, err
+	out.Findings = Findings{Scope: newScope(in, p, evidence.Result.Dates), Metrics: evidence.Metrics, Attestation: attest.Judge(evidence)}
+	return out, out.seal(content, in, out.orders.hash, out.Metrics)
 }
 
 // contained turns a task's panic into its error. On a goroutine of its own, it would end the process.
@@ -190,18 +202,20 @@ func caveats(in *inputs, p period) (notes []string) {
 	return notes
 }
 
-// resultHash binds a result to all that produced it. It leaves out what differs
-// between two runs of the same thing: ids, times, and the attestation.
-func resultHash(specHash string, in *inputs, found *Findings, ordersHash string) (string, error) {
-	figures, err := json.Marshal(found.Metrics)
+// seal sets ResultHash, which binds a result's rows and figures to all that produced
+// them. It leaves out what differs between two runs of the same thing: ids, times,
+// and whatever depends on earlier trials.
+func (s *Scope) seal(content *spec.Spec, in *inputs, rowsHash string, measured any) error {
+	figures, err := json.Marshal(measured)
 	if err != nil {
-		return "", fmt.Errorf("encode metrics: %w", err)
+		return fmt.Errorf("encode metrics: %w", err)
 	}
 	text := fmt.Appendf(nil, "assay-result/1\nengine %s\nspec %s\nperiod %s %s\norders %s\nmetrics %s\n",
-		found.EngineVersion, specHash, found.Start, found.End, ordersHash, figures)
+		s.EngineVersion, spec.Hash(content.Canonical()), s.Start, s.End, rowsHash, figures)
 	for _, ref := range in.all() {
 		text = append(text, "series "+ref.Hash+" "+ref.Symbol+"\n"...)
 	}
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:]), nil
+	s.ResultHash = hex.EncodeToString(sum[:])
+	return nil
 }

@@ -33,15 +33,12 @@ type record struct {
 	orders []simulate.Order
 }
 
-// keep makes a run's inputs and orders ready for its row, and durable if they do not fit there.
-func (s *Service) keep(ctx context.Context, org string, in *inputs, orders []simulate.Order) (inputsPart, ordersPart part, err error) {
-	described, err := json.Marshal(in)
-	if err != nil {
-		return part{}, part{}, fmt.Errorf("encode inputs: %w", err)
-	}
+// keep makes contents ready for a run's row, and durable if they do not fit there.
+func (s *Service) keep(ctx context.Context, org string, contents ...[]byte) (parts []part, err error) {
 	var batch *blob.Batch
-	put := func(data []byte) (p part) {
-		if p.size = len(data); p.size <= inlineBytes {
+	for _, data := range contents {
+		p := part{size: len(data)}
+		if p.size <= inlineBytes {
 			p.hash, p.inline = blob.Hash(data), data
 		} else if err == nil {
 			if batch == nil {
@@ -49,13 +46,20 @@ func (s *Service) keep(ctx context.Context, org string, in *inputs, orders []sim
 			}
 			p.hash, err = batch.Put(ctx, data)
 		}
-		return p
+		parts = append(parts, p)
 	}
-	ordersPart, inputsPart = put(encodeOrders(orders)), put(described)
 	if batch != nil {
 		err = errors.Join(err, batch.Sync())
 	}
-	return inputsPart, ordersPart, err
+	return parts, err
+}
+
+// fetch returns a part's content, given what its row holds.
+func (s *Service) fetch(ctx context.Context, org, hash string, inline []byte) ([]byte, error) {
+	if inline != nil {
+		return inline, nil
+	}
+	return s.parts.Blobs.Get(ctx, org, hash)
 }
 
 func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, out *outcome) error {
@@ -71,7 +75,7 @@ func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, out *ou
 	if err == nil {
 		_, err = tx.Exec(ctx, `INSERT INTO backtests (run_id, org, workspace_id, strategy_id, version, start_day, end_day, as_of, through,
 			bytes, brief, inputs_hash, orders_hash, inputs, orders) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
-			running.ID, call.Org, call.Workspace, j.Strategy.StrategyID, j.Strategy.Version, j.Period.Start, j.Period.End, j.Period.AsOf, out.through,
+			running.ID, call.Org, call.Workspace, j.Strategy.StrategyID, j.Strategy.Version, j.Period.Start, j.Period.End, j.Period.AsOf, out.through(),
 			out.orders.size, brief, out.inputs.hash, out.orders.hash, out.inputs.inline, out.orders.inline)
 	}
 	if err != nil {
@@ -88,11 +92,11 @@ func (s *Service) read(ctx context.Context, org, runID string) (r record, err er
 	)
 	err = s.parts.DB.QueryRow(ctx, `SELECT start_day, end_day, as_of, inputs_hash, orders_hash, inputs, orders FROM backtests WHERE run_id = $1 AND org = $2`,
 		runID, org).Scan(&r.period.Start, &r.period.End, &r.period.AsOf, &inputsHash, &ordersHash, &described, &orders)
-	if err == nil && described == nil {
-		described, err = s.parts.Blobs.Get(ctx, org, inputsHash)
+	if err == nil {
+		described, err = s.fetch(ctx, org, inputsHash, described)
 	}
-	if err == nil && orders == nil {
-		orders, err = s.parts.Blobs.Get(ctx, org, ordersHash)
+	if err == nil {
+		orders, err = s.fetch(ctx, org, ordersHash, orders)
 	}
 	if err == nil {
 		err = json.Unmarshal(described, &r.inputs)

@@ -20,12 +20,17 @@ import (
 // unnamed is the name under which a spec that has none is stored when it is run directly.
 const unnamed = "unnamed"
 
-type runInput struct {
+// subject is the arguments that say what to run, and over which days.
+type subject struct {
 	StrategyID string          `json:"strategy_id" max:"400" doc:"From propose_strategy. A strategy's name works too."`
 	Version    int             `json:"version" min:"1" max:"1000000000" doc:"Default: the newest."`
 	Spec       json.RawMessage `json:"spec" doc:"In place of strategy_id: a spec as propose_strategy takes it, which is stored too."`
 	Start      verb.Day        `json:"start" doc:"First day traded, YYYY-MM-DD. Earlier bars only warm the indicators up."`
 	End        verb.Day        `json:"end" doc:"Last day traded."`
+}
+
+type runInput struct {
+	subject
 	run.Wait
 }
 
@@ -48,10 +53,23 @@ type Datasets struct {
 // Reply is the reply of backtest_run. It has a Result once the run has
 // succeeded, and an Error if it has failed.
 type Reply struct {
+	Standing
+	*Result
+}
+
+// Standing is where a run stands when its call returns.
+type Standing struct {
 	RunID string          `json:"run_id"`
 	State run.State       `json:"state"`
 	Error json.RawMessage `json:"error,omitempty"`
-	*Result
+}
+
+// standing describes a run, and reads its result if it has one.
+func standing(r run.Run, result any) (_ Standing, err error) {
+	if r.Result != nil {
+		err = json.Unmarshal(r.Result, result)
+	}
+	return Standing{RunID: r.ID, State: r.State, Error: r.Error}, err
 }
 
 // job is all that a run needs, in a form that another process can take over.
@@ -79,28 +97,38 @@ func (s *Service) runVerb() verb.Verb {
 }
 
 func (s *Service) start(ctx context.Context, call *verb.Call, in runInput) (Reply, error) {
-	j, err := s.plan(ctx, call, in)
+	j, err := s.plan(ctx, call, in.subject)
 	if err != nil {
 		return Reply{}, err
 	}
-	request := run.Request[*job]{Input: j, Subject: j.content.Name, Wait: in.Wait}
-	if in.Spec != nil {
-		request.Prepare = func(ctx context.Context, tx *store.Tx) (err error) {
-			j.Strategy, _, err = strategy.Save(ctx, tx, call.Workspace, j.content, call.Now)
-			return err
-		}
-	}
+	request := run.Request[*job]{Input: j, Subject: j.content.Name, Wait: in.Wait, Prepare: j.saveSpec(call)}
 	return run.Start(ctx, call, s.kind, request, func(r run.Run) (reply Reply, err error) {
-		reply = Reply{RunID: r.ID, State: r.State, Error: r.Error}
-		if r.Result != nil {
-			err = json.Unmarshal(r.Result, &reply.Result)
-		}
+		reply.Standing, err = standing(r, &reply.Result)
 		return reply, err
 	})
 }
 
+// saveSpec returns the write that stores a spec that came with the call, or nil.
+func (j *job) saveSpec(call *verb.Call) func(context.Context, *store.Tx) error {
+	if j.Strategy.StrategyID != "" {
+		return nil
+	}
+	return func(ctx context.Context, tx *store.Tx) (err error) {
+		j.Strategy, _, err = strategy.Save(ctx, tx, call.Workspace, j.content, call.Now)
+		return err
+	}
+}
+
+// spec returns the job's spec, which a process that takes the job over must read again.
+func (j *job) spec() (*spec.Spec, error) {
+	if j.content != nil {
+		return j.content, nil
+	}
+	return spec.Load(j.Spec)
+}
+
 // plan refuses all that can be refused before any bars are read, and fixes the series that the run will use.
-func (s *Service) plan(ctx context.Context, call *verb.Call, in runInput) (*job, error) {
+func (s *Service) plan(ctx context.Context, call *verb.Call, in subject) (*job, error) {
 	var faults fault.List
 	id := strings.TrimSpace(in.StrategyID)
 	switch {
@@ -141,12 +169,11 @@ func (s *Service) plan(ctx context.Context, call *verb.Call, in runInput) (*job,
 	return j, err
 }
 
-func (s *Service) work(ctx context.Context, running *run.Job, j *job) (_ run.Outcome, err error) {
-	call, content := running.Call, j.content
-	if content == nil {
-		if content, err = spec.Load(j.Spec); err != nil {
-			return run.Outcome{}, err
-		}
+func (s *Service) work(ctx context.Context, running *run.Job, j *job) (run.Outcome, error) {
+	call := running.Call
+	content, err := j.spec()
+	if err != nil {
+		return run.Outcome{}, err
 	}
 	out, err := s.compute(ctx, call.Org, content, j.Inputs, j.Period)
 	if err != nil {
@@ -158,7 +185,7 @@ func (s *Service) work(ctx context.Context, running *run.Job, j *job) (_ run.Out
 		Positions: dataset.ID(positionsKind, running.ID),
 	}}
 	return run.Outcome{
-		Result: result, Through: out.through, DatasetID: result.Datasets.Orders,
+		Result: result, Through: out.through(), DatasetID: result.Datasets.Orders,
 		Save: func(ctx context.Context, tx *store.Tx) error {
 			result.Ref = j.Strategy
 			return insert(ctx, tx, running, j, out)

@@ -24,12 +24,25 @@ import (
 	"assay/internal/research/backtest/attest"
 	"assay/internal/research/backtest/bundle"
 	"assay/internal/research/backtest/figure"
+	"assay/internal/research/strategy"
 	"assay/internal/research/strategy/spec"
 )
 
+// runFlags are those of every command that runs a spec.
+type runFlags struct {
+	start, end string
+	json       bool
+}
+
+func (f *runFlags) add(cmd *cobra.Command, verb string) {
+	cmd.Flags().StringVar(&f.start, "start", "", "the first day traded, as YYYY-MM-DD; earlier bars warm the indicators up")
+	cmd.Flags().StringVar(&f.end, "end", "", "the last day traded")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the reply of "+verb)
+}
+
 type backtestFlags struct {
-	start, end, out string
-	json            bool
+	runFlags
+	out string
 }
 
 func (p *program) backtestCommand() *cobra.Command {
@@ -43,10 +56,8 @@ func (p *program) backtestCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return p.backtest(cmd.Context(), args[0], f) },
 	}
-	cmd.Flags().StringVar(&f.start, "start", "", "the first day traded, as YYYY-MM-DD; earlier bars warm the indicators up")
-	cmd.Flags().StringVar(&f.end, "end", "", "the last day traded")
+	f.add(cmd, "backtest_run")
 	cmd.Flags().StringVar(&f.out, "out", "", "a folder for the report and the other signed files")
-	cmd.Flags().BoolVar(&f.json, "json", false, "print the reply of backtest_run")
 	return cmd
 }
 
@@ -64,38 +75,62 @@ func (p *program) readSpec(path string) (json.RawMessage, error) {
 	return spec.ReadFile(path, content)
 }
 
-func (p *program) backtest(ctx context.Context, path string, f backtestFlags) error {
-	text, err := p.readSpec(path)
-	if refusal, ok := errors.AsType[*fault.Error](err); ok && f.json {
+// refuse returns a command's own error, and prints a refusal as a verb's if JSON was asked for.
+func (p *program) refuse(err error, asJSON bool) error {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && asJSON {
 		return p.printJSON(dispatch.Refused(refusal), nil)
 	}
-	if err == nil && f.out != "" {
-		err = p.checkOut(f.out)
-	}
+	return err
+}
+
+// runSpec runs the spec in a file to its end, and reads the verb's reply into out,
+// of which ended is a part. It fails unless the run succeeded.
+func (p *program) runSpec(ctx context.Context, verb, path string, f runFlags, arguments map[string]any, out any, ended *backtest.Standing) error {
+	text, err := p.readSpec(path)
 	if err != nil {
-		return err
+		return p.refuse(err, f.json)
 	}
-	reply, err := p.call(ctx, request{verb: "backtest_run", waits: true, arguments: map[string]any{"spec": text, "start": f.start, "end": f.end}})
-	if f.json {
+	arguments["spec"], arguments["start"], arguments["end"] = text, f.start, f.end
+	progress, finish := p.progressBar("Running")
+	if progress != nil && p.Remote != nil {
+		arguments["wait_s"] = 1 // A server tells of progress only once the call has returned.
+	}
+	reply, err := p.call(ctx, request{verb: verb, waits: true, arguments: arguments, progress: progress})
+	if finish(); f.json {
 		err = p.printJSON(reply, err)
 	}
 	if err != nil {
 		return err
 	}
-	var ended backtest.Reply
-	if err := json.Unmarshal(reply.Body, &ended); err != nil {
+	if err := json.Unmarshal(reply.Body, out); err != nil {
 		return fmt.Errorf("read the reply: %w", err)
 	}
 	switch {
 	case ended.State == run.Succeeded:
+		return nil
 	case f.json:
 		return errReported
 	case ended.Error != nil:
 		return fault.FromDetail(http.StatusUnprocessableEntity, ended.Error)
-	default:
-		return fmt.Errorf("the run %s is %s", ended.RunID, ended.State)
 	}
+	return fmt.Errorf("the run %s is %s", ended.RunID, ended.State)
+}
 
+// heading names what was run, and over which bars.
+func heading(ref strategy.Ref, s backtest.Scope) string {
+	return printable(fmt.Sprintf("%s, version %d: %s to %s, %s of %s", ref.Name, ref.Version, s.Start, s.End, figure.Count(s.Bars, "bar"), s.Interval))
+}
+
+func (p *program) backtest(ctx context.Context, path string, f backtestFlags) error {
+	if f.out != "" {
+		if err := p.checkOut(f.out); err != nil {
+			return err
+		}
+	}
+	var ended backtest.Reply
+	if err := p.runSpec(ctx, "backtest_run", path, f.runFlags, map[string]any{}, &ended, &ended.Standing); err != nil {
+		return err
+	}
 	if !f.json {
 		p.printBacktest(ended)
 	}
@@ -113,7 +148,7 @@ func (p *program) backtest(ctx context.Context, path string, f backtestFlags) er
 
 func (p *program) printBacktest(r backtest.Reply) {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s, version %d: %s to %s, %s of %s\n\n", r.Name, r.Version, r.Start, r.End, figure.Count(r.Bars, "bar"), r.Interval)
+	fmt.Fprintf(&out, "%s\n\n", heading(r.Ref, r.Scope))
 	const row = "%-18s %14s %14s"
 	fmt.Fprintf(&out, row+"\n", "", "Strategy", "Benchmark")
 	ours, theirs := figure.Values(r.Metrics.Metrics), figure.Values(r.Metrics.Benchmark)

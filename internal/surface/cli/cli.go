@@ -109,7 +109,7 @@ func (p *program) root() *cobra.Command {
 	}{
 		{agentGroup, "Serving agents:", []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.connectCommand()}},
 		{researchGroup, "Research:", []*cobra.Command{
-			p.demoCommand(), p.importCommand(), p.backtestCommand(), p.verifyCommand(), p.callCommand(),
+			p.demoCommand(), p.importCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.callCommand(),
 		}},
 		{operateGroup, "Operating:", []*cobra.Command{p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.versionCommand()}},
 	} {

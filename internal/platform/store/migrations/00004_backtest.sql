@@ -24,3 +24,13 @@ CREATE TABLE backtests (
 );
 CREATE INDEX backtests_by_strategy ON backtests (strategy_id, run_id, through);
 CREATE INDEX backtests_by_org ON backtests (org, bytes);
+
+-- The cells of a finished sweep. Where NULL, they are the blob named by their hash.
+CREATE TABLE sweeps (
+    run_id     TEXT PRIMARY KEY REFERENCES runs (id),
+    org        TEXT NOT NULL,
+    bytes      BIGINT NOT NULL,
+    cells_hash TEXT NOT NULL,
+    cells      ${BYTES}
+);
+CREATE INDEX sweeps_by_org ON sweeps (org, bytes);

@@ -97,11 +97,3 @@ func check[V int | float64](name string, status Status, value V, format string, 
 	}
 	return c
 }
-
-// orNaN unwraps a metric.
-func orNaN(metric *float64) float64 {
-	if metric == nil {
-		return math.NaN()
-	}
-	return *metric
-}

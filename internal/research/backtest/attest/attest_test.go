@@ -130,7 +130,7 @@ func TestEachCheckAnswersToItsOwnEvidenceAlone(t *testing.T) {
 				t.Errorf("%s: also %+v", c.name, got)
 			case got.Name != c.name:
 			case got.Status != c.status || got.Value == nil || math.Abs(*got.Value-c.value) > 1e-12 || !strings.Contains(got.Message, c.says):
-				t.Errorf("%s is %s with %v and %q; want %s with %v and %q", c.name, got.Status, orNaN(got.Value), got.Message, c.status, c.value, c.says)
+				t.Errorf("%s is %s with %v and %q; want %s with %v and %q", c.name, got.Status, figure.OrNaN(got.Value), got.Message, c.status, c.value, c.says)
 			}
 		}
 	}
@@ -156,7 +156,7 @@ func TestAFailureOutranksWarningsAndUndefinedValuesAreNil(t *testing.T) {
 	}
 	for _, c := range a.Checks {
 		if undefined := c.Name == "order_volume" || c.Name == "double_costs"; undefined != (c.Value == nil) {
-			t.Errorf("%s has the value %v", c.Name, orNaN(c.Value))
+			t.Errorf("%s has the value %v", c.Name, figure.OrNaN(c.Value))
 		}
 	}
 }

@@ -20,7 +20,7 @@ const (
 
 func (e *Evidence) drawdown() Check {
 	const name = "max_drawdown"
-	value := orNaN(e.Metrics.MaxDrawdown)
+	value := figure.OrNaN(e.Metrics.MaxDrawdown)
 	depth, limit := figure.Percent(-value), figure.Percent(e.MaxDrawdown)
 	switch {
 	case e.MaxDrawdown == 0:
@@ -147,12 +147,12 @@ func (e *Evidence) costs() Check {
 // benchmark measures total return above the benchmark's. Earning less is no concern if it was for less risk.
 func (e *Evidence) benchmark() Check {
 	ours, theirs := e.Metrics.Metrics, e.Metrics.Benchmark
-	excess := orNaN(ours.TotalReturn) - orNaN(theirs.TotalReturn)
+	excess := figure.OrNaN(ours.TotalReturn) - figure.OrNaN(theirs.TotalReturn)
 	status, lead := Pass, "The strategy"
-	if steadier := orNaN(ours.Sharpe) >= orNaN(theirs.Sharpe); excess < 0 && !steadier {
+	if steadier := figure.OrNaN(ours.Sharpe) >= figure.OrNaN(theirs.Sharpe); excess < 0 && !steadier {
 		status, lead = Warn, "Holding the benchmark did better: the strategy"
 	}
 	return check("benchmark", status, excess, "%s returned %s with a Sharpe ratio of %s, against the benchmark's %s and %s.", lead,
-		figure.Percent(orNaN(ours.TotalReturn)), figure.Ratio(orNaN(ours.Sharpe)),
-		figure.Percent(orNaN(theirs.TotalReturn)), figure.Ratio(orNaN(theirs.Sharpe)))
+		figure.Percent(figure.OrNaN(ours.TotalReturn)), figure.Ratio(figure.OrNaN(ours.Sharpe)),
+		figure.Percent(figure.OrNaN(theirs.TotalReturn)), figure.Ratio(figure.OrNaN(theirs.Sharpe)))
 }

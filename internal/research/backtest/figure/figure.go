@@ -59,3 +59,11 @@ func Count(n int, noun string) string {
 	}
 	return Whole(float64(n)) + " " + noun
 }
+
+// OrNaN unwraps a metric, which is nil where it is undefined.
+func OrNaN(metric *float64) float64 {
+	if metric == nil {
+		return math.NaN()
+	}
+	return *metric
+}

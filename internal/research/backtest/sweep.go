@@ -1,0 +1,160 @@
+package backtest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"assay/internal/engine/simulate"
+	"assay/internal/engine/sweep"
+	"assay/internal/platform/access"
+	"assay/internal/platform/run"
+	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
+	"assay/internal/research/strategy/spec"
+)
+
+// usualFolds is the number of folds when a walk-forward test is asked for without one.
+const usualFolds = 5
+
+type sweepInput struct {
+	subject
+	Grid        json.RawMessage `json:"grid" required:"true" doc:"Each param to vary, with a list or a range whose ends are included: {\"fast\":[10,20],\"slow\":{\"from\":50,\"to\":200,\"step\":10}}. Up to a million combinations."`
+	Objective   string          `json:"objective" default:"sharpe" enum:"sharpe,sortino,calmar,total_return,annual_return,final_equity,max_drawdown"`
+	WalkForward folds           `json:"walk_forward" doc:"A number of folds, such as 5: choose on earlier bars and test on the next, so many times. Also gives pbo."`
+	PBO         bool            `json:"pbo" doc:"Estimate the probability of backtest overfitting."`
+	run.Wait
+}
+
+// folds is the argument walk_forward: a count, true for the usual one, or {"folds": count}.
+type folds int
+
+// JSONType names the type in schemas.
+func (folds) JSONType() string { return "integer" }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (f *folds) UnmarshalJSON(text []byte) error {
+	var (
+		asked   bool
+		members map[string]int
+	)
+	switch {
+	case json.Unmarshal(text, (*int)(f)) == nil:
+	case json.Unmarshal(text, &asked) == nil:
+		if asked {
+			*f = usualFolds
+		}
+	case json.Unmarshal(text, &members) == nil && len(members) == 0:
+		*f = usualFolds
+	case len(members) == 1 && members["folds"] != 0:
+		*f = folds(members["folds"])
+	default:
+		return errors.New("it is not a number of folds")
+	}
+	return nil
+}
+
+// SweepReply is the reply of backtest_sweep. It has a SweepResult once the run has succeeded.
+type SweepReply struct {
+	Standing
+	*SweepResult
+}
+
+// sweepJob is a job with what to vary.
+type sweepJob struct {
+	Job       *job            `json:"job"`
+	Grid      json.RawMessage `json:"grid"`
+	Objective sweep.Objective `json:"objective"`
+	Folds     int             `json:"folds"`
+	PBO       bool            `json:"pbo"`
+}
+
+func (s *Service) sweepVerb() verb.Verb {
+	return verb.New(verb.Spec{
+		Name:  "backtest_sweep",
+		Title: "Sweep a strategy's parameters",
+		Summary: "Backtest every combination of a strategy's params. Returns the best ten, a dataset of all, and how likely the best is luck: " +
+			"pass overfitting on with the figures. Every combination counts as a trial against later results on these prices.",
+		Tier:       verb.Research,
+		Permission: access.Write,
+		Writes:     true,
+	}, s.startSweep)
+}
+
+func (s *Service) startSweep(ctx context.Context, call *verb.Call, in sweepInput) (SweepReply, error) {
+	planned, err := s.plan(ctx, call, in.subject)
+	if err != nil {
+		return SweepReply{}, err
+	}
+	j := &sweepJob{Job: planned, Grid: in.Grid, Objective: sweep.Objective(in.Objective), Folds: int(in.WalkForward), PBO: in.PBO}
+	// A sweep that is too large or has a bad value is refused, and makes no run.
+	input, options, err := s.setUp(ctx, call.Org, j, planned.content)
+	if err == nil {
+		err = sweep.Check(ctx, input, options)
+	}
+	if err != nil {
+		return SweepReply{}, err
+	}
+	request := run.Request[*sweepJob]{Input: j, Subject: planned.content.Name, Wait: in.Wait, Prepare: planned.saveSpec(call)}
+	return run.Start(ctx, call, s.sweeps, request, func(r run.Run) (reply SweepReply, err error) {
+		reply.Standing, err = standing(r, &reply.SweepResult)
+		return reply, err
+	})
+}
+
+// setUp turns a job into what the engine takes.
+func (s *Service) setUp(ctx context.Context, org string, j *sweepJob, content *spec.Spec) (input simulate.Input, options sweep.Options, err error) {
+	options = sweep.Options{Objective: j.Objective, Folds: j.Folds, Overfitting: j.PBO}
+	if options.Grid, err = content.Grid(j.Grid); err != nil {
+		return input, options, err
+	}
+	needs, err := content.Needs()
+	if err == nil {
+		_, input, err = s.load(ctx, org, content, j.Job.Inputs, j.Job.Period, needs)
+	}
+	return input, options, err
+}
+
+func (s *Service) workSweep(ctx context.Context, running *run.Job, j *sweepJob) (run.Outcome, error) {
+	call := running.Call
+	content, err := j.Job.spec()
+	if err != nil {
+		return run.Outcome{}, err
+	}
+	input, options, err := s.setUp(ctx, call.Org, j, content)
+	if err != nil {
+		return run.Outcome{}, err
+	}
+	total := int64(options.Grid.Cells())
+	running.Report(0, total)
+	options.Progress = func(done int) { running.Report(int64(done), total) }
+	swept, err := sweep.Run(ctx, input, options)
+	if err != nil {
+		return run.Outcome{}, err
+	}
+
+	found, err := newCells(options.Grid, swept, content.Execution.Cash, j.Job.Inputs.currency())
+	if err != nil {
+		return run.Outcome{}, err
+	}
+	kept, err := s.keep(ctx, call.Org, found.encoded)
+	if err != nil {
+		return run.Outcome{}, err
+	}
+	result := newSweepResult(running.ID, newScope(j.Job.Inputs, j.Job.Period, swept.Dates), j, found, swept)
+	if err := result.seal(content, j.Job.Inputs, kept[0].hash, j.Objective); err != nil {
+		return run.Outcome{}, err
+	}
+	return run.Outcome{
+		Result: result, Through: result.through(), DatasetID: result.DatasetID,
+		Save: func(ctx context.Context, tx *store.Tx) error {
+			result.Ref = j.Job.Strategy
+			if _, err := tx.Exec(ctx, `INSERT INTO sweeps (run_id, org, bytes, cells_hash, cells) VALUES ($1, $2, $3, $4, $5)`,
+				running.ID, call.Org, kept[0].size, kept[0].hash, kept[0].inline); err != nil {
+				return fmt.Errorf("insert sweep: %w", err)
+			}
+			return nil
+		},
+	}, nil
+}
