@@ -90,6 +90,9 @@ func checkOpens(t *testing.T, data []byte) {
 		if len(sheets[i].Text) > freeBytes+maxExpansion*len(data) {
 			t.Fatalf("%d bytes became %d", len(data), len(sheets[i].Text))
 		}
+		for rows := sheets[i].Rows(); rows.Line < 100 && rows.Next(); {
+			continue
+		}
 	}
 }
 
@@ -111,26 +114,26 @@ func everyEncoding(t testing.TB, rows int, options ...parquet.WriterOption) (dat
 		Name   string   `parquet:"name"`
 		Flag   bool     `parquet:"flag"`
 	}
-	all, lines := make([]row, rows), []string{"delta,split,maybe,prefix,word,name,flag"}
+	all, lines := make([]row, rows), []string{"1:delta|split|maybe|prefix|word|name|flag"}
 	for i := range all {
 		r, maybe := row{int64(i * i), float64(i) / 4, nil, fmt.Sprint("ab", i), fmt.Sprint("w", i%3), fmt.Sprint("n", i), i%2 == 0}, ""
 		if i%3 > 0 {
 			r.Maybe, maybe = new(float64(i)), strconv.Itoa(i)
 		}
-		all[i], lines = r, append(lines, fmt.Sprintf("%d,%v,%s,%s,%s,%s,%t", r.Delta, r.Split, maybe, r.Prefix, r.Word, r.Name, r.Flag))
+		all[i], lines = r, append(lines, fmt.Sprintf("%d:%d|%v|%s|%s|%s|%s|%t", i+2, r.Delta, r.Split, maybe, r.Prefix, r.Word, r.Name, r.Flag))
 	}
 	var file bytes.Buffer
 	if err := parquet.Write(&file, all, options...); err != nil {
 		t.Fatal(err)
 	}
-	return file.Bytes(), strings.Join(lines, "\n") + "\n"
+	return file.Bytes(), strings.Join(lines, " ")
 }
 
 func TestParquetEncodings(t *testing.T) {
 	for version := 1; version <= 2; version++ {
 		data, want := everyEncoding(t, 2000, parquet.DataPageVersion(version), parquet.PageBufferSize(2000),
 			parquet.MaxRowsPerRowGroup(700), parquet.Compression(&parquet.Zstd))
-		if got := string(open(t, data)[0].Text); got != want {
+		if got := dump(open(t, data)[0].Rows()); got != want {
 			t.Errorf("pages of version %d gave %.300s", version, got)
 		}
 	}
@@ -176,22 +179,48 @@ func FuzzParquetPage(f *testing.F) {
 	f.Add(uint8(format.RLE), uint8(3), []byte{2, 0, 0, 0, 2, 1})
 	kinds := []parquet.Type{parquet.ByteArrayType, parquet.Int32Type, parquet.DoubleType, parquet.BooleanType, parquet.FixedLenByteArrayType(4)}
 	f.Fuzz(func(t *testing.T, encoding, kind uint8, page []byte) {
-		c := columnReader{kind: kinds[int(kind)%len(kinds)], write: appendPlain, unpacked: newBudget(nil, 1<<20), text: newBudget(nil, 1<<20)}
+		chosen := kinds[int(kind)%len(kinds)]
+		c := columnReader{kind: chosen, out: &column{valueFormat: formatOf(chosen, nil)}, unpacked: newBudget(nil, 1<<20), text: newBudget(nil, 1<<20)}
 		err := func() (err error) {
 			defer refuseDamage("Parquet", &err)
 			return c.appendValues(format.Encoding(encoding), page, nil, 3, 3)
 		}()
-		if err == nil && len(c.out.ends) != 3 {
-			t.Fatalf("got %d cells", len(c.out.ends))
+		if err == nil && c.out.len() != 3 {
+			t.Fatalf("got %d cells", c.out.len())
 		}
 	})
 }
 
-func TestDoublesAreWrittenAsStrconvDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		value := float64(rapid.Int64Range(0, 1e16).Draw(t, "digits")) / float64(powersOfTen[rapid.IntRange(0, 9).Draw(t, "places")])
-		if got, want := string(appendDouble([]byte("10."), value)), "10."+strconv.FormatFloat(value, 'f', -1, 64); got != want {
-			t.Fatalf("got %s, want %s", got, want)
+func TestPlainRowsOfParquetAgreeWithTheirCells(t *testing.T) {
+	type row struct {
+		At     int64   `parquet:"at,timestamp(millisecond)"`
+		Double float64 `parquet:"double"`
+		Single float32 `parquet:"single"`
+		Small  int32   `parquet:"small"`
+		Cents  int64   `parquet:"cents,decimal(2:18)"`
+	}
+	note := parquet.KeyValueMetadata("pandas", `{"columns":[{"field_name":"at","metadata":{"timezone":"-03:30"}}]}`)
+	rapid.Check(t, func(r *rapid.T) {
+		var file bytes.Buffer
+		value := row{
+			rapid.Int64Range(-5e12, 5e12).Draw(r, "at"), float64(rapid.Int64().Draw(r, "double")) / 7, float32(rapid.Int32().Draw(r, "single")) / 7,
+			rapid.Int32().Draw(r, "small"), rapid.Int64Range(-1e15, 1e15).Draw(r, "cents"),
+		}
+		if err := parquet.Write(&file, []row{value}, note); err != nil {
+			r.Fatal(err)
+		}
+		rows, numbers := open(t, file.Bytes())[0].Rows(), make([]float64, 5)
+		rows.Next()
+		stamp, ok := rows.NextPlain([]Field{PlainStamp, PlainNumber, PlainNumber, PlainNumber, PlainNumber}, Point, numbers)
+		rows.Unread()
+		rows.Next()
+		if want, _ := new(DateFormat).Stamp(rows.Cell(0)); !ok || stamp != want || rows.Line != 2 {
+			r.Fatalf("%q was read as %v", rows.Cells, stamp)
+		}
+		for i := 1; i < len(numbers); i++ {
+			if want, _ := Point.Number(rows.Cell(i)); numbers[i] != want {
+				r.Fatalf("%q was read as %v", rows.Cells, numbers)
+			}
 		}
 	})
 }

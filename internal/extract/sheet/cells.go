@@ -4,37 +4,27 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"unicode/utf8"
 
 	"assay/internal/platform/fault"
 )
 
-// appendText appends text as a cell of comma-separated text, in quotes if it needs them.
-func appendText[T string | []byte](dst []byte, text T) []byte {
+// appendCell appends text as a cell of comma-separated text, and the comma after it.
+func appendCell[T string | []byte](dst []byte, text T) []byte {
 	start := len(dst)
 	dst = append(dst, text...)
-	cell := dst[start:]
-	if !slices.ContainsFunc(cell, func(c byte) bool { return c <= '"' || c == ',' || c >= utf8.RuneSelf }) {
-		return dst
-	}
-	if bytes.ContainsAny(cell, ",\"\r\n") || !utf8.Valid(cell) {
-		quoted := bytes.ReplaceAll(bytes.ToValidUTF8(cell, []byte("\ufffd")), []byte(`"`), []byte(`""`))
+	if cell := dst[start:]; bytes.ContainsAny(cell, ",\"\r\n") || !utf8.Valid(cell) {
+		quoted := bytes.ReplaceAll(asCell(cell), []byte(`"`), []byte(`""`))
 		dst = append(append(append(dst[:start], '"'), quoted...), '"')
 	}
-	return dst
-}
-
-// appendCell appends a cell and the comma after it.
-func appendCell[T string | []byte](dst []byte, text T) []byte {
-	return append(appendText(dst, text), ',')
+	return append(dst, ',')
 }
 
 // endRow ends a row whose cells were added by appendCell.
 func endRow(dst []byte) []byte { return append(bytes.TrimSuffix(dst, []byte(",")), '\n') }
 
-// cells is a list of cells, each as appendCell writes it.
+// cells is a list of texts in one buffer.
 type cells struct {
 	text []byte
 	ends []uint32
@@ -43,22 +33,11 @@ type cells struct {
 // end closes the cell that was last appended to text.
 func (c *cells) end() { c.ends = append(c.ends, uint32(len(c.text))) }
 
-// start returns where cell i begins, or for the number of cells where the last ends.
-func (c *cells) start(i int) int {
+func (c *cells) at(i int) []byte {
 	if i == 0 {
-		return 0
+		return c.text[:c.ends[0]]
 	}
-	return int(c.ends[i-1])
-}
-
-func (c *cells) at(i int) []byte { return c.text[c.start(i):c.ends[i]] }
-
-// reserve makes room for more cells, of size bytes in all. Doubling copies a long column less often than append would.
-func (c *cells) reserve(size, count int) {
-	if len(c.text)+size > cap(c.text) {
-		c.text = slices.Grow(c.text, max(size, len(c.text)))
-	}
-	c.ends = slices.Grow(c.ends, count)
+	return c.text[c.ends[i-1]:c.ends[i]]
 }
 
 const (

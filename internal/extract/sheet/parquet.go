@@ -15,10 +15,8 @@ import (
 const (
 	// maxNameBytes bounds the name of a column.
 	maxNameBytes = 4096
-	// leastCellBytes is the least memory that a cell takes while its column is read.
-	leastCellBytes = 5
-	// joinedRows is the share of the rows that one core puts together at a time.
-	joinedRows = 1 << 16
+	// wordBytes is the memory that a cell takes, besides any text.
+	wordBytes = 8
 )
 
 // openParquet returns a sheet whose first row names the columns. Lists and maps are left empty.
@@ -44,10 +42,10 @@ func openParquet(data []byte) (sheets []*Sheet, err error) {
 	if int64(rows) != file.NumRows() || len(paths) == 0 {
 		return nil, errCount
 	}
-	if rows > text.limit/leastCellBytes/len(paths) {
+	if rows > text.limit/wordBytes/len(paths) {
 		return nil, tooLarge(text.limit)
 	}
-	var names []byte
+	table := &columns{all: make([]column, len(paths)), rows: rows}
 	readers := make([]columnReader, len(paths))
 	for i, path := range paths {
 		leaf, _ := file.Schema().Lookup(path...)
@@ -55,27 +53,28 @@ func openParquet(data []byte) (sheets []*Sheet, err error) {
 		if leaf.ColumnIndex != i {
 			return nil, unreadable("The Parquet file has two columns of one name; rename one.")
 		}
-		if err := text.spend(len(name)); err != nil {
+		if err := text.spend(len(name) + rows*wordBytes); err != nil {
 			return nil, err
 		}
-		if names = appendCell(names, name); leaf.MaxRepetitionLevel == 0 {
-			kind := leaf.Node.Type()
-			readers[i] = columnReader{kind: kind, write: writerOf(kind, zones[name]), present: leaf.MaxDefinitionLevel, unpacked: unpacked, text: text}
+		if table.names = append(table.names, asCell([]byte(name))); leaf.MaxRepetitionLevel == 0 {
+			table.all[i].valueFormat = formatOf(leaf.Node.Type(), zones[name])
 		}
+		readers[i] = columnReader{kind: leaf.Node.Type(), out: &table.all[i], present: leaf.MaxDefinitionLevel, unpacked: unpacked, text: text}
 	}
-	columns := make([]cells, len(paths))
 	err = onEveryCore(len(paths), func(i int) (err error) {
 		defer refuseDamage("Parquet", &err)
+		// The copy lets go of its buffers when the column is read.
 		reader := readers[i]
-		reader.out.reserve(0, rows)
-		for g := 0; g < len(groups) && err == nil && reader.write != nil; g++ {
+		if reader.out.write == nil {
+			return nil
+		}
+		if reader.out.inWords {
+			reader.out.words = make([]uint64, 0, rows)
+		}
+		for g := 0; g < len(groups) && err == nil; g++ {
 			err = reader.readChunk(data, &groups[g].Columns[i].MetaData, int(groups[g].NumRows))
 		}
-		for reader.write == nil && len(reader.out.ends) < rows {
-			reader.out.text = append(reader.out.text, ',')
-			reader.out.end()
-		}
-		if columns[i] = reader.out; err == nil && len(reader.out.ends) != rows {
+		if err == nil && reader.out.len() != rows {
 			err = errPage
 		}
 		return err
@@ -83,7 +82,7 @@ func openParquet(data []byte) (sheets []*Sheet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return []*Sheet{{Format: Parquet, Separator: ',', Text: joinColumns(endRow(names), columns, rows)}}, nil
+	return []*Sheet{{Format: Parquet, Separator: ',', columns: table}}, nil
 }
 
 // onEveryCore runs work for each index, and returns the error of the first that has one.
@@ -95,30 +94,6 @@ func onEveryCore(n int, work func(i int) error) error {
 		group.Go(func() error { failures[i] = work(i); return nil })
 	}
 	return cmp.Or(group.Wait(), cmp.Or(failures...))
-}
-
-// joinColumns returns a first line, and then the columns' cells row by row.
-func joinColumns(first []byte, columns []cells, rows int) []byte {
-	offset := func(row int) int {
-		at := len(first)
-		for i := range columns {
-			at += columns[i].start(row)
-		}
-		return at
-	}
-	text := make([]byte, offset(rows))
-	copy(text, first)
-	_ = onEveryCore((rows+joinedRows-1)/joinedRows, func(part int) error { // Copying cannot fail.
-		at := offset(part * joinedRows)
-		for row := part * joinedRows; row < min((part+1)*joinedRows, rows); row++ {
-			for i := range columns {
-				at += copy(text[at:], columns[i].at(row))
-			}
-			text[at-1] = '\n'
-		}
-		return nil
-	})
-	return text
 }
 
 // pandasZones returns the time zone that pandas noted for each column. Parquet

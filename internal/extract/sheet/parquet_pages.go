@@ -25,15 +25,16 @@ var errPage = errors.New("a page does not hold what its header declares")
 // columnReader turns one column's pages into cells. It stands in for the
 // library's page reader, which unpacks and decodes without any bound.
 type columnReader struct {
-	kind  parquet.Type
-	write valueWriter
+	kind parquet.Type
+	out  *column
 	// present is the definition level of a value that is not null.
 	present int
 	// unpacked bounds the pages, and text the cells made of them.
 	unpacked, text *budget
 
-	out, dictionary, decoded cells
-	buffer                   []byte
+	dictionary, decoded column
+	indexes             []int32
+	buffer, values      []byte
 }
 
 // readChunk appends the cells of a row group.
@@ -111,9 +112,10 @@ func (c *columnReader) appendValues(encoding format.Encoding, page, levels []byt
 		}
 		if encoding == format.PlainDictionary || encoding == format.RLEDictionary {
 			source = &c.dictionary
-			if indexes, err = parquet.RLEDictionary.DecodeInt32(nil, page); len(indexes) < values {
+			if c.indexes, err = parquet.RLEDictionary.DecodeInt32(c.indexes, page); len(c.indexes) < values {
 				return errPage
 			}
+			indexes = c.indexes
 		} else {
 			err = c.decode(source, encoding, page, values)
 		}
@@ -121,25 +123,23 @@ func (c *columnReader) appendValues(encoding format.Encoding, page, levels []byt
 	if err != nil {
 		return err
 	}
+	if c.out.inWords && indexes == nil && values == count && count > 0 {
+		c.out.words = append(c.out.words, source.words...)
+		return nil
+	}
 	// The size is known before anything is copied, as one long value can fill any number of cells.
-	size := count - values
-	for k := range values {
-		size += len(source.at(pick(indexes, k)))
+	for k := 0; k < values && !c.out.inWords && err == nil; k++ {
+		err = c.text.spend(len(source.text.at(pick(indexes, k))))
 	}
-	if err := c.text.spend(size); err != nil {
-		return err
-	}
-	c.out.reserve(size, count)
-	for i, k := 0, 0; i < count; i++ {
+	for i, k := 0, 0; i < count && err == nil; i++ {
 		if values < count && levels[i] != byte(c.present) {
-			c.out.text = append(c.out.text, ',')
+			c.out.addNull()
 		} else {
-			c.out.text = append(c.out.text, source.at(pick(indexes, k))...)
+			c.out.addFrom(source, pick(indexes, k))
 			k++
 		}
-		c.out.end()
 	}
-	return nil
+	return err
 }
 
 func pick(indexes []int32, k int) int {
@@ -149,25 +149,41 @@ func pick(indexes []int32, k int) int {
 	return int(indexes[k])
 }
 
-// decode replaces some cells with the first count values of a page.
-func (c *columnReader) decode(into *cells, encoding format.Encoding, page []byte, count int) error {
-	values, err := c.kind.Decode(c.kind.NewValues(nil, nil), page, parquet.LookupEncoding(encoding))
+// decode replaces a column's values with the first count of a page.
+func (c *columnReader) decode(into *column, encoding format.Encoding, page []byte, count int) error {
+	values, err := c.kind.Decode(c.kind.NewValues(c.values[:0], nil), page, parquet.LookupEncoding(encoding))
 	if err != nil {
 		return err
 	}
-	into.text, into.ends = into.text[:0], into.ends[:0]
+	c.values, _ = values.Data()
+	into.words, into.text.text, into.text.ends = into.words[:0], into.text.text[:0], into.text.ends[:0]
+	if c.out.inWords {
+		size := c.kind.Length() / 8
+		if count < 0 || len(c.values) < count*size {
+			return errPage
+		}
+		into.words = slices.Grow(into.words, count)[:count]
+		for i := range into.words {
+			if size == wordBytes {
+				into.words[i] = binary.NativeEndian.Uint64(c.values[i*size:])
+			} else {
+				into.words[i] = uint64(int32(binary.NativeEndian.Uint32(c.values[i*size:])))
+			}
+		}
+		return nil
+	}
 	reader := c.kind.NewPage(0, count, values).Values()
 	var batch [256]parquet.Value
-	for len(into.ends) < count {
-		n, err := reader.ReadValues(batch[:min(len(batch), count-len(into.ends))])
+	for into.len() < count {
+		n, err := reader.ReadValues(batch[:min(len(batch), count-into.len())])
 		if n == 0 {
 			return errors.Join(errPage, err)
 		}
 		for _, value := range batch[:n] {
-			into.text = append(c.write(into.text, value), ',')
-			into.end()
+			into.text.text = c.out.write(into.text.text, value)
+			into.text.end()
 		}
-		if len(into.text) > c.text.limit {
+		if len(into.text.text)+wordBytes*into.len() > c.text.limit {
 			return tooLarge(c.text.limit)
 		}
 	}

@@ -1,8 +1,7 @@
 package sheet
 
 import (
-	"bytes"
-	"math"
+	"cmp"
 	"math/big"
 	"strconv"
 	"time"
@@ -14,46 +13,71 @@ import (
 // valueWriter appends a value that is not null as a cell's text.
 type valueWriter func(dst []byte, v parquet.Value) []byte
 
-func writerOf(t parquet.Type, zone *time.Location) valueWriter {
-	if zone == nil {
-		zone = time.UTC
-	}
+// valueFormat says what a column's values are. The zero value is that of a column left empty.
+type valueFormat struct {
+	kind  parquet.Kind
+	write valueWriter
+	// inWords is true if a value fits 64 bits, and isWhole if those are a plain signed number.
+	inWords, isWhole bool
+	// stamp reads the bits of a date or a time, and is nil for other values.
+	stamp func(value int64) Stamp
+}
+
+func formatOf(t parquet.Type, zone *time.Location) valueFormat {
+	kind := t.Kind()
+	isInteger := kind == parquet.Int32 || kind == parquet.Int64
+	f := valueFormat{kind: kind, write: appendPlain, inWords: isInteger || kind == parquet.Float || kind == parquet.Double}
 	var logical format.LogicalTypeValue
 	if l := t.LogicalType(); l != nil {
 		logical = l.Value
 	}
+	if l, ok := logical.(*format.DecimalType); ok {
+		f.write = func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, v, int(l.Scale)) }
+		return f
+	}
+	if !isInteger {
+		return f
+	}
 	switch l := logical.(type) {
 	case *format.DateType:
-		return func(dst []byte, v parquet.Value) []byte {
-			return bytes.TrimSuffix(appendWall(dst, time.Unix(int64(v.Int32())*daySeconds, 0)), []byte("T00:00:00"))
-		}
+		f.setTime(func(days int64) time.Time { return time.Unix(days*daySeconds, 0).UTC() }, DayOnly)
 	case *format.TimestampType:
 		if l.IsAdjustedToUTC {
-			return timeWriter(l.Unit.Value.Duration(), func(dst []byte, at time.Time) []byte {
-				return at.In(zone).AppendFormat(dst, time.RFC3339Nano)
-			})
+			f.setTime(timeIn(l.Unit.Value.Duration(), cmp.Or(zone, time.UTC)), ZonedTime)
+		} else {
+			f.setTime(timeIn(l.Unit.Value.Duration(), time.UTC), WallTime)
 		}
-		return timeWriter(l.Unit.Value.Duration(), appendWall)
 	case *format.TimeType:
-		return timeWriter(l.Unit.Value.Duration(), func(dst []byte, at time.Time) []byte { return at.UTC().AppendFormat(dst, time.TimeOnly) })
-	case *format.DecimalType:
-		return func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, v, int(l.Scale)) }
+		at := timeIn(l.Unit.Value.Duration(), time.UTC)
+		f.write = func(dst []byte, v parquet.Value) []byte { return at(whole(v)).AppendFormat(dst, time.TimeOnly) }
 	case *format.IntType:
-		if !l.IsSigned && l.BitWidth == 64 {
-			return func(dst []byte, v parquet.Value) []byte { return strconv.AppendUint(dst, v.Uint64(), 10) }
+		if f.isWhole = l.IsSigned; !l.IsSigned && kind == parquet.Int64 {
+			f.write = func(dst []byte, v parquet.Value) []byte { return strconv.AppendUint(dst, v.Uint64(), 10) }
 		} else if !l.IsSigned {
-			return func(dst []byte, v parquet.Value) []byte { return strconv.AppendUint(dst, uint64(v.Uint32()), 10) }
+			f.write = func(dst []byte, v parquet.Value) []byte { return strconv.AppendUint(dst, uint64(v.Uint32()), 10) }
 		}
+	default:
+		f.isWhole = true
 	}
-	return appendPlain
+	return f
 }
 
-func timeWriter(unit time.Duration, write func([]byte, time.Time) []byte) valueWriter {
-	perSecond := int64(time.Second / unit)
-	return func(dst []byte, v parquet.Value) []byte {
-		n := whole(v)
-		return write(dst, time.Unix(n/perSecond, n%perSecond*int64(unit)))
+var layouts = [...]string{DayOnly: time.DateOnly, WallTime: "2006-01-02T15:04:05.999999999", ZonedTime: time.RFC3339Nano}
+
+func (f *valueFormat) setTime(at func(int64) time.Time, kind StampKind) {
+	f.write = func(dst []byte, v parquet.Value) []byte { return at(whole(v)).AppendFormat(dst, layouts[kind]) }
+	f.stamp = func(value int64) Stamp {
+		moment := at(value)
+		_, offset := moment.Zone()
+		// A written offset has whole minutes only.
+		return Stamp{Local: moment.Unix() + int64(offset), Offset: int32(offset / 60 * 60), Kind: kind}
 	}
+}
+
+// timeIn returns what reads a count of some unit since 1970.
+func timeIn(unit time.Duration, zone *time.Location) func(int64) time.Time {
+	perSecond := int64(time.Second / unit)
+	return func(n int64) time.Time { return time.Unix(n/perSecond, n%perSecond*int64(unit)).In(zone) }
 }
 
 func whole(v parquet.Value) int64 {
@@ -72,15 +96,15 @@ func appendPlain(dst []byte, v parquet.Value) []byte {
 	case parquet.Float:
 		return strconv.AppendFloat(dst, float64(v.Float()), 'f', -1, 32)
 	case parquet.Double:
-		return appendDouble(dst, v.Double())
+		return strconv.AppendFloat(dst, v.Double(), 'f', -1, 64)
 	case parquet.Int96:
 		// Spark's timestamp is the nanoseconds into a Julian day, then that day.
 		const julianDayOf1970 = 2440588
 		words := v.Int96()
 		day := (int64(words[2]) - julianDayOf1970) * daySeconds
-		return appendWall(dst, time.Unix(day, int64(words[1])<<32|int64(words[0])))
+		return time.Unix(day, int64(words[1])<<32|int64(words[0])).UTC().AppendFormat(dst, layouts[WallTime])
 	}
-	return appendText(dst, v.ByteArray())
+	return append(dst, asCell(v.ByteArray())...)
 }
 
 // appendDecimal appends a decimal as its digits and an exponent, which loses nothing.
@@ -100,28 +124,4 @@ func appendDecimal(dst []byte, v parquet.Value, scale int) []byte {
 		dst = digits.Append(dst, 10)
 	}
 	return strconv.AppendInt(append(dst, 'e'), int64(-scale), 10)
-}
-
-// appendWall appends a time without an offset. RFC 3339 is the layout that the time package writes fastest.
-func appendWall(dst []byte, at time.Time) []byte {
-	return bytes.TrimSuffix(at.UTC().AppendFormat(dst, time.RFC3339Nano), []byte("Z"))
-}
-
-// appendDouble appends the shortest decimal that reads back as the value. Most
-// prices have few places, and those are written faster as whole millionths.
-func appendDouble(dst []byte, value float64) []byte {
-	const million = 1_000_000
-	if !(value >= 1 && value < 1e9) {
-		return strconv.AppendFloat(dst, value, 'f', -1, 64)
-	}
-	millionths := math.RoundToEven(value * million)
-	if millionths/million != value {
-		return strconv.AppendFloat(dst, value, 'f', -1, 64)
-	}
-	dst = strconv.AppendInt(dst, int64(millionths), 10)
-	point := len(dst) - 6
-	dst = append(dst, 0)
-	copy(dst[point+1:], dst[point:])
-	dst[point] = '.'
-	return bytes.TrimSuffix(bytes.TrimRight(dst, "0"), []byte("."))
 }

@@ -18,6 +18,8 @@ const (
 	PlainNumber
 	// PlainStamp is an ISO 8601 date or time.
 	PlainStamp
+	// PlainUnused is like PlainText, but its cell need not be set.
+	PlainUnused
 )
 
 // NextPlain reads the next row in one pass if it has exactly these fields,
@@ -25,6 +27,9 @@ const (
 // column's index, and sets Line and the Cells of text. Otherwise it returns
 // false having read nothing, and Next reads that row.
 func (r *Rows) NextPlain(fields []Field, mark Mark, numbers []float64) (stamp Stamp, ok bool) {
+	if r.sheet.columns != nil {
+		return r.plainOfColumns(fields, mark, numbers)
+	}
 	text, separator, i := r.text, r.sheet.Separator, r.pos
 	if r.shown != nil || separator == ' ' || separator == byte(mark) {
 		return stamp, false

@@ -22,6 +22,8 @@ type Rows struct {
 	text     []byte
 	pos      int
 	nextLine int
+	// end is the row after the last, in a sheet held by column.
+	end int
 	// plainStart is where the row that NextPlain read last begins.
 	plainStart int
 	spans      [][2]int
@@ -33,6 +35,9 @@ type Rows struct {
 // Rows returns a scanner before the first row.
 func (s *Sheet) Rows() *Rows {
 	r := &Rows{sheet: s, text: s.Text, nextLine: 1}
+	if s.columns != nil {
+		r.end = s.columns.rows + 1
+	}
 	if s.shown != nil {
 		r.shown = (&Sheet{Format: s.Format, Separator: s.Separator, Text: s.shown}).Rows()
 	}
@@ -41,7 +46,7 @@ func (s *Sheet) Rows() *Rows {
 
 // Clone returns a scanner of the rows that r has yet to read.
 func (r *Rows) Clone() *Rows {
-	c := &Rows{sheet: r.sheet, text: r.text, pos: r.pos, nextLine: r.nextLine}
+	c := &Rows{sheet: r.sheet, text: r.text, pos: r.pos, end: r.end, nextLine: r.nextLine}
 	if r.shown != nil {
 		c.shown = r.shown.Clone()
 	}
@@ -53,6 +58,9 @@ func (r *Rows) Err() error { return r.err }
 
 // Next reads the next row, and reports whether there is one. An empty line is a row of one empty cell.
 func (r *Rows) Next() bool {
+	if r.sheet.columns != nil {
+		return r.nextOfColumns()
+	}
 	if r.pos >= len(r.text) || r.err != nil {
 		return false
 	}
@@ -172,7 +180,13 @@ func (r *Rows) Shown(i int) []byte {
 }
 
 // Span returns where cell i of the current row lies in the sheet's Text, inside any quotes.
-func (r *Rows) Span(i int) (start, end int) { return r.spans[i][0], r.spans[i][1] }
+// Both are 0 for Parquet, which has no Text.
+func (r *Rows) Span(i int) (start, end int) {
+	if r.sheet.columns != nil {
+		return 0, 0
+	}
+	return r.spans[i][0], r.spans[i][1]
+}
 
 // Name returns the spreadsheet name of cell i of the current row, such as "C7".
 func (r *Rows) Name(i int) string {
@@ -203,6 +217,9 @@ type Part struct {
 // Split shares the unread rows among scanners of about size bytes each, which
 // may run side by side. Text with a quote stays whole, as its line ends may lie inside cells.
 func (r *Rows) Split(size int) []Part {
+	if r.sheet.columns != nil {
+		return r.splitColumns(size)
+	}
 	if r.shown != nil || bytes.IndexByte(r.text[r.pos:], '"') >= 0 {
 		size = len(r.text)
 	}

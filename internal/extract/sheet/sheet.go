@@ -1,7 +1,8 @@
 // Package sheet reads CSV, TSV, xlsx and Parquet as rows of cells, and the
 // numbers and dates in those cells as people write them.
 //
-// Every format becomes delimited UTF-8 text, so one scanner serves them all.
+// One scanner serves every format. A workbook becomes delimited UTF-8 text, and
+// Parquet stays in columns, whose values become text only when asked for.
 package sheet
 
 import (
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	// MaxBytes bounds a file, and the text that a Parquet file expands to.
+	// MaxBytes bounds a file, and what a Parquet file expands to.
 	MaxBytes = 1 << 30
 	// MaxWorkbookBytes bounds the unzipped parts of an xlsx file, and the text of its cells.
 	MaxWorkbookBytes = 512 << 20
@@ -52,11 +53,12 @@ type Sheet struct {
 	Separator byte
 	// Text is the sheet as UTF-8. For a delimited file in UTF-8 it is the
 	// file's own bytes, less any byte-order mark. A workbook's numbers and dates
-	// appear as stored, a cell merged downwards in each of its rows, and
-	// Parquet's dates as ISO 8601.
+	// appear as stored, and a cell merged downwards in each of its rows. Parquet
+	// has no Text; the cells of its dates are ISO 8601.
 	Text []byte
 
-	shown []byte
+	shown   []byte
+	columns *columns
 }
 
 // Open returns the sheets of a file, whose format it tells from the content.

@@ -165,7 +165,7 @@ func TestDamagedParquetIsRefusedOrRead(t *testing.T) {
 		if err := parquet.Write(&file, make([]row, 500), parquet.Compression(codec)); err != nil {
 			t.Fatal(err)
 		}
-		if got := bytes.Count(open(t, file.Bytes())[0].Text, []byte("0\n")); got != 500 {
+		if got := strings.Count(dump(open(t, file.Bytes())[0].Rows()), ":0"); got != 500 {
 			t.Errorf("%s: %d rows", codec, got)
 		}
 		for i := 4; i < 140; i++ {

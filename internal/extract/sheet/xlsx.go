@@ -27,7 +27,8 @@ type workbook struct {
 	parts map[string]*zip.File
 	// unpacked bounds the parts, and text the cells made of them.
 	unpacked, text *budget
-	shared         cells
+	// shared has the shared strings, as appendCell writes them.
+	shared cells
 }
 
 func openWorkbook(data []byte, options Options) (sheets []*Sheet, err error) {

@@ -27,7 +27,12 @@ func (r *reader) newPlainReader() *plainReader {
 	if len(t.groups) > 1 || (slices.Contains(t.marks[:], sheet.Comma) && slices.Contains(t.marks[:], sheet.Point)) {
 		return nil
 	}
-	p := &plainReader{reader: r, fields: make([]sheet.Field, t.width), numbers: make([]float64, t.width)}
+	p := &plainReader{reader: r, fields: slices.Repeat([]sheet.Field{sheet.PlainUnused}, t.width), numbers: make([]float64, t.width)}
+	for _, i := range []int{t.clock, t.symbol, t.series, t.currency} {
+		if i != absent {
+			p.fields[i] = sheet.PlainText
+		}
+	}
 	for kept, i := range t.groups[0].columns {
 		if i != absent {
 			p.fields[i], p.moves = sheet.PlainNumber, append(p.moves, move{i, r.values[kept]})

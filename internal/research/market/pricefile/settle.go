@@ -3,6 +3,7 @@ package pricefile
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"assay/internal/extract/sheet"
 	"assay/internal/platform/fault"
@@ -59,11 +60,16 @@ func (t *table) settleMark(columns []int) (sheet.Mark, error) {
 		return t.options.DecimalMark, nil
 	}
 	// Between commas, a decimal comma would need quotes.
-	if t.sheet.Separator == ',' && bytes.IndexByte(t.sheet.Text, '"') < 0 {
+	if t.sheet.Format != sheet.Parquet && t.sheet.Separator == ',' && bytes.IndexByte(t.sheet.Text, '"') < 0 {
 		return sheet.Point, nil
 	}
 	var own, others sheet.NumberColumn
+	// Parquet's numbers are written with a point, unless a column's start shows it to be text with commas.
+	typed := func() bool { return t.sheet.Format == sheet.Parquet && !strings.Contains(own.Doubt, ",") }
 	for rows := t.body.Clone(); own.Mark == 0 && rows.Next(); {
+		if rows.Line > maxPreambleRows && typed() {
+			break
+		}
 		for _, i := range columns {
 			own.Observe(rows.Cell(i), rows.Line)
 		}
@@ -72,6 +78,9 @@ func (t *table) settleMark(columns []int) (sheet.Mark, error) {
 				others.Observe(bytes.TrimSuffix(cell, []byte("%")), rows.Line)
 			}
 		}
+	}
+	if typed() {
+		return cmp.Or(own.Mark, sheet.Point), nil
 	}
 	if own.Mark != 0 || own.Doubt == "" {
 		return cmp.Or(own.Mark, others.Mark, sheet.Point), nil
