@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 	smallTrail = 1000
 	largeTrail = 1_000_000
 	// auditRounds is small because each query adds an event to the small trail.
-	auditRounds = 21
+	auditRounds = 15
 	// auditPage is the events asked for, which both trails have for every filter but a request's id.
 	auditPage = rareEvents / 2
 )
@@ -74,27 +76,41 @@ func (c client) events(ctx context.Context, want int, filters ...string) (float6
 }
 
 func timeAudit(ctx context.Context, l *lab) (rows []row, err error) {
+	// Each database has a large trail and then a small one.
+	var trails []*trail
 	for _, db := range l.databases() {
-		more, err := compareTrails(ctx, l, db)
+		for _, events := range []int{max(smallTrail, int(largeTrail*l.scale)), smallTrail} {
+			t, err := l.newTrail(ctx, db, events)
+			if err != nil {
+				return nil, err
+			}
+			trails = append(trails, t)
+		}
+	}
+	// Filling takes most of the case's time, so the trails are filled side by side.
+	group, filling := errgroup.WithContext(ctx)
+	for _, t := range trails {
+		group.Go(func() error { return t.fill(filling) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, fmt.Errorf("fill the audit trail: %w", err)
+	}
+	for i, db := range l.databases() {
+		more, err := l.compareTrails(ctx, db, trails[2*i], trails[2*i+1])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", db, err)
-		}
-		if err := l.tidy(); err != nil {
-			return nil, err
 		}
 		rows = append(rows, more...)
 	}
 	return rows, nil
 }
 
-func compareTrails(ctx context.Context, l *lab, db database) (rows []row, err error) {
-	large, err := l.newTrail(ctx, db, max(smallTrail, int(largeTrail*l.scale)))
-	if err != nil {
-		return nil, err
-	}
-	small, err := l.newTrail(ctx, db, smallTrail)
-	if err != nil {
-		return nil, err
+func (l *lab) compareTrails(ctx context.Context, db database, large, small *trail) (rows []row, err error) {
+	for _, t := range []*trail{large, small} {
+		if err := t.serve(ctx); err != nil {
+			return nil, err
+		}
+		defer t.admin.stop()
 	}
 	against := fmt.Sprint(smallTrail, " events")
 	for _, query := range auditQueries {

@@ -9,23 +9,26 @@ import (
 	"strings"
 )
 
-const (
-	// growth is how many times the usual size the large workspace is.
-	growth = 10
-	// verbRounds is the timed calls of a verb on one surface at one size.
-	verbRounds = 5
-)
+// growth is how many times the usual size the large workspace is.
+const growth = 10
 
-// A verb whose job grows with the workspace may slow as much. Any other has only a margin for noise.
+// job says how a verb's time may depend on the workspace's size, and how often it is called to find out.
+type job struct {
+	target target
+	rounds int
+}
+
+// A job that grows with the workspace may slow as much. Any other has only a
+// margin for noise, and is so short that it needs more rounds.
 var (
-	grows = atMost(growth)
-	flat  = atMost(2)
+	grows = job{atMost(growth), 5}
+	flat  = job{atMost(2), 15}
 )
 
 // verbCall is a verb as an agent might call it.
 type verbCall struct {
 	verb, note string
-	target     target
+	job        job
 	// args may make calls of its own, which are not timed.
 	args func(context.Context, *desk) (object, error)
 	// runs says that the reply must be that of a run which succeeded.
@@ -45,36 +48,36 @@ var (
 
 // verbCalls lists reads before writes, which make the workspace larger.
 var verbCalls = []verbCall{
-	{verb: "list_sessions", target: flat, args: onePage},
-	{verb: "list_strategies", target: flat, args: onePage},
-	{verb: "list_runs", target: flat, args: onePage},
-	{verb: "list_workspaces", target: flat, args: onePage},
-	{verb: "get_usage", target: grows, args: nothing},
-	{verb: "session_context", target: grows, args: nothing},
-	{verb: "market_get_ohlcv", target: flat, args: given(func(*desk) object { return object{"symbol": "S0"} })},
-	{verb: "get_strategy", target: flat, args: given(func(*desk) object { return object{"name": "S0"} })},
-	{verb: "get_run", target: flat, args: theRun},
-	{verb: "subscribe_run", target: flat, args: theRun},
-	{verb: "cancel_run", note: "finished", target: flat, args: theRun},
-	{verb: "get_dataset", note: "equity, sorted", target: grows, args: given(func(d *desk) object {
+	{verb: "list_sessions", job: flat, args: onePage},
+	{verb: "list_strategies", job: flat, args: onePage},
+	{verb: "list_runs", job: flat, args: onePage},
+	{verb: "list_workspaces", job: flat, args: onePage},
+	{verb: "get_usage", job: grows, args: nothing},
+	{verb: "session_context", job: grows, args: nothing},
+	{verb: "market_get_ohlcv", job: flat, args: given(func(*desk) object { return object{"symbol": "S0"} })},
+	{verb: "get_strategy", job: flat, args: given(func(*desk) object { return object{"name": "S0"} })},
+	{verb: "get_run", job: flat, args: theRun},
+	{verb: "subscribe_run", job: flat, args: theRun},
+	{verb: "cancel_run", note: "finished", job: flat, args: theRun},
+	{verb: "get_dataset", note: "equity, sorted", job: grows, args: given(func(d *desk) object {
 		return object{"dataset_id": d.run.Datasets.Equity, "sort": "equity"}
 	})},
-	{verb: "get_artifact", note: "first time", target: grows, args: func(ctx context.Context, d *desk) (object, error) {
+	{verb: "get_artifact", note: "first time", job: grows, args: func(ctx context.Context, d *desk) (object, error) {
 		run, err := decode[backtestReply](succeeded(d.rest(ctx, "backtest_run", object{"spec": d.newSpec()})))
 		return object{"run_id": run.RunID}, err
 	}},
-	{verb: "propose_strategy", target: flat, args: given(func(d *desk) object { return object{"spec": d.newSpec()} })},
-	{verb: "backtest_run", target: grows, runs: true, args: given(func(d *desk) object { return object{"spec": d.newSpec()} })},
-	{verb: "backtest_sweep", note: "100 cells", target: grows, runs: true, args: given(func(d *desk) object {
+	{verb: "propose_strategy", job: flat, args: given(func(d *desk) object { return object{"spec": d.newSpec()} })},
+	{verb: "backtest_run", job: grows, runs: true, args: given(func(d *desk) object { return object{"spec": d.newSpec()} })},
+	{verb: "backtest_sweep", note: "100 cells", job: grows, runs: true, args: given(func(d *desk) object {
 		return object{"spec": d.newSpec(), "grid": object{"fast": span(2, 20, 2), "slow": span(30, 120, 10)}}
 	})},
-	{verb: "import_bars", target: grows, args: given((*desk).newPrices)},
-	{verb: "delete_bars", target: flat, args: func(ctx context.Context, d *desk) (object, error) {
+	{verb: "import_bars", job: grows, args: given((*desk).newPrices)},
+	{verb: "delete_bars", job: flat, args: func(ctx context.Context, d *desk) (object, error) {
 		prices := d.newPrices()
 		_, err := d.rest(ctx, "import_bars", prices)
 		return object{"symbol": prices["symbol"]}, err
 	}},
-	{verb: "create_workspace", target: flat, args: given(func(d *desk) object { return object{"name": fmt.Sprint("team-", d.next())} })},
+	{verb: "create_workspace", job: flat, args: given(func(d *desk) object { return object{"name": fmt.Sprint("team-", d.next())} })},
 }
 
 // surface is a way to call a verb.
@@ -116,7 +119,7 @@ func (v verbCall) time(ctx context.Context, surfaces []surface, large, usual *de
 			ours, theirs = append(ours, "–"), append(theirs, "–")
 			continue
 		}
-		seconds, err := sampleInTurn(verbRounds, v.trial(ctx, call, large), v.trial(ctx, call, usual))
+		seconds, err := sampleInTurn(v.job.rounds, v.trial(ctx, call, large), v.trial(ctx, call, usual))
 		if err != nil {
 			return row{}, err
 		}
@@ -126,7 +129,7 @@ func (v verbCall) time(ctx context.Context, surfaces []surface, large, usual *de
 	return row{
 		measure: strings.TrimSuffix("`"+v.verb+"`, "+v.note, ", "), ours: strings.Join(ours, " / ") + " ms",
 		against: "usual size", theirs: strings.Join(theirs, " / ") + " ms",
-	}.withRatio(worst, v.target), nil
+	}.withRatio(worst, v.job.target), nil
 }
 
 func (v verbCall) trial(ctx context.Context, call surface, d *desk) trial {

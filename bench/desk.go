@@ -85,8 +85,13 @@ func (d *desk) next() int {
 	return d.serial
 }
 
-// newSpec returns a strategy that the server has not seen.
-func (d *desk) newSpec() object { return crossSpec([]string{"S0"}, d.next()) }
+// newSpec returns a strategy that the server has not seen. Only its cash is
+// new, so that the work is the same however many have gone before.
+func (d *desk) newSpec() object {
+	strategy := crossSpec([]string{"S0"}, 0)
+	strategy["execution"] = execution(d.next())
+	return strategy
+}
 
 // newPrices returns the arguments that import a series which the server has not
 // seen. One more bar makes it new, so that its blob must be written.

@@ -8,13 +8,15 @@ import (
 // peerCash is the cash that the peers start with.
 const peerCash = 100_000
 
-// spec returns a strategy with the peers' costs. Each round has its own cash, so
-// that not even one cell of a sweep repeats an earlier one; round 0 has the peers'.
+// execution returns the peers' costs. Each round has its own cash, so that not
+// even one cell of a sweep repeats an earlier one; round 0 has the peers'.
+func execution(round int) object {
+	return object{"cash": peerCash + round, "cost_bps": 5, "slippage_bps": 5}
+}
+
+// spec returns a round's strategy, whose kind is "signals" or "rank".
 func spec(symbols []string, round int, params object, kind string, rules object) object {
-	return object{
-		"name": "bench", "universe": symbols, "params": params, kind: rules,
-		"execution": object{"cash": peerCash + round, "cost_bps": 5, "slippage_bps": 5},
-	}
+	return object{"name": "bench", "universe": symbols, "params": params, kind: rules, "execution": execution(round)}
 }
 
 // crossSpec buys when the 20-bar average crosses above that of about 50 bars.

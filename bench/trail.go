@@ -34,16 +34,18 @@ var trailVerbs = []string{
 	"session_context", "propose_strategy", "get_strategy", "get_artifact", "import_bars",
 }
 
-// trail is a served install with a made-up history: fifty busy keys of three
+// trail is an install with a made-up history: fifty busy keys of three
 // organisations, and a quiet team with one key, workspace and session.
 type trail struct {
+	in                                 *install
+	events                             int
 	admin, quiet                       client
 	workspace, quietWorkspace, session string
 	// middle is the event of the quiet team halfway through.
 	middle *audit.Event
 }
 
-// newTrail returns a trail of so many sealed events.
+// newTrail returns a trail that is ready to be filled with so many events.
 func (l *lab) newTrail(ctx context.Context, db database, events int) (*trail, error) {
 	paths, err := l.inputs("sweep")
 	if err != nil {
@@ -57,21 +59,20 @@ func (l *lab) newTrail(ctx context.Context, db database, events int) (*trail, er
 	if err != nil {
 		return nil, err
 	}
-	t := &trail{workspace: stored.Workspace}
-	if err := t.addQuietTeam(ctx, in); err != nil {
-		return nil, err
-	}
-	if err := t.fill(ctx, in, events); err != nil {
-		return nil, fmt.Errorf("fill the audit trail: %w", err)
-	}
-	t.admin, err = in.serve(ctx, "admin")
+	t := &trail{in: in, events: events, workspace: stored.Workspace}
+	return t, t.addQuietTeam(ctx)
+}
+
+// serve starts the server that is timed.
+func (t *trail) serve(ctx context.Context) (err error) {
+	t.admin, err = t.in.serve(ctx, "admin")
 	t.quiet.server = t.admin.server
-	return t, err
+	return err
 }
 
 // addQuietTeam creates what the queries name, on a server that has stopped before the trail is filled.
-func (t *trail) addQuietTeam(ctx context.Context, in *install) (err error) {
-	if t.quiet, err = in.serve(ctx, "analyst"); err != nil {
+func (t *trail) addQuietTeam(ctx context.Context) (err error) {
+	if t.quiet, err = t.in.serve(ctx, "analyst"); err != nil {
 		return err
 	}
 	defer t.quiet.stop()
@@ -89,8 +90,8 @@ func (t *trail) addQuietTeam(ctx context.Context, in *install) (err error) {
 }
 
 // fill stores and seals the events through the product's own code.
-func (t *trail) fill(ctx context.Context, in *install, events int) (err error) {
-	secret := in.secret
+func (t *trail) fill(ctx context.Context) (err error) {
+	in, secret := t.in, t.in.secret
 	if secret == "" {
 		if secret, err = sign.SecretFile(filepath.Join(in.dir, "secret.key")); err != nil {
 			return err
@@ -111,10 +112,10 @@ func (t *trail) fill(ctx context.Context, in *install, events int) (err error) {
 	go func() {
 		defer close(groups)
 		random, began := rand.New(rand.NewPCG(uint64(in.seed), 0)), time.Now().Add(-trailAge)
-		for first := 0; first < events; first += trailGroup {
-			group := make([]*audit.Event, min(trailGroup, events-first))
+		for first := 0; first < t.events; first += trailGroup {
+			group := make([]*audit.Event, min(trailGroup, t.events-first))
 			for i := range group {
-				group[i] = t.event(random, began, first+i, events)
+				group[i] = t.event(random, began, first+i)
 			}
 			groups <- group
 		}
@@ -139,8 +140,8 @@ func (t *trail) fill(ctx context.Context, in *install, events int) (err error) {
 const trailBar = `{"date":"2024-03-01","open":162.61,"high":165.97,"low":161.68,"close":165.47,"volume":394731},`
 
 // event makes up event number n of a trail.
-func (t *trail) event(random *rand.Rand, began time.Time, n, events int) *audit.Event {
-	e := audit.NewEvent(began.Add(trailAge / time.Duration(events) * time.Duration(n)))
+func (t *trail) event(random *rand.Rand, began time.Time, n int) *audit.Event {
+	e := audit.NewEvent(began.Add(trailAge / time.Duration(t.events) * time.Duration(n)))
 	caller := random.IntN(50)
 	e.Org, e.WorkspaceID, e.CallerKeyID = "local", audit.Optional(t.workspace), audit.Optional(fmt.Sprintf("key_%024d", caller))
 	if caller >= 20 {
@@ -157,7 +158,7 @@ func (t *trail) event(random *rand.Rand, began time.Time, n, events int) *audit.
 	} else {
 		e.SessionID = audit.Optional(fmt.Sprintf("ses_%012d%012d", n/2000, caller))
 	}
-	if gap := events / rareEvents; n%gap == 0 {
+	if gap := t.events / rareEvents; n%gap == 0 {
 		e.Org, e.WorkspaceID, e.CallerKeyID = "local", audit.Optional(t.quietWorkspace), audit.Optional(t.quiet.key.ID)
 		e.SessionID, e.Verb = audit.Optional(t.session), [...]string{commonVerb, rareVerb}[n/gap%2]
 		if n/gap == rareEvents/2 {
