@@ -163,9 +163,8 @@ func (p *Program) width() (most int) {
 	return most
 }
 
-// bind computes every scalar for a set of parameter values, and refuses a set
-// that puts a window or a setting out of range.
-func (p *Program) bind(scalars, params []float64) error {
+// fillScalars computes every scalar for a set of parameter values.
+func (p *Program) fillScalars(scalars, params []float64) {
 	for i := range p.nodes {
 		switch n := &p.nodes[i]; {
 		case n.op == opConstant:
@@ -177,6 +176,11 @@ func (p *Program) bind(scalars, params []float64) error {
 			scalars[i] = scalarArithmetic(n.op, scalars[n.args[0]], scalars[n.args[1]])
 		}
 	}
+}
+
+// bind is fillScalars, and refuses values that put a window or a setting out of range.
+func (p *Program) bind(scalars, params []float64) error {
+	p.fillScalars(scalars, params)
 	for i := range p.bounds {
 		if b := &p.bounds[i]; !b.allows(scalars[b.scalar]) {
 			faults := fault.List{b.fault(scalars[b.scalar])}

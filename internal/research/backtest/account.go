@@ -66,7 +66,8 @@ func (s *Service) succeeded(ctx context.Context, call *verb.Call, runID, kind st
 	return r, err
 }
 
-func (s *Service) rebuild(ctx context.Context, call *verb.Call, r run.Run) (_ *account, err error) {
+// recall returns an account with only what was stored: the result, the record and the spec.
+func (s *Service) recall(ctx context.Context, call *verb.Call, r run.Run) (_ *account, err error) {
 	a := &account{run: r.Summary}
 	if err := json.Unmarshal(r.Result, &a.result); err != nil {
 		return nil, err
@@ -79,6 +80,14 @@ func (s *Service) rebuild(ctx context.Context, call *verb.Call, r run.Run) (_ *a
 		return nil, err
 	}
 	a.spec = stored.Spec
+	return a, nil
+}
+
+func (s *Service) rebuild(ctx context.Context, call *verb.Call, r run.Run) (*account, error) {
+	a, err := s.recall(ctx, call, r)
+	if err != nil {
+		return nil, err
+	}
 	var input simulate.Input
 	if a.bars, input, err = s.load(ctx, call.Org, a.spec, &a.inputs, a.period, formula.Needs{}); err != nil {
 		return nil, err

@@ -57,11 +57,13 @@ type Service struct {
 	cells    *lru.Cache[string, *cells]
 	surveys  *lru.Cache[stretch, attest.Survey]
 	accounts *lru.Cache[string, *account]
+	// rerunning is held by the one verify_run that is at work.
+	rerunning chan struct{}
 }
 
 // New returns the service, and registers its kind of run, its datasets and its use of storage.
 func New(parts Parts) *Service {
-	s := &Service{parts: parts}
+	s := &Service{parts: parts, rerunning: make(chan struct{}, 1)}
 	// lru.New refuses only a size below one.
 	s.surveys, _ = lru.New[stretch, attest.Survey](cachedSurveys)
 	s.accounts, _ = lru.New[string, *account](cachedAccounts)
@@ -88,5 +90,5 @@ func New(parts Parts) *Service {
 
 // Verbs returns the verbs on backtests.
 func (s *Service) Verbs() []verb.Verb {
-	return []verb.Verb{s.runVerb(), s.sweepVerb(), s.artifactVerb(), s.downloadVerb()}
+	return []verb.Verb{s.runVerb(), s.sweepVerb(), s.rerunVerb(), s.artifactVerb(), s.downloadVerb()}
 }

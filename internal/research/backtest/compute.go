@@ -68,15 +68,17 @@ func newScope(in *inputs, p period, dates *series.Series) Scope {
 // through returns the last day of history that the result reveals.
 func (s *Scope) through() verb.Day { return verb.Day(s.End[:len(time.DateOnly)]) }
 
-// outcome is a computed backtest whose orders are already durable.
+// outcome is a computed backtest whose orders have been given to its keeper.
 type outcome struct {
 	Findings
 	curve          []Point
 	inputs, orders part
+	// strategy is the rules as they were run.
+	strategy simulate.Strategy
 }
 
 // compute runs a spec over its inputs, and measures and judges the result.
-func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, in *inputs, p period) (*outcome, error) {
+func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, in *inputs, p period, keep keeper) (*outcome, error) {
 	needs, err := content.Needs()
 	if err != nil {
 		return nil, err
@@ -90,7 +92,7 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	evidence.Strategy, evidence.Start, evidence.End = input.Strategy, input.Start, input.End
 
 	// The two runs go side by side, and so does all that follows the first.
-	out := &outcome{}
+	out := &outcome{strategy: input.Strategy}
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(task func() error) { group.Go(contained(task)) }
 	start(func() (err error) {
@@ -113,7 +115,7 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 		if err != nil {
 			return fmt.Errorf("encode inputs: %w", err)
 		}
-		kept, err := s.keep(ctx, org, described, encodeOrders(result.Orders))
+		kept, err := keep(ctx, org, described, encodeOrders(result.Orders))
 		out.inputs, out.orders = kept[0], kept[1]
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"assay/internal/platform/run"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
+	"assay/internal/research/backtest/attest"
 	"assay/internal/research/strategy"
 )
 
@@ -31,6 +32,17 @@ type record struct {
 	period period
 	inputs inputs
 	orders []simulate.Order
+}
+
+// keeper names contents by their hashes, and may store them.
+type keeper func(ctx context.Context, org string, contents ...[]byte) ([]part, error)
+
+// hashOnly is the keeper that stores nothing.
+func hashOnly(_ context.Context, _ string, contents ...[]byte) (parts []part, _ error) {
+	for _, data := range contents {
+		parts = append(parts, part{hash: blob.Hash(data)})
+	}
+	return parts, nil
 }
 
 // keep makes contents ready for a run's row, and durable if they do not fit there.
@@ -62,11 +74,11 @@ func (s *Service) fetch(ctx context.Context, org, hash string, inline []byte) ([
 	return s.parts.Blobs.Get(ctx, org, hash)
 }
 
-func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, out *outcome) error {
+func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, out *outcome, verdict attest.Status) error {
 	m, call := &out.Metrics, running.Call
 	brief, err := json.Marshal(strategy.Run{
 		RunID: running.ID, Version: j.Strategy.Version, CreatedAt: store.At(call.Now),
-		Start: out.Start, End: out.End, Verdict: string(out.Attestation.Verdict),
+		Start: out.Start, End: out.End, Verdict: string(verdict),
 		Metrics: strategy.Headline{
 			TotalReturn: m.TotalReturn, AnnualReturn: m.AnnualReturn, Sharpe: m.Sharpe, MaxDrawdown: m.MaxDrawdown,
 			FinalEquity: m.FinalEquity, Orders: m.Orders,

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"assay/internal/engine/metrics"
+	"assay/internal/engine/sweep"
 	"assay/internal/platform/access"
 	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
@@ -13,6 +15,7 @@ import (
 	"assay/internal/platform/run"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
+	"assay/internal/research/backtest/figure"
 	"assay/internal/research/strategy"
 	"assay/internal/research/strategy/spec"
 )
@@ -175,7 +178,12 @@ func (s *Service) work(ctx context.Context, running *run.Job, j *job) (run.Outco
 	if err != nil {
 		return run.Outcome{}, err
 	}
-	out, err := s.compute(ctx, call.Org, content, j.Inputs, j.Period)
+	out, err := s.compute(ctx, call.Org, content, j.Inputs, j.Period, s.keep)
+	if err != nil {
+		return run.Outcome{}, err
+	}
+	cell := sweep.Cell{Summary: metrics.Summary{Sharpe: figure.OrNaN(out.Metrics.Sharpe)}}
+	entry, err := s.tried(ctx, call, j.Inputs, &out.strategy, &out.Scope, nil, []sweep.Cell{cell})
 	if err != nil {
 		return run.Outcome{}, err
 	}
@@ -187,8 +195,12 @@ func (s *Service) work(ctx context.Context, running *run.Job, j *job) (run.Outco
 	return run.Outcome{
 		Result: result, Through: out.through(), DatasetID: result.Datasets.Orders,
 		Save: func(ctx context.Context, tx *store.Tx) error {
-			result.Ref = j.Strategy
-			return insert(ctx, tx, running, j, out)
+			trials, err := entry.Record(ctx, tx, call.AsOf)
+			if err != nil {
+				return err
+			}
+			result.Ref, result.Attestation = j.Strategy, out.Attestation.Counting(&out.Metrics.Metrics, trials)
+			return insert(ctx, tx, running, j, out, result.Attestation.Verdict)
 		},
 	}, nil
 }

@@ -5,14 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/engine/metrics"
 	"assay/internal/engine/simulate"
 	"assay/internal/engine/sweep"
 	"assay/internal/platform/access"
 	"assay/internal/platform/run"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
+	"assay/internal/research/backtest/attest"
 	"assay/internal/research/strategy/spec"
+	"assay/internal/research/trial"
 )
 
 // usualFolds is the number of folds when a walk-forward test is asked for without one.
@@ -138,18 +144,38 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, j *sweepJob) 
 	if err != nil {
 		return run.Outcome{}, err
 	}
-	kept, err := s.keep(ctx, call.Org, found.encoded)
-	if err != nil {
+	result := newSweepResult(running.ID, newScope(j.Job.Inputs, j.Job.Period, swept.Dates), j, found, swept)
+	var (
+		kept  []part
+		entry *trial.Entry
+		best  metrics.Metrics
+	)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(contained(func() (err error) {
+		if kept, err = s.keep(groupCtx, call.Org, found.encoded); err == nil && len(swept.Best) > 0 {
+			best, err = measure(groupCtx, input, options.Grid.Params(swept.Best[0]))
+		}
+		return err
+	}))
+	group.Go(contained(func() (err error) {
+		entry, err = s.tried(groupCtx, call, j.Job.Inputs, &input.Strategy, &result.Scope, options.Grid, swept.Cells)
+		return err
+	}))
+	if err := group.Wait(); err != nil {
 		return run.Outcome{}, err
 	}
-	result := newSweepResult(running.ID, newScope(j.Job.Inputs, j.Job.Period, swept.Dates), j, found, swept)
 	if err := result.seal(content, j.Job.Inputs, kept[0].hash, j.Objective); err != nil {
 		return run.Outcome{}, err
 	}
 	return run.Outcome{
 		Result: result, Through: result.through(), DatasetID: result.DatasetID,
 		Save: func(ctx context.Context, tx *store.Tx) error {
-			result.Ref = j.Job.Strategy
+			trials, err := entry.Record(ctx, tx, call.AsOf)
+			if err != nil {
+				return err
+			}
+			check, o := attest.Overfitting(&best, trials), &result.Overfitting
+			result.Ref, o.Status, o.Message, o.Trials, o.DeflatedSharpe = j.Job.Strategy, check.Status, check.Message, trials.Count, check.Value
 			if _, err := tx.Exec(ctx, `INSERT INTO sweeps (run_id, org, bytes, cells_hash, cells) VALUES ($1, $2, $3, $4, $5)`,
 				running.ID, call.Org, kept[0].size, kept[0].hash, kept[0].inline); err != nil {
 				return fmt.Errorf("insert sweep: %w", err)
@@ -157,4 +183,18 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, j *sweepJob) 
 			return nil
 		},
 	}, nil
+}
+
+// measure runs one cell again for all of its metrics, since deflating a Sharpe
+// ratio takes the skewness and kurtosis that a sweep does not keep.
+func measure(ctx context.Context, input simulate.Input, params map[string]float64) (metrics.Metrics, error) {
+	input.Strategy.Params = maps.Clone(input.Strategy.Params)
+	maps.Copy(input.Strategy.Params, params)
+	result, err := simulate.Run(ctx, input)
+	if err != nil {
+		return metrics.Metrics{}, err
+	}
+	defer result.Release()
+	report, err := result.Measure(ctx)
+	return report.Metrics, err
 }

@@ -173,7 +173,7 @@ func (p *program) printBacktest(r backtest.Reply) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(&out, "  note  %s\n", note)
 	}
-	fmt.Fprintf(&out, "\nRun          %s\nResult hash  %s\n", r.RunID, r.ResultHash)
+	fmt.Fprintf(&out, "\nTrials       %s on these prices\nRun          %s\nResult hash  %s\n", figure.Whole(float64(r.Attestation.Trials)), r.RunID, r.ResultHash)
 	fmt.Fprint(p.out, printable(out.String()))
 }
 
@@ -200,17 +200,25 @@ func (p *program) checkOut(dir string) error {
 	return nil
 }
 
+func (p *program) listFiles(ctx context.Context, runID string) (*backtest.Listing, error) {
+	var artifact backtest.Artifact
+	if err := p.callInto(ctx, request{verb: "get_artifact", arguments: map[string]string{"run_id": runID}}, &artifact); err != nil {
+		return nil, err
+	}
+	if artifact.Listing == nil {
+		return nil, errors.New("the server listed no files")
+	}
+	return artifact.Listing, nil
+}
+
 // saveBundle writes a run's eight files into a folder. They come through the
 // same link that an agent would follow, so a remote server works alike.
 func (p *program) saveBundle(ctx context.Context, runID, dir string) error {
-	var artifact backtest.Artifact
-	if err := p.callInto(ctx, request{verb: "get_artifact", arguments: map[string]string{"run_id": runID}}, &artifact); err != nil {
+	listing, err := p.listFiles(ctx, runID)
+	if err != nil {
 		return err
 	}
-	if artifact.Listing == nil {
-		return errors.New("the server listed no files")
-	}
-	download, err := p.follow(ctx, artifact.Download.URL)
+	download, err := p.follow(ctx, listing.Download.URL)
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,12 @@ type Check struct {
 
 // Attestation is every check of a run and the worst status among them.
 type Attestation struct {
-	Verdict Status  `json:"verdict"`
-	Checks  []Check `json:"checks"`
+	Verdict Status `json:"verdict"`
+	// Trials counts the distinct variants tried on the same prices when the run
+	// ended, itself included, and DeflatedSharpe discounts for them.
+	Trials         int      `json:"trials"`
+	DeflatedSharpe *float64 `json:"deflated_sharpe"`
+	Checks         []Check  `json:"checks"`
 }
 
 // Evidence is what the checks look at.
@@ -69,7 +73,7 @@ type Source struct {
 
 func (e *Evidence) universe() []Source { return e.Sources[:len(e.Result.Symbols)] }
 
-// Judge runs every check.
+// Judge runs every check that needs only the run itself. Counting adds the last.
 func Judge(e *Evidence) Attestation {
 	risk, peaks := e.Strategy.Risk, e.Result.Peaks
 	a := Attestation{Verdict: Pass, Checks: []Check{
@@ -82,11 +86,16 @@ func Judge(e *Evidence) Attestation {
 		e.priceLevel(), e.trades(), e.volume(), e.costs(), e.benchmark(),
 	}}
 	for _, c := range a.Checks {
-		if c.Status == Fail || (c.Status == Warn && a.Verdict == Pass) {
-			a.Verdict = c.Status
-		}
+		a.Verdict = worse(a.Verdict, c.Status)
 	}
 	return a
+}
+
+func worse(a, b Status) Status {
+	if a == Fail || b == Pass {
+		return a
+	}
+	return b
 }
 
 // check builds a Check. A value that is not finite is undefined.

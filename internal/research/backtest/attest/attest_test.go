@@ -11,6 +11,7 @@ import (
 	"assay/internal/engine/metrics"
 	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
+	"assay/internal/research/backtest/figure"
 )
 
 var firstDay = time.Date(2021, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -19,9 +19,9 @@ import (
 )
 
 // keyOf returns a key, and a judge that trusts it alone.
-func keyOf(seed byte) (ed25519.PrivateKey, func(ed25519.PublicKey) (bool, error)) {
+func keyOf(seed byte) (ed25519.PrivateKey, func(ed25519.PublicKey, string) (bool, error)) {
 	key := ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed}, ed25519.SeedSize))
-	return key, func(k ed25519.PublicKey) (bool, error) { return k.Equal(key.Public()), nil }
+	return key, func(k ed25519.PublicKey, _ string) (bool, error) { return k.Equal(key.Public()), nil }
 }
 
 func sealed(t *testing.T, key ed25519.PrivateKey) *Bundle {

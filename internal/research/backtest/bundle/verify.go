@@ -28,7 +28,7 @@ var litter = []string{".DS_Store", "Thumbs.db", "__MACOSX"}
 // Verify checks that a folder holds exactly the eight files, unchanged since a
 // trusted key signed them. A folder that holds nothing but the bundle's
 // own folder, as re-zipping leaves it, is looked into.
-func Verify(folder fs.FS, trusts func(ed25519.PublicKey) (bool, error)) (*Manifest, error) {
+func Verify(folder fs.FS, trusts func(key ed25519.PublicKey, runID string) (bool, error)) (*Manifest, error) {
 	entries, err := list(folder)
 	if err == nil && len(entries) == 1 && entries[0].IsDir() {
 		if folder, err = fs.Sub(folder, entries[0].Name()); err == nil {
@@ -65,7 +65,7 @@ func Verify(folder fs.FS, trusts func(ed25519.PublicKey) (bool, error)) (*Manife
 	if len(problems) > 0 {
 		return nil, altered(problems)
 	}
-	trusted, err := trusts(key)
+	trusted, err := trusts(key, manifest.RunID)
 	if err != nil {
 		return nil, err
 	}
