@@ -113,7 +113,8 @@ func (r *Rows) plainOfColumns(fields []Field, mark Mark, numbers []float64) (sta
 			stamp = c.stamp(int64(c.words[row]))
 			ok = stamp.Local >= firstSecond && stamp.Local < endSecond
 		default:
-			cell, n := c.cell(row, &r.unquoted), 0
+			var n int
+			cell := c.cell(row, &r.unquoted)
 			stamp, n = plainStamp(cell)
 			ok = n > 0 && n == len(cell)
 		}

@@ -164,7 +164,7 @@ func checkValues(encoding format.Encoding, data []byte, count int, room *budget)
 	switch encoding {
 	case format.Plain, format.ByteStreamSplit:
 		return nil
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.RLEDictionary:
 		return checkRuns(data[1:], int(data[0]), count)
 	case format.DeltaBinaryPacked, format.DeltaLengthByteArray:
 		_, err := skipDeltas(data, count)

@@ -104,13 +104,16 @@ func (c *columnReader) readPage(header *format.PageHeader, codec format.Compress
 
 // appendValues appends count cells, of which those that the levels do not mark as null are the page's values.
 func (c *columnReader) appendValues(encoding format.Encoding, page, levels []byte, count, values int) (err error) {
+	if encoding == format.PlainDictionary { //nolint:staticcheck // Files of Parquet 1.0 call the same encoding by this name.
+		encoding = format.RLEDictionary
+	}
 	source := &c.decoded
 	var indexes []int32
 	if values > 0 {
 		if err := checkValues(encoding, page, values, c.unpacked); err != nil {
 			return err
 		}
-		if encoding == format.PlainDictionary || encoding == format.RLEDictionary {
+		if encoding == format.RLEDictionary {
 			source = &c.dictionary
 			if c.indexes, err = parquet.RLEDictionary.DecodeInt32(c.indexes, page); len(c.indexes) < values {
 				return errPage

@@ -203,11 +203,12 @@ func volumes(r *records, scale int) ([]float64, error) {
 		return slices.Repeat([]float64{math.NaN()}, len(r.stamps)), nil
 	}
 	for i, volume := range column {
-		if volume == -1 {
+		switch {
+		case volume == -1:
 			column[i] = math.NaN()
-		} else if volume < 0 {
+		case volume < 0:
 			return nil, badLine(int(r.lines[i]), "the volume is %v, and cannot be below zero.", volume)
-		} else if scale != 0 && volume > 0 {
+		case scale != 0 && volume > 0:
 			column[i] = shifted(volume, scale)
 		}
 	}

@@ -221,14 +221,15 @@ func (t *table) groupOf(columns []column, header row, unknown int) (group, error
 	}
 	t.adjustedByDefault = fold(header.cell(at[splitRole])) == "stocksplits"
 	// Three unknown names beside a close are more likely an open, a high and a low than not.
-	if closeOnly && at[closeRole] != absent && unknown < 3 {
+	// Beside any, a lone C is as likely a ticker as a close.
+	if closeOnly && at[closeRole] != absent && unknown < 3 && (unknown == 0 || len(header.cell(at[closeRole])) > 1) {
 		at[openRole], at[highRole], at[lowRole] = at[closeRole], at[closeRole], at[closeRole]
 		t.note(closeOnlyNote)
 	}
 	for r := range adjCloseRole {
 		if at[r] == absent {
 			return g, fault.Invalid("missing_column", "Line %d: none of the columns %s is the %s. "+
-				"Head the prices open, high, low and close, or give the close alone.%s",
+				"Head the prices open, high, low and close, give the close alone, or head each close by its ticker in capitals.%s",
 				header.line, fault.Quote(strings.Join(header.cells, ", ")), roleNames[r], encodingRemark(header)).With("line", header.line)
 		}
 	}

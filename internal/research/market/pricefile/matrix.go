@@ -39,12 +39,18 @@ func (t *table) matrix(header row) []column {
 	if len(rows) == 0 {
 		return nil
 	}
-	date, _ := t.firstDate(rows[0])
-	if date == absent || filled(header.cells[min(date+1, len(header.cells)):]) < 2 {
+	date := slices.IndexFunc(header.cells, func(cell string) bool { return fold(cell) == "date" })
+	if date == absent {
+		date, _ = t.firstDate(rows[0])
+	}
+	// Bars must follow, perhaps after a row of units, or this row is a title above the header.
+	next, _ := nextRow(header.after.Clone())
+	if date == absent || !t.holdsDates(rows, date) || (next.cell(date) != "" && !t.holdsDates([]row{next}, date)) ||
+		priceRoles(readHeader(next.cells)) > 0 {
 		return nil
 	}
-	// The row that follows must be a bar, or this one is a title above the header.
-	if next, _ := nextRow(header.after.Clone()); !t.holdsDates([]row{next}, date) {
+	// Codes above rows of another width are a title too.
+	if slices.ContainsFunc(rows, func(r row) bool { return filled(r.cells[min(len(header.cells), len(r.cells)):]) > 0 }) {
 		return nil
 	}
 	columns, plain := make([]column, len(header.cells)), make([]column, 0, len(header.cells))
@@ -53,9 +59,9 @@ func (t *table) matrix(header row) []column {
 		switch {
 		case i == date:
 			columns[i] = column{meaning: meaning{role: dateRole}, index: i}
-		case i < date && m.role == symbolRole:
+		case i < date && m.role == symbolRole && len(cell) > 3:
 			return nil
-		case i < date || cell == "":
+		case cell == "" || (i < date && !isTicker(cell) && m.role >= dateRole):
 			columns[i] = column{meaning: meaning{role: otherRole}, index: i}
 		case !isTicker(cell):
 			return nil
@@ -63,13 +69,16 @@ func (t *table) matrix(header row) []column {
 			columns[i], plain = column{meaning: meaning{role: closeRole}, index: i, label: cell}, append(plain, column{meaning: m, index: i})
 		}
 	}
+	if len(plain) < 2 {
+		return nil
+	}
 	unknown := len(ranked(plain, unknownRole))
 	named := func(c column) bool {
 		cell := header.cells[c.index]
 		labelled, _ := qualified(cell, true)
 		return (c.role != unknownRole && len(cell) > 3) || slices.Contains(priceCodes, cell) || labelled.role != unknownRole
 	}
-	if unknown < manyTickers && (2*unknown < len(plain) || priceRoles(plain) >= 3 || slices.ContainsFunc(plain, named) || t.holdsBars(rows, date+1)) {
+	if unknown < manyTickers && (2*unknown < len(plain) || priceRoles(plain) >= 3 || slices.ContainsFunc(plain, named) || t.holdsBars(rows, plain[0].index)) {
 		return nil
 	}
 	// A table of many symbols may still name each price, as in AAPL.CLOSE.

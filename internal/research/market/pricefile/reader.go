@@ -130,6 +130,9 @@ func markRemark(cell []byte) string {
 	if isNumber(string(cell)) {
 		return " with the decimal mark of the other rows"
 	}
+	if digits, inPence := bytes.CutSuffix(cell, []byte("p")); inPence && isNumber(string(digits)) {
+		return "; for pence, remove the p and set currency (--currency) to GBX"
+	}
 	return ""
 }
 
