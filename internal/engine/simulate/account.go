@@ -38,6 +38,8 @@ type account struct {
 	peaks  *Peaks
 	// ruined says that a close had no equity. It is kept only with peaks.
 	ruined bool
+	// lastOnly says that only the last close's equity is wanted. No order depends on the others.
+	lastOnly bool
 
 	spare, gross [stretch]float64
 }
@@ -111,6 +113,9 @@ func (a *account) setShares(symbol int, shares float64) {
 // borrowed until that date.
 func (a *account) markTo(date int) {
 	borrowing := a.shorts > 0 && a.execution.BorrowBps > 0
+	if a.lastOnly && !borrowing {
+		a.marked = max(a.marked, min(date, a.last()))
+	}
 	for a.marked < date {
 		count := min(date-a.marked, stretch)
 		if borrowing {

@@ -1,7 +1,9 @@
 package simulate
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -37,6 +39,8 @@ type Result struct {
 	Peaks Peaks
 	// Ruin is the first bar that closed with no equity left, or -1.
 	Ruin int
+	// EquityAtTwiceTheCosts is where a second run ended, with every cost doubled. RunStressed sets it.
+	EquityAtTwiceTheCosts float64
 
 	market  *market
 	trading metrics.Trading
@@ -45,7 +49,12 @@ type Result struct {
 var orderPool = sync.Pool{New: func() any { return new(make([]Order, 0, 256)) }}
 
 // Run backtests a strategy. Its refusals are faults.
-func Run(ctx context.Context, in Input) (*Result, error) {
+func Run(ctx context.Context, in Input) (*Result, error) { return run(ctx, in, false) }
+
+// RunStressed is Run, and also sets the result's EquityAtTwiceTheCosts.
+func RunStressed(ctx context.Context, in Input) (*Result, error) { return run(ctx, in, true) }
+
+func run(ctx context.Context, in Input, stressed bool) (*Result, error) {
 	plan, err := Prepare(ctx, in)
 	if err != nil {
 		return nil, err
@@ -55,18 +64,50 @@ func Run(ctx context.Context, in Input) (*Result, error) {
 		return nil, err
 	}
 	defer r.Close()
-	result := &Result{market: plan.market, Ruin: -1}
-	r.peaks, r.orders = &result.Peaks, (*orderPool.Get().(*[]Order))[:0]
-	equity, trading, err := r.Run(ctx, plan.Params, 0)
-	if err != nil {
+	if err := r.evaluate(ctx, plan.Params, 0); err != nil {
 		return nil, err
 	}
-	result.Curve, result.Orders, result.Cash, result.trading = plan.market.curve(equity), r.orders, r.cash, trading
+	result := &Result{market: plan.market, Ruin: -1}
+	r.peaks, r.orders = &result.Peaks, (*orderPool.Get().(*[]Order))[:0]
+	var equity []float64
+	stopped := work.Each(ctx, work.Cores(), 1+work.OneIf(stressed), func(_, task int) {
+		if task == 0 {
+			equity, result.trading, err = r.trade(ctx)
+		} else {
+			result.EquityAtTwiceTheCosts = plan.atTwiceTheCosts(ctx, r)
+		}
+	})
+	if err = cmp.Or(stopped, err); err != nil {
+		return nil, err
+	}
+	result.Curve, result.Orders, result.Cash = plan.market.curve(equity), r.orders, r.cash
 	r.equity = nil
 	if r.ruined {
 		result.Ruin = slices.IndexFunc(equity, func(value float64) bool { return value <= 0 })
 	}
 	return result, nil
+}
+
+// atTwiceTheCosts trades on the values that another runner has evaluated, and returns
+// the final equity, or NaN if such a run is refused. Scaling the first run's costs
+// would not do: dearer fills move its stops and change every later size.
+func (p *Plan) atTwiceTheCosts(ctx context.Context, first *Runner) float64 {
+	dearer, m := *p, *p.market
+	costs := &dearer.strategy.Execution
+	costs.CostBps, costs.SlippageBps, costs.BorrowBps = 2*costs.CostBps, 2*costs.SlippageBps, 2*costs.BorrowBps
+	if len(dearer.strategy.checkAccount()) > 0 {
+		return math.NaN()
+	}
+	dearer.market, m.execution = &m, *costs
+	r := dearer.newRunner(first.values)
+	defer work.Floats.Put(r.equity)
+	r.settings, r.places, r.lastOnly = first.settings, first.places, true
+	r.readSignals()
+	equity, _, err := r.trade(ctx)
+	if err != nil {
+		return math.NaN()
+	}
+	return equity[len(equity)-1]
 }
 
 // Measure returns every metric of the run and of its benchmark.

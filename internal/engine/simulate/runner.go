@@ -134,6 +134,10 @@ func (p *Plan) NewRunner(cache *formula.Cache, cores int) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.newRunner(values), nil
+}
+
+func (p *Plan) newRunner(values *formula.Evaluator) *Runner {
 	count, execution := len(p.market.symbols), p.strategy.Execution
 	r := &Runner{
 		strategy: &p.strategy, names: p.Program.Params, data: &p.data, values: values,
@@ -143,7 +147,7 @@ func (p *Plan) NewRunner(cache *formula.Cache, cores int) (*Runner, error) {
 		due: work.Private[int](0), open: work.Private[symbolBar](0), candidates: work.Private[candidate](0), weights: work.Private[candidate](0),
 	}
 	r.market, r.equity = p.market, work.Floats.Get(p.market.closes())
-	return r, nil
+	return r
 }
 
 // Close lets other runners reuse this one's memory.
@@ -170,8 +174,16 @@ func (r *Runner) evaluate(ctx context.Context, params []float64, cell int) error
 	if err := r.Bind(params); err != nil {
 		return err
 	}
-	if err := r.values.Evaluate(ctx, params, cell); err != nil || r.strategy.Signals == nil {
+	if err := r.values.Evaluate(ctx, params, cell); err != nil {
 		return err
+	}
+	r.readSignals()
+	return nil
+}
+
+func (r *Runner) readSignals() {
+	if r.strategy.Signals == nil {
+		return
 	}
 	for symbol := range r.signals {
 		s := &r.signals[symbol]
@@ -179,7 +191,6 @@ func (r *Runner) evaluate(ctx context.Context, params []float64, cell int) error
 			s.bits[slot], s.next[slot] = r.values.Bits(symbol, slot), -1
 		}
 	}
-	return nil
 }
 
 // Run simulates one set of parameter values, which is the given cell of the
@@ -188,6 +199,11 @@ func (r *Runner) Run(ctx context.Context, params []float64, cell int) (equity []
 	if err := r.evaluate(ctx, params, cell); err != nil {
 		return nil, trading, err
 	}
+	return r.trade(ctx)
+}
+
+// trade simulates the formulas' present values.
+func (r *Runner) trade(ctx context.Context) (equity []float64, trading metrics.Trading, err error) {
 	r.reset()
 	r.row, r.netTarget, r.credit = 0, 0, 0
 	clear(r.used)

@@ -54,3 +54,36 @@ func BenchmarkCall(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSweepCall is BenchmarkCall for sweeps, none of whose cells was tried before.
+func BenchmarkSweepCall(b *testing.B) {
+	for _, job := range []struct {
+		name        string
+		symbols     int
+		kind        string
+		rules, grid args
+	}{
+		{"cross", 1, "signals", apptest.Cross("", 0, 0)["signals"].(args), args{"fast": span(2, 101, 1), "slow": span(102, 201, 1)}},
+		{
+			"rsi", 1, "signals",
+			args{"enter_long": "rsi(close, n) < level", "exit_long": "rsi(close, n) > 100 - level", "stop_loss": "stop"},
+			args{"n": span(5, 29, 1), "level": span(21, 40, 1), "stop": span(0.01, 0.2, 0.01)},
+		},
+		{"rotation", 50, "rank", args{"score": "roc(close, n)", "top": "held"}, args{"n": span(20, 218, 2), "held": span(1, 10, 1)}},
+	} {
+		b.Run(job.name, func(b *testing.B) {
+			c, params := apptest.New(b).As(b, "acme"), args{}
+			var symbols []string
+			for i := range job.symbols {
+				symbols = append(symbols, fmt.Sprint("S", i))
+				c.Call(b, "import_bars", args{"symbol": symbols[i], "text": walk(uint64(i), 5000, 24*time.Hour)})
+			}
+			for name, values := range job.grid {
+				params[name] = values.(args)["from"]
+			}
+			for cash := 100_000; b.Loop(); cash++ {
+				swept(b, c, args{"grid": job.grid, "spec": args{"universe": symbols, "params": params, job.kind: job.rules, "execution": args{"cash": cash}}})
+			}
+		})
+	}
+}

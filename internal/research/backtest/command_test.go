@@ -11,6 +11,7 @@ import (
 
 	"assay/examples"
 	"assay/internal/apptest"
+	database "assay/internal/platform/store"
 	"assay/internal/research/backtest"
 	"assay/internal/testenv"
 )
@@ -100,6 +101,13 @@ func TestTheCommandWorksAgainstAServer(t *testing.T) {
 			t.Errorf("verify %s:\n%s", path, shown)
 		}
 	}
+	if shown := env.MustRun(t, "verify", out, "--rerun"); !strings.Contains(shown, "the server signed them, and the stored data gives the same") {
+		t.Error(shown)
+	}
+	fails(t, env.With("ASSAY_API_KEY", app.As(t, "globex").Key).Run(t, "verify", out, "--rerun", "--signer", key), "There is no run")
+	if got := env.Pipe(t, asJSON(t, apptest.Cross("A", 3, 8)), "sweep", "-", "--grid", "fast=2..4"); !strings.Contains(got.Stdout, "After 4 variants") {
+		t.Errorf("%+v", got)
+	}
 }
 
 func TestEveryExampleTrades(t *testing.T) {
@@ -131,4 +139,48 @@ func TestEveryExampleTrades(t *testing.T) {
 			t.Errorf("%s: %.1500s%s", name, got.Stdout, got.Stderr)
 		}
 	}
+}
+
+func TestARerunRecomputesFromStoredDataAndIsNoTrial(t *testing.T) {
+	t.Parallel()
+	env, out := install(t, "A"), t.TempDir()
+	spec := write(t, filepath.Join(t.TempDir(), "spec.json"), asJSON(t, cross("A")))
+	env.MustRun(t, "backtest", spec, "--start", "2020-03-01", "--out", out)
+	env.MustRun(t, "call", "import_bars", asJSON(t, args{"symbol": "A", "text": prices(wave(500, 31)...), "replace": true}))
+	if shown := env.MustRun(t, "verify", out, "--rerun"); !strings.Contains(shown, "gives the same result again") {
+		t.Error(shown)
+	}
+	if shown := env.MustRun(t, "backtest", spec); !strings.Contains(shown, "Trials       2 ") {
+		t.Error(shown)
+	}
+
+	// A stored run that no longer gives the signed hash is found out.
+	db, err := database.Open(t.Context(), filepath.Join(env["ASSAY_DATA_DIR"], "assay.db"))
+	if err == nil {
+		defer db.Close()
+		_, err = db.Exec(t.Context(), `UPDATE backtests SET start_day = '2020-04-01'`)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	fails(t, env.Run(t, "verify", out, "--rerun"), "the result differs")
+}
+
+func TestTheSweepCommandReadsEachFormOfGrid(t *testing.T) {
+	t.Parallel()
+	env := install(t, "A")
+	spec := write(t, filepath.Join(t.TempDir(), "spec.json"), asJSON(t, apptest.Cross("A", 3, 8)))
+	for want, grid := range map[string][]string{
+		"6 trials": {"--grid", "fast=2..4", "--grid", "slow=20, 30"},
+		"3 trials": {"--grid", "slow=20..40:10", "--objective", "calmar"},
+		"2 folds":  {"--grid", "fast=2,3", "--walk-forward", "2"},
+	} {
+		if shown := env.MustRun(t, append([]string{"sweep", spec}, grid...)...); !strings.Contains(shown, want) {
+			t.Errorf("%v:\n%s", grid, shown)
+		}
+	}
+	fails(t, env.Run(t, "sweep", spec), "nothing to vary")
+	fails(t, env.Run(t, "sweep", spec, "--grid", "fast=2...5"), "is not a parameter with its values")
+	fails(t, env.Run(t, "sweep", spec, "--grid", "fast=2-5"), "is not a number")
+	fails(t, env.Run(t, "sweep", spec, "--grid", "fast=2", "--grid", "fast=3", "--json"), `"type":"invalid_grid"`)
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"math"
 	"runtime/debug"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"assay/internal/engine/metrics"
 	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
-	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/attest"
 	"assay/internal/research/backtest/figure"
@@ -91,17 +89,16 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	}
 	evidence.Strategy, evidence.Start, evidence.End = input.Strategy, input.Start, input.End
 
-	// The two runs go side by side, and so does all that follows the first.
+	// The bars are surveyed beside the run, and it is measured while its orders are stored.
 	out := &outcome{strategy: input.Strategy}
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(task func() error) { group.Go(contained(task)) }
-	start(func() (err error) {
+	start(func() error {
 		evidence.Sources = s.sources(in.all(), bars, p)
-		evidence.EquityAtTwiceTheCosts, err = atTwiceTheCosts(ctx, input)
-		return err
+		return nil
 	})
 	start(func() error {
-		result, err := simulate.Run(ctx, input)
+		result, err := simulate.RunStressed(ctx, input)
 		if err != nil {
 			return err
 		}
@@ -138,23 +135,6 @@ func contained(task func() error) func() error {
 		}()
 		return task()
 	}
-}
-
-// atTwiceTheCosts runs the strategy again and returns its final equity, or NaN
-// if the engine refuses such costs. Scaling the first run's costs would not do:
-// dearer fills move its stops and change every later size.
-func atTwiceTheCosts(ctx context.Context, input simulate.Input) (float64, error) {
-	costs := &input.Strategy.Execution
-	costs.CostBps, costs.SlippageBps, costs.BorrowBps = 2*costs.CostBps, 2*costs.SlippageBps, 2*costs.BorrowBps
-	result, err := simulate.Run(ctx, input)
-	if err != nil {
-		if fault.From(err).Status < 500 {
-			return math.NaN(), nil
-		}
-		return 0, err
-	}
-	defer result.Release()
-	return result.Equity[len(result.Equity)-1], nil
 }
 
 // stretch names some bars of a stored series, adjusted as of a day.

@@ -17,7 +17,7 @@ import (
 
 func span(from, to, step float64) args { return args{"from": from, "to": to, "step": step} }
 
-func swept(t *testing.T, c *apptest.Client, arguments args) backtest.SweepReply {
+func swept(t testing.TB, c *apptest.Client, arguments args) backtest.SweepReply {
 	t.Helper()
 	var reply backtest.SweepReply
 	answer := c.Call(t, "backtest_sweep", arguments)
@@ -31,6 +31,7 @@ func swept(t *testing.T, c *apptest.Client, arguments args) backtest.SweepReply 
 }
 
 func TestEveryCellOfASweepEqualsItsBacktest(t *testing.T) {
+	t.Parallel()
 	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
 		c := app.As(t, "acme")
 		for i, symbol := range []string{"A", "B", "C"} {
@@ -66,6 +67,7 @@ func TestEveryCellOfASweepEqualsItsBacktest(t *testing.T) {
 }
 
 func TestASweepThatCannotWorkIsRefusedAndMakesNoRun(t *testing.T) {
+	t.Parallel()
 	c := apptest.New(t).As(t, "acme")
 	symbols := make([]string, 21)
 	for i := range symbols {
@@ -106,6 +108,7 @@ func TestASweepThatCannotWorkIsRefusedAndMakesNoRun(t *testing.T) {
 }
 
 func TestCombinationsOutOfRangeAreSkippedAndNotCounted(t *testing.T) {
+	t.Parallel()
 	c := apptest.New(t).As(t, "acme")
 	store(t, c, "A", wave(300, 20)...)
 	spec := args{"universe": "A", "params": args{"from": 1, "orders": 9}, "signals": args{"enter_long": "close > lag(close, orders - from)", "max_bars": 3}}
@@ -121,6 +124,7 @@ func TestCombinationsOutOfRangeAreSkippedAndNotCounted(t *testing.T) {
 }
 
 func TestASweepOfManyLongNamesAndFoldsRepliesBriefly(t *testing.T) {
+	t.Parallel()
 	c := apptest.New(t).As(t, "acme")
 	store(t, c, "A", wave(600, 20)...)
 	params, grid, sum := args{}, args{}, "0"
@@ -144,6 +148,7 @@ func slowSweep(most float64) args {
 }
 
 func TestASweepReportsProgressAndCanBeCancelled(t *testing.T) {
+	t.Parallel()
 	c := apptest.Start(t, apptest.NewEnv(t, ""), quickHeartbeat).As(t, "acme")
 	store(t, c, "A", wave(5000, 20)...)
 	id := args{"run_id": c.Call(t, "backtest_sweep", slowSweep(20_000)).Text("run_id")}
@@ -160,6 +165,7 @@ func TestASweepReportsProgressAndCanBeCancelled(t *testing.T) {
 func TestASweepSurvivesTheDeathOfItsServer(t *testing.T) {
 	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, postgresURL string) {
+		t.Parallel()
 		env := apptest.NewEnv(t, postgresURL, "ASSAY_API_KEYS", "k:local:admin", "GOMAXPROCS", "1")
 		server := env.Spawn(t)
 		c := &apptest.Client{URL: server.URL, Key: "k", Surface: verb.REST}

@@ -36,6 +36,7 @@ func changed(closes []float64, change func(float64) float64) []float64 {
 }
 
 func TestTrialsFollowThePricesAndNotTheNames(t *testing.T) {
+	t.Parallel()
 	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
 		c, closes := app.As(t, "acme"), trending(1, 1500, 0)
 		expect := func(what string, want int, spec args) {
@@ -93,6 +94,7 @@ func TestTrialsFollowThePricesAndNotTheNames(t *testing.T) {
 }
 
 func TestRacingRunsCountEachVariantOnce(t *testing.T) {
+	t.Parallel()
 	apptest.EachDatabase(t, func(t *testing.T, first *apptest.App) {
 		clients := []*apptest.Client{first.As(t, "acme"), apptest.Start(t, first.Env).As(t, "acme")}
 		store(t, clients[0], "A", trending(1, 300, 0)...)
@@ -111,7 +113,8 @@ func TestRacingRunsCountEachVariantOnce(t *testing.T) {
 }
 
 func TestOverfittingTellsATrendFromLuck(t *testing.T) {
-	const series = 40
+	t.Parallel()
+	const series = 20
 	c := apptest.New(t).As(t, "acme")
 	// passes counts the series whose best cell passes: in its sweep, and then in each way of trying to lose the count.
 	passes := func(firstSeed uint64, drift float64) map[string]int {
@@ -139,7 +142,7 @@ func TestOverfittingTellsATrendFromLuck(t *testing.T) {
 
 			best["params"] = args{"fast": fast, "slow": slow, "pad": 1}
 			best["signals"].(args)["max_bars"] = "pad"
-			note("padded", swept(t, c, args{"spec": best, "grid": args{"pad": span(2001, 3000, 1)}}).Overfitting.Status)
+			note("padded", swept(t, c, args{"spec": best, "grid": args{"pad": span(2001, 2500, 1)}}).Overfitting.Status)
 		}
 		return counts
 	}

@@ -51,8 +51,6 @@ type Evidence struct {
 	Needs   formula.Needs
 	Result  *simulate.Result
 	Metrics metrics.Report
-	// EquityAtTwiceTheCosts is where a second run ended, with every cost doubled.
-	EquityAtTwiceTheCosts float64
 	// Sources holds the universe in the order of Result.Symbols, and then any other series read.
 	Sources []Source
 	// Dropped names the symbols that were left out for want of data.

@@ -35,13 +35,13 @@ func sound() *Evidence {
 		Result: &simulate.Result{
 			Curve:  simulate.Curve{Symbols: []string{"A"}, Dates: bars(), Equity: slices.Repeat([]float64{1e5}, days)},
 			Orders: []simulate.Order{{Bar: 150, Shares: 10}},
-			Peaks:  simulate.Peaks{Gross: 1.01, Net: 1, NameWeight: 1}, Ruin: -1,
+			Peaks:  simulate.Peaks{Gross: 1.01, Net: 1, NameWeight: 1}, Ruin: -1, EquityAtTwiceTheCosts: 140_000,
 		},
 		Metrics: metrics.Report{
 			Metrics:   metrics.Metrics{FinalEquity: 150_000, TotalReturn: new(0.5), Sharpe: new(1.0), MaxDrawdown: new(-0.25), Trades: 30},
 			Benchmark: metrics.Metrics{TotalReturn: new(0.75), Sharpe: new(0.5)},
 		},
-		MaxDrawdown: 0.25, EquityAtTwiceTheCosts: 140_000,
+		MaxDrawdown: 0.25,
 		Sources: []Source{{Symbol: "A", Basis: series.FromActions, Bars: bars()}},
 	}
 }
@@ -115,7 +115,7 @@ func TestEachCheckAnswersToItsOwnEvidenceAlone(t *testing.T) {
 		{"trades", Warn, 1, "1 rebalance", func(e *Evidence) { e.Strategy.Signals = nil }},
 		{"trades", Fail, 0, "need 250 bars", func(e *Evidence) { e.Result.Orders, e.Needs.Warmup = nil, 250 }},
 		{"order_volume", Warn, 0.5, "A on 2021-05-31", func(e *Evidence) { e.Sources[0].Bars.Volume[150] = 20; without(e.Sources[0].Bars, 10, 11) }},
-		{"double_costs", Warn, -0.25, "cheap fills", func(e *Evidence) { e.EquityAtTwiceTheCosts = 75_000 }},
+		{"double_costs", Warn, -0.25, "cheap fills", func(e *Evidence) { e.Result.EquityAtTwiceTheCosts = 75_000 }},
 		{"double_costs", Warn, 0.4, "no fee", func(e *Evidence) { e.Strategy.Execution.CostBps, e.Strategy.Execution.SlippageBps = 0, 0 }},
 		{"benchmark", Warn, -0.25, "did better", func(e *Evidence) { e.Metrics.Sharpe = new(0.4) }},
 	} {
@@ -149,7 +149,7 @@ func TestHolidaysOfAnUnknownMarketAreNoGapUnlessThereAreTooMany(t *testing.T) {
 
 func TestAFailureOutranksWarningsAndUndefinedValuesAreNil(t *testing.T) {
 	e := sound()
-	e.MaxDrawdown, e.Dropped, e.EquityAtTwiceTheCosts = 0.1, []string{"Z"}, math.NaN()
+	e.MaxDrawdown, e.Dropped, e.Result.EquityAtTwiceTheCosts = 0.1, []string{"Z"}, math.NaN()
 	e.Sources[0].Bars.Volume[150] = math.NaN()
 	a := judge(e)
 	if a.Verdict != Fail {
@@ -159,5 +159,19 @@ func TestAFailureOutranksWarningsAndUndefinedValuesAreNil(t *testing.T) {
 		if undefined := c.Name == "order_volume" || c.Name == "double_costs"; undefined != (c.Value == nil) {
 			t.Errorf("%s has the value %v", c.Name, figure.OrNaN(c.Value))
 		}
+	}
+}
+
+func TestOverfittingWarnsAndFailsAtItsThresholds(t *testing.T) {
+	// These are the figures of the paper's example, whose deflated ratio is 0.9505 at 46 trials.
+	m := &metrics.Metrics{Sharpe: new(2.5), Skewness: new(-3.0), Kurtosis: new(10.0), Returns: 1250, PeriodsPerYear: 250}
+	for count, want := range map[int]Status{1: Pass, 46: Pass, 47: Warn, 1000: Warn, 10_000: Fail} {
+		a := judge(sound()).Counting(m, metrics.Trials{Count: count, Variance: 0.5})
+		if last := a.Checks[len(a.Checks)-1]; last.Status != want || a.Verdict != want || a.Trials != count || *last.Value != *a.DeflatedSharpe {
+			t.Errorf("%d trials: %+v, want %s", count, last, want)
+		}
+	}
+	if c := Overfitting(&metrics.Metrics{}, metrics.Trials{Count: 1}); c.Status != Warn || c.Value != nil {
+		t.Errorf("without a Sharpe ratio: %+v", c)
 	}
 }

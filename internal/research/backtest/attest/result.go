@@ -133,7 +133,7 @@ func (e *Evidence) volume() Check {
 func (e *Evidence) costs() Check {
 	const name = "double_costs"
 	x := e.Strategy.Execution
-	actual, doubled := e.Metrics.FinalEquity/x.Cash-1, e.EquityAtTwiceTheCosts/x.Cash-1
+	actual, doubled := e.Metrics.FinalEquity/x.Cash-1, e.Result.EquityAtTwiceTheCosts/x.Cash-1
 	if x.CostBps == 0 && x.SlippageBps == 0 && len(e.Result.Orders) > 0 {
 		return check(name, Warn, doubled, "The spec charges no fee and no slippage, so the result is better than trading could be.")
 	}
