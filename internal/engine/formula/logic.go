@@ -42,24 +42,34 @@ const Tolerance = 1e-12
 
 // order compares one block of values.
 func order(a, b []float64) (atLeast, atMost uint64) {
-	b = b[:len(a)]
+	if len(a) < block {
+		return orderWithCare(a, b)
+	}
 	// Nearly always every pair is defined and well apart, and the signs of the
-	// differences are the whole answer.
+	// differences are the whole answer. Four pairs are tested against one margin,
+	// from a sum that is at least as large as each of their squares.
+	const margin = 4 * Tolerance * Tolerance
 	var below uint64
-	for i, x := range a {
-		difference := x - b[i]
-		if !(difference*difference > x*x*(4*Tolerance*Tolerance)) {
+	x, y := (*[block]float64)(a), (*[block]float64)(b)
+	for i := 0; i <= block-4; i += 4 {
+		x0, x1, x2, x3 := x[i], x[i+1], x[i+2], x[i+3]
+		d0, d1, d2, d3 := x0-y[i], x1-y[i+1], x2-y[i+2], x3-y[i+3]
+		least := (x0*x0 + x1*x1 + (x2*x2 + x3*x3)) * margin
+		if !(d0*d0 > least && d1*d1 > least && d2*d2 > least && d3*d3 > least) {
 			return orderWithCare(a, b)
 		}
-		below = below>>1 | math.Float64bits(difference)&(1<<63)
+		signs := math.Float64bits(d0)>>63 + math.Float64bits(d1)>>63*2 + (math.Float64bits(d2)>>63+math.Float64bits(d3)>>63*2)*4
+		below = below>>4 | signs<<60
 	}
-	unused := block - len(a)
-	return ^below >> unused, below >> unused
+	return ^below, below
 }
 
 func orderWithCare(a, b []float64) (atLeast, atMost uint64) {
 	for i, x := range a {
 		y := b[i]
+		if math.IsNaN(x) || math.IsNaN(y) {
+			continue
+		}
 		margin := Tolerance * max(math.Abs(x), math.Abs(y))
 		if x-y >= -margin {
 			atLeast |= 1 << i
@@ -103,14 +113,15 @@ func logic(o op, dst, a, b truths) {
 // set: nothing reads them, and nothing moves them back.
 func delay(dst, a truths, bars int) {
 	words, shift := bars/block, bars%block
-	half := len(dst) / 2
+	half, low := len(dst)/2, uint64(1)<<shift-1
+	words = min(words, half)
 	for start := 0; start < len(dst); start += half {
-		to, from := dst[start:start+half], a[start:start+half]
-		clear(to[:min(words, half)])
+		clear(dst[start : start+words])
+		to := dst[start+words : start+half]
 		var carry uint64
-		for i := words; i < half; i++ {
-			word := from[i-words]
-			to[i], carry = word<<shift|carry, word>>(block-shift)
+		for i, word := range a[start:][:len(to)] {
+			turned := bits.RotateLeft64(word, shift)
+			to[i], carry = turned&^low|carry, turned&low
 		}
 	}
 }

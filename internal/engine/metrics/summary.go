@@ -41,22 +41,42 @@ func (t *Tally) Add(equity []float64) {
 	if t.closes == 0 {
 		*t = Tally{first: equity[0], last: equity[0], peak: equity[0], worst: 1, floor: equity[0]}
 	}
-	previous, sum, squares, losses, peak, worst, floor := t.last, t.sum, t.squares, t.losses, t.peak, t.worst, t.floor
-	for _, value := range equity {
-		if value == previous {
-			continue
-		}
+	t.closes += len(equity)
+	for len(equity) > 0 {
+		equity = t.addMoving(skipFlat(equity, t.last))
+	}
+}
+
+// skipFlat drops the leading closes that stay at a level, as they do while nothing is held.
+func skipFlat(equity []float64, level float64) []float64 {
+	bits := math.Float64bits(level)
+	differs := func(value float64) uint64 { return math.Float64bits(value) ^ bits }
+	for len(equity) >= 4 && differs(equity[0])|differs(equity[1])|differs(equity[2])|differs(equity[3]) == 0 {
+		equity = equity[4:]
+	}
+	for len(equity) > 0 && equity[0] == level {
+		equity = equity[1:]
+	}
+	return equity
+}
+
+// addMoving takes closes until one repeats the one before, and returns the rest.
+func (t *Tally) addMoving(equity []float64) []float64 {
+	previous, sum, squares, losses, peak := t.last, t.sum, t.squares, t.losses, t.peak
+	i := 0
+	for ; i < len(equity) && equity[i] != previous; i++ {
+		value := equity[i]
 		r := value/previous - 1
-		// r - |r| is twice the loss, without a branch that cannot be predicted.
-		loss := r - math.Abs(r)
+		loss := min(r, 0)
 		previous, sum, squares, losses = value, sum+r, squares+float64(r*r), losses+float64(loss*loss)
 		if value > peak {
-			peak, floor = value, value*worst
-		} else if value < floor {
-			floor, worst = value, value/peak
+			peak, t.floor = value, value*t.worst
+		} else if value < t.floor {
+			t.floor, t.worst = value, value/peak
 		}
 	}
-	*t = Tally{t.closes + len(equity), t.first, previous, sum, squares, losses, peak, worst, floor}
+	t.last, t.sum, t.squares, t.losses, t.peak = previous, sum, squares, losses, peak
+	return equity[i:]
 }
 
 // Summary measures the closes so far.
@@ -71,7 +91,7 @@ func (t *Tally) Summary(periodsPerYear float64) Summary {
 	}
 	s.mean = t.sum / n
 	s.deviation = deviation(t.sum, t.squares, n)
-	s.downside = math.Sqrt(periodsPerYear * t.losses / (4 * n))
+	s.downside = math.Sqrt(periodsPerYear * t.losses / n)
 	s.AnnualReturn = finite(annualize(portable.Log(growth), periodsPerYear/n))
 	s.AnnualVolatility = s.deviation * math.Sqrt(periodsPerYear)
 	s.Sharpe = s.sharpe(0)

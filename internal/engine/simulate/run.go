@@ -44,6 +44,8 @@ type Result struct {
 
 	market  *market
 	trading metrics.Trading
+	// benchmark is its value at each close, once that is worked out.
+	benchmark []float64
 }
 
 var orderPool = sync.Pool{New: func() any { return new(make([]Order, 0, 256)) }}
@@ -70,13 +72,14 @@ func run(ctx context.Context, in Input, stressed bool) (*Result, error) {
 	result := &Result{market: plan.market, Ruin: -1}
 	r.peaks, r.orders = &result.Peaks, (*orderPool.Get().(*[]Order))[:0]
 	var equity []float64
-	stopped := work.Each(ctx, work.Cores(), 1+work.OneIf(stressed), func(_, task int) {
-		if task == 0 {
-			equity, result.trading, err = r.trade(ctx)
-		} else {
-			result.EquityAtTwiceTheCosts = plan.atTwiceTheCosts(ctx, r)
-		}
-	})
+	tasks := []func(){func() { equity, result.trading, err = r.trade(ctx) }}
+	if stressed {
+		r.shareTargets()
+		tasks = append(tasks,
+			func() { result.EquityAtTwiceTheCosts = plan.atTwiceTheCosts(ctx, r) },
+			func() { _ = result.holdBenchmark(ctx) }) // It fails only when ctx ends, which Each reports.
+	}
+	stopped := work.Each(ctx, work.Cores(), len(tasks), func(_, i int) { tasks[i]() })
 	if err = cmp.Or(stopped, err); err != nil {
 		return nil, err
 	}
@@ -101,7 +104,7 @@ func (p *Plan) atTwiceTheCosts(ctx context.Context, first *Runner) float64 {
 	dearer.market, m.execution = &m, *costs
 	r := dearer.newRunner(first.values)
 	defer work.Floats.Put(r.equity)
-	r.settings, r.places, r.lastOnly = first.settings, first.places, true
+	r.settings, r.places, r.shared, r.lastOnly = first.settings, first.places, first.shared, true
 	r.readSignals()
 	equity, _, err := r.trade(ctx)
 	if err != nil {
@@ -110,14 +113,24 @@ func (p *Plan) atTwiceTheCosts(ctx context.Context, first *Runner) float64 {
 	return equity[len(equity)-1]
 }
 
+func (r *Result) holdBenchmark(ctx context.Context) error {
+	if r.benchmark != nil {
+		return nil
+	}
+	values := work.Floats.Get(r.market.closes())
+	err := r.market.holdBenchmark(ctx, values)
+	if err == nil {
+		r.benchmark = values
+	}
+	return err
+}
+
 // Measure returns every metric of the run and of its benchmark.
 func (r *Result) Measure(ctx context.Context) (metrics.Report, error) {
-	benchmark := work.Floats.Get(len(r.Equity))
-	defer work.Floats.Put(benchmark)
-	if err := r.market.holdBenchmark(ctx, benchmark); err != nil {
+	if err := r.holdBenchmark(ctx); err != nil {
 		return metrics.Report{}, err
 	}
-	return metrics.Measure(ctx, r.Equity, benchmark, calendar.PeriodsPerYear(r.market.Dates), r.trading)
+	return metrics.Measure(ctx, r.Equity, r.benchmark, calendar.PeriodsPerYear(r.market.Dates), r.trading)
 }
 
 // Release lets later runs reuse the memory of Equity and Orders, which must not
@@ -125,7 +138,8 @@ func (r *Result) Measure(ctx context.Context) (metrics.Report, error) {
 func (r *Result) Release() {
 	if r.Orders != nil {
 		work.Floats.Put(r.Equity)
+		work.Floats.Put(r.benchmark)
 		orderPool.Put(new(r.Orders))
-		r.Equity, r.Orders = nil, nil
+		r.Equity, r.Orders, r.benchmark = nil, nil, nil
 	}
 }

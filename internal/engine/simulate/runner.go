@@ -119,6 +119,8 @@ type Runner struct {
 	open       []symbolBar
 	candidates []candidate
 	weights    []candidate
+	// shared, if not nil, holds the targets of each of data.Rows.
+	shared []targets
 
 	// The rest have an element for each symbol.
 	wakes               []int32

@@ -3,12 +3,31 @@ package simulate
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"assay/internal/engine/internal/work"
 )
 
-// decideWeights gives an intent to each symbol that is wanted or held.
-func (r *Runner) decideWeights(date int) {
+// targets are the weights of one rebalance, and their sum. They do not depend on
+// the account, so of two runs on the same values only the first to arrive works them out.
+type targets struct {
+	once    sync.Once
+	weights []candidate
+	net     float64
+}
+
+// mostSharedTargets bounds the weights that two runs keep for each other.
+const mostSharedTargets = 1 << 20
+
+// shareTargets makes room for a ranking's targets, unless they are too many to keep.
+func (r *Runner) shareTargets() {
+	if rows := len(r.data.Rows); r.strategy.Rank != nil && rows*int(r.settings[top]+r.settings[bottom]) <= mostSharedTargets {
+		r.shared = make([]targets, rows)
+	}
+}
+
+// target returns the weights wanted after a date's close, and their sum.
+func (r *Runner) target(date int) ([]candidate, float64) {
 	r.weights = r.weights[:0]
 	if r.strategy.Rank != nil {
 		r.readScores(date)
@@ -21,7 +40,22 @@ func (r *Runner) decideWeights(date int) {
 			}
 		}
 	}
-	r.netTarget = r.strategy.Risk.limit(r.weights)
+	return r.weights, r.strategy.Risk.limit(r.weights)
+}
+
+// decideWeights gives an intent to each symbol that is wanted or held.
+func (r *Runner) decideWeights(date int) {
+	var weights []candidate
+	if r.shared == nil {
+		weights, r.netTarget = r.target(date)
+	} else {
+		t := &r.shared[r.row]
+		t.once.Do(func() {
+			t.weights, t.net = r.target(date)
+			t.weights = slices.Clone(t.weights)
+		})
+		weights, r.netTarget = t.weights, t.net
+	}
 	r.due = r.due[:0]
 	for symbol := range r.positions {
 		if p := &r.positions[symbol]; p.Shares != 0 || p.hasOrder() {
@@ -30,7 +64,7 @@ func (r *Runner) decideWeights(date int) {
 			r.wakes[symbol] = never
 		}
 	}
-	for _, c := range r.weights {
+	for _, c := range weights {
 		if p := &r.positions[c.symbol]; c.value != 0 {
 			if p.Pending.Reason == 0 {
 				r.due = append(r.due, c.symbol)

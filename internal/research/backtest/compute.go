@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -89,12 +90,13 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	}
 	evidence.Strategy, evidence.Start, evidence.End = input.Strategy, input.Start, input.End
 
-	// The bars are surveyed beside the run, and it is measured while its orders are stored.
+	// The bars are surveyed beside the run, and it is measured and judged while its orders are stored.
 	out := &outcome{strategy: input.Strategy}
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(task func() error) { group.Go(contained(task)) }
+	survey := sync.OnceFunc(func() { evidence.Sources = s.sources(in.all(), bars, p) })
 	start(func() error {
-		evidence.Sources = s.sources(in.all(), bars, p)
+		survey()
 		return nil
 	})
 	start(func() error {
@@ -104,7 +106,10 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 		}
 		evidence.Result = result
 		start(func() (err error) {
-			evidence.Metrics, err = result.Measure(ctx)
+			if evidence.Metrics, err = result.Measure(ctx); err == nil {
+				survey()
+				out.Metrics, out.Attestation = evidence.Metrics, attest.Judge(evidence)
+			}
 			return err
 		})
 		out.curve = outline(result.Curve)
@@ -121,7 +126,7 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	}
 	defer evidence.Result.Release()
 
-	out.Findings = Findings{Scope: newScope(in, p, evidence.Result.Dates), Metrics: evidence.Metrics, Attestation: attest.Judge(evidence)}
+	out.Scope = newScope(in, p, evidence.Result.Dates)
 	return out, out.seal(content, in, out.orders.hash, out.Metrics)
 }
 

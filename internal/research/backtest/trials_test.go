@@ -73,6 +73,14 @@ func TestTrialsFollowThePricesAndNotTheNames(t *testing.T) {
 			expect(symbol, count, apptest.Cross(symbol, 5, 30))
 		}
 
+		// Copies that are first tried together are known as copies afterwards.
+		twin := trending(9, 900, 0)
+		store(t, c, "P", twin...)
+		store(t, c, "Q", twin[50:]...)
+		expect("twins", 1, cross("P", "Q"))
+		expect("one twin", 2, cross("P"))
+		expect("the other", 3, cross("Q"))
+
 		store(t, c, "B", trending(3, 1500, 0)...)
 		expect("other prices", 1, apptest.Cross("B", 5, 30))
 		expect("a universe that holds both", count+2, cross("A", "B"))

@@ -5,7 +5,10 @@ import (
 	"context"
 	"database/sql"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"assay/internal/engine/formula"
 	"assay/internal/platform/store"
@@ -26,14 +29,16 @@ const (
 	mostPrints = 256
 	// likeShare is the part of their prints that two series of one family share, at least.
 	likeShare = 0.04
+	// mostHolders bounds the series compared for one print, so that a universe of copies costs no more than any other.
+	mostHolders = 32
 )
 
 // prints returns a series' prints.
 func prints(closes []float64) set {
-	moves := make([]float64, max(len(closes)-1, 0))
+	// Seven digits keep rounding from breaking a tie one way in a series, and the other way in its copy.
+	moves := make([]float32, max(len(closes)-1, 0))
 	for i := range moves {
-		// Seven digits keep rounding from breaking a tie one way in a series, and the other way in its copy.
-		moves[i] = float64(float32(max(closes[i+1], closes[i]) / min(closes[i+1], closes[i])))
+		moves[i] = float32(max(closes[i+1], closes[i]) / min(closes[i+1], closes[i]))
 	}
 	var steps, all []uint64
 	previous := 0
@@ -117,21 +122,28 @@ func newPrints(ctx context.Context, r store.Reader, workspace string, universe [
 	if err != nil {
 		return nil, err
 	}
-	found := map[string]set{}
-	for _, s := range universe {
+	all := make([]set, len(universe))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range universe {
 		if known[s.Hash] == nil {
-			closes, err := s.Closes(ctx)
-			if err != nil {
-				return nil, err
-			}
-			found[s.Hash] = prints(closes)
+			group.Go(func() error {
+				closes, err := s.Closes(ctx)
+				all[i] = prints(closes)
+				return err
+			})
 		}
 	}
-	return found, nil
+	err = group.Wait()
+	found := map[string]set{}
+	for i, hash := range hashes {
+		found[hash] = all[i]
+	}
+	return found, err
 }
 
-// families returns those of the entry's series. A series not tried before founds
-// one, and joins those of each earlier series that it is like.
+// families returns those of the entry's series. A series not tried before joins
+// those of each series that it is like, and founds one unless another new series has.
 func (e *Entry) families(ctx context.Context, tx *store.Tx) (set, error) {
 	families, err := knownFamilies(ctx, tx, e.workspace, e.hashes)
 	if err != nil {
@@ -152,22 +164,27 @@ func (e *Entry) adopt(ctx context.Context, tx *store.Tx, fresh []string, familie
 	// holders chains the fresh series that have each print: an entry names one, and the entry before.
 	type holder struct{ series, before int32 }
 	latest, holders := make(map[uint64]int32, len(fresh)*mostPrints), make([]holder, 1, 1+len(fresh)*mostPrints)
-	compare := func(theirPrints, theirFamilies set) {
+	like := func(theirs set) (found []string) {
 		shared := map[int32]int{}
-		for _, hash := range theirPrints {
-			for at := latest[hash]; at != 0; at = holders[at].before {
+		for _, hash := range theirs {
+			for at, n := latest[hash], 0; at != 0 && n < mostHolders; at, n = holders[at].before, n+1 {
 				shared[holders[at].series]++
 			}
 		}
 		for i, count := range shared {
-			if hash := fresh[i]; alike(e.prints[hash], theirPrints, count) {
-				families[hash] = families[hash].union(theirFamilies)
+			if alike(e.prints[fresh[i]], theirs, count) {
+				found = append(found, fresh[i])
 			}
 		}
+		return found
 	}
 	for i, hash := range fresh {
-		families[hash] = set{Identify("series " + hash)}
-		compare(e.prints[hash], families[hash])
+		for _, other := range like(e.prints[hash]) {
+			families[hash] = families[hash].union(families[other])
+		}
+		if families[hash] == nil {
+			families[hash] = set{Identify("series " + hash)}
+		}
 		for _, member := range e.prints[hash] {
 			holders = append(holders, holder{int32(i), latest[member]})
 			latest[member] = int32(len(holders) - 1)
@@ -176,7 +193,9 @@ func (e *Entry) adopt(ctx context.Context, tx *store.Tx, fresh []string, familie
 	err := each(ctx, tx, `SELECT prints, families FROM trial_series WHERE workspace_id = $1`, []any{e.workspace}, func(rows *sql.Rows) error {
 		var theirPrints, theirFamilies sql.RawBytes
 		err := rows.Scan(&theirPrints, &theirFamilies)
-		compare(loadSet(theirPrints), loadSet(theirFamilies))
+		for _, hash := range like(loadSet(theirPrints)) {
+			families[hash] = families[hash].union(loadSet(theirFamilies))
+		}
 		return err
 	})
 	for i := 0; i < len(fresh) && err == nil; i++ {

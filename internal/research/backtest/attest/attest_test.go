@@ -42,7 +42,7 @@ func sound() *Evidence {
 			Benchmark: metrics.Metrics{TotalReturn: new(0.75), Sharpe: new(0.5)},
 		},
 		MaxDrawdown: 0.25,
-		Sources: []Source{{Symbol: "A", Basis: series.FromActions, Bars: bars()}},
+		Sources:     []Source{{Symbol: "A", Basis: series.FromActions, Bars: bars()}},
 	}
 }
 

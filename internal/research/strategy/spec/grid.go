@@ -87,10 +87,12 @@ func rangeValues(text json.RawMessage) ([]float64, error) {
 func gridNumbers(items ...json.RawMessage) ([]float64, error) {
 	values := make([]float64, len(items))
 	for i, item := range items {
-		text, ok := strings.Trim(string(item), `"`), false
-		if values[i], ok = parseNumber(text); !ok {
-			values[i], ok = parsePercent(text)
+		text := strings.Trim(string(item), `"`)
+		value, ok := parseNumber(text)
+		if !ok {
+			value, ok = parsePercent(text)
 		}
+		values[i] = value
 		if !ok {
 			return nil, fault.Invalid("invalid_grid", "%s is not a number.", fault.Quote(text))
 		}
