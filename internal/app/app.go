@@ -17,6 +17,7 @@ import (
 	"assay/internal/platform/sign"
 	"assay/internal/platform/store"
 	"assay/internal/platform/upload"
+	"assay/internal/research/skill"
 )
 
 // App is an opened install. Any number may be open on one data directory at once.
@@ -30,6 +31,7 @@ type App struct {
 	dispatcher *dispatch.Dispatcher
 	runs       *run.Service
 	uploads    *upload.Service
+	skills     *skill.Service
 
 	// loopback is the server that a stdio session starts when a reply first needs a link.
 	loopback   func() (string, error)

@@ -30,6 +30,10 @@ type holdings struct {
 // references are the arguments that name something stored.
 var references = []string{"run_id", "dataset_id", "strategy_id", "id"}
 
+// note is a skill that makes no request.
+const note = `{id: desk.note, summary: A note., asset_classes: [macro], intents: [news], columns: [{name: text}],
+provider: {name: desk}, sources: [{steps: [{map: '{text: "hello"}'}]}]}`
+
 func stock(t *testing.T, owner *apptest.Client, workspace string, level float64) *holdings {
 	h := &holdings{owner: owner, level: level}
 	h.workspace = owner.Do(t, http.MethodPost, "/v1/workspaces", args{"name": workspace}).Text("workspace_id")
@@ -38,8 +42,10 @@ func stock(t *testing.T, owner *apptest.Client, workspace string, level float64)
 		a["workspace_id"] = h.workspace
 		return owner.With("X-Request-ID", "stock-"+workspace).Call(t, name, a)
 	}
+	call("publish_skill", args{"manifest": note})
 	spec := apptest.Cross("HELD", 3, 8)
 	h.values = args{
+		"skill_id": "desk.note", "manifest": note,
 		"symbol": "HELD", "spec": spec, "grid": args{"fast": []int{3, 4}},
 		"strategy_id": call("propose_strategy", args{"spec": spec}).Text("strategy_id"),
 		"run_id":      call("backtest_run", args{"spec": spec}).Text("run_id"),

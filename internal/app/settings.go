@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"assay/internal/platform/audit"
+	"assay/internal/platform/outbound"
 	"assay/internal/platform/run"
 	"assay/internal/platform/store"
 	"assay/internal/surface/mcp"
@@ -35,6 +36,7 @@ type Settings struct {
 	LogLevel     slog.Level
 	Bodies       audit.Retention
 	Runs         run.Timing
+	Outbound     outbound.Settings
 
 	// RemoteURL and RemoteKey name a server that commands call in place of the data directory.
 	RemoteURL *url.URL
@@ -53,6 +55,10 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 			Days: int(r.number("ASSAY_AUDIT_BODY_DAYS", 90, 0)), Bytes: r.number("ASSAY_AUDIT_BODY_BYTES", 5_000_000_000, 0),
 		},
 		Runs: run.DefaultTiming,
+		Outbound: outbound.Settings{
+			Lookup: getenv, Offline: r.flag("ASSAY_OFFLINE"), Hosts: r.hosts("ASSAY_SKILL_HOSTS"),
+			Timeout: r.length("ASSAY_FETCH_TIMEOUT", 20*time.Second), Backoff: 500 * time.Millisecond, UserAgent: "Assay/" + Version,
+		},
 	}
 	if s.DataDir == "" {
 		s.DataDir = r.defaultDataDir()
@@ -76,11 +82,7 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 	if level := r.text("ASSAY_LOG_LEVEL"); level != "" && s.LogLevel.UnmarshalText([]byte(level)) != nil {
 		r.fail("ASSAY_LOG_LEVEL", "must be debug, info, warn or error")
 	}
-	if text := r.text("ASSAY_RUN_TIMEOUT"); text != "" {
-		if s.Runs.Timeout, _ = time.ParseDuration(text); s.Runs.Timeout <= 0 {
-			r.fail("ASSAY_RUN_TIMEOUT", "must be a length such as 90s or 2h")
-		}
-	}
+	s.Runs.Timeout = r.length("ASSAY_RUN_TIMEOUT", s.Runs.Timeout)
 	return s, errors.Join(r.problems...)
 }
 
@@ -104,6 +106,30 @@ func (r *settingsReader) number(name string, fallback, least int64) int64 {
 		r.fail(name, fmt.Sprintf("must be a whole number, %d or more", least))
 	}
 	return n
+}
+
+func (r *settingsReader) length(name string, fallback time.Duration) time.Duration {
+	length, err := time.ParseDuration(cmp.Or(r.text(name), fallback.String()))
+	if err != nil || length <= 0 {
+		r.fail(name, "must be a length such as 90s or 2h")
+	}
+	return length
+}
+
+func (r *settingsReader) flag(name string) bool {
+	on, err := strconv.ParseBool(cmp.Or(r.text(name), "false"))
+	if err != nil {
+		r.fail(name, "must be true or false")
+	}
+	return on
+}
+
+func (r *settingsReader) hosts(name string) []string {
+	hosts := strings.FieldsFunc(r.text(name), func(c rune) bool { return c == ',' || c == ' ' })
+	if strings.ContainsAny(r.text(name), "/*@") {
+		r.fail(name, "must list hosts such as api.example.com or 10.0.0.5:8080, with no scheme, path or wildcard")
+	}
+	return hosts
 }
 
 // path makes a path absolute. A client's configuration file has no shell to expand "~", so that is done here.

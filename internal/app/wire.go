@@ -10,12 +10,14 @@ import (
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/identity"
 	"assay/internal/platform/link"
+	"assay/internal/platform/outbound"
 	"assay/internal/platform/quota"
 	"assay/internal/platform/run"
 	"assay/internal/platform/session"
 	"assay/internal/platform/upload"
 	"assay/internal/research/backtest"
 	"assay/internal/research/market"
+	"assay/internal/research/skill"
 	"assay/internal/research/strategy"
 	"assay/internal/surface/mcp"
 )
@@ -51,6 +53,10 @@ func (a *App) wire(ctx context.Context) error {
 	d.Register(sessions.Verbs()...)
 
 	// Research.
+	a.skills = skill.New(skill.Parts{
+		DB: db, Blobs: blobs, Client: outbound.New(db, a.settings.Outbound, a.now), Runs: a.runs, Datasets: datasets, Quotas: quotas,
+	})
+	d.Register(a.skills.Verbs()...)
 	prices := market.New(db, blobs, a.uploads, quotas)
 	datasets.Register(market.DatasetKind, prices.Dataset)
 	quotas.Measure(quota.StoredBytes, prices.StoredBytes)

@@ -33,9 +33,9 @@ func init() {
 type Env map[string]string
 
 // NewEnv returns the settings of a new install, on PostgreSQL if a URL is
-// given. Overrides are pairs of a name and a value.
+// given. It is offline, so that no test reaches a real provider. Overrides are pairs of a name and a value.
 func NewEnv(t testing.TB, postgresURL string, overrides ...string) Env {
-	env := Env{"ASSAY_DATA_DIR": t.TempDir(), "ASSAY_MCP_TOOLS": "all", "ASSAY_RATE_LIMIT": "0"}
+	env := Env{"ASSAY_DATA_DIR": t.TempDir(), "ASSAY_MCP_TOOLS": "all", "ASSAY_RATE_LIMIT": "0", "ASSAY_OFFLINE": "true"}
 	if postgresURL != "" {
 		env["ASSAY_DATABASE_URL"], env["ASSAY_SECRET_KEY"] = postgresURL, "a secret for tests alone"
 	}

@@ -18,7 +18,7 @@ func (s *Service) Verbs() []verb.Verb {
 	return []verb.Verb{
 		verb.New(verb.Spec{
 			Name: "get_run", Title: "Read a run", Tier: verb.Research,
-			Summary:    "Read a run's state, progress, and result or error. With limit or cursor, also a page of its rows.",
+			Summary:    "Read a run's state, progress, and result or error. With limit or cursor, a page of its rows in place of the result.",
 			Permission: access.Read,
 		}, s.get),
 		s.subscribeVerb(),
@@ -57,8 +57,8 @@ func (s *Service) get(ctx context.Context, call *verb.Call, in getInput) (out ge
 	if err != nil {
 		return out, err
 	}
-	rows, err := table.Page(in.Page, verb.PageBytes-len(out.Result))
-	out.Rows = &rows
+	rows, err := table.Page(in.Page, verb.PageBytes)
+	out.Rows, out.Result = &rows, nil
 	return out, err
 }
 

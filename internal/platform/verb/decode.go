@@ -145,6 +145,10 @@ func (d decoder) text(s *shape, raw []byte, target reflect.Value, path string) {
 	if !d.within(s, float64(len(text)), path, " bytes") {
 		return
 	}
+	if s.pattern != nil && !s.pattern.MatchString(text) {
+		d.faults.Add(path, fault.Quote(text)+" is not of the right form.", "It must match "+s.pattern.String()+".")
+		return
+	}
 	if s.enum != nil {
 		i := slices.IndexFunc(s.enum, func(choice string) bool { return strings.EqualFold(choice, strings.TrimSpace(text)) })
 		if i < 0 {

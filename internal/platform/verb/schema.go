@@ -37,6 +37,9 @@ func (s *shape) schema(output bool) *jsonschema.Schema {
 	case s.kind == "integer", s.kind == "number":
 		out.Minimum, out.Maximum = s.min, s.max
 	}
+	if s.pattern != nil {
+		out.Pattern = s.pattern.String()
+	}
 	for _, choice := range s.enum {
 		out.Enum = append(out.Enum, choice)
 	}

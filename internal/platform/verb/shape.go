@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ type shape struct {
 	nullable bool
 	enum     []string
 	min, max *float64
+	pattern  *regexp.Regexp
 	fields   []field
 	// element is the shape of a list's items or a map's values.
 	element *shape
@@ -40,6 +42,9 @@ func shapeOf(t reflect.Type, tag reflect.StructTag, parents []reflect.Type) *sha
 	}
 	if enum := tag.Get("enum"); enum != "" {
 		s.enum = strings.Split(enum, ",")
+	}
+	if pattern := tag.Get("pattern"); pattern != "" {
+		s.pattern = regexp.MustCompile(pattern)
 	}
 	switch value := reflect.New(t).Interface().(type) {
 	case *json.RawMessage:

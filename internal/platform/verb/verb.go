@@ -8,6 +8,7 @@
 //	required:"true"
 //	default:"45"     used when it is absent or null
 //	enum:"a,b"       the allowed strings, matched in any case
+//	pattern:"^a+$"   a regular expression that a string must match
 //	min:"0" max:"9"  bounds of a number, or of a string's bytes or a list's length
 //
 // A json.RawMessage field takes an object and keeps its text. The dispatcher
@@ -63,6 +64,8 @@ type Spec struct {
 	Urgent bool
 	// Destructive and Idempotent are hints for clients about a verb that writes.
 	Destructive, Idempotent bool
+	// Fetches is the hint that a verb may reach outside services.
+	Fetches bool
 	// NarrowsToDocuments marks a verb that confines its answer to the caller's
 	// documents. Any other verb refuses a caller who is so confined.
 	NarrowsToDocuments bool

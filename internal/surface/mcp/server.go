@@ -70,7 +70,7 @@ func tool(v *verb.Verb) *sdk.Tool {
 	return &sdk.Tool{
 		Name: v.Name, Title: v.Title, Description: v.Summary, InputSchema: v.InputSchema(),
 		Annotations: &sdk.ToolAnnotations{
-			ReadOnlyHint: !v.Writes, IdempotentHint: v.Idempotent || !v.Writes, DestructiveHint: new(v.Destructive), OpenWorldHint: new(false),
+			ReadOnlyHint: !v.Writes, IdempotentHint: v.Idempotent || !v.Writes, DestructiveHint: new(v.Destructive), OpenWorldHint: new(v.Fetches),
 		},
 	}
 }

@@ -1,0 +1,126 @@
+package fetch
+
+import (
+	"context"
+	_ "embed" // For the prelude.
+	"errors"
+	"fmt"
+	"runtime/metrics"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/itchyny/gojq"
+)
+
+//go:embed prelude.jq
+var preludeText string
+
+var prelude = sync.OnceValue(func() []*gojq.FuncDef {
+	query, err := gojq.Parse(preludeText + ".")
+	if err != nil {
+		panic(err)
+	}
+	return query.FuncDefs
+})
+
+// scope holds the variables that expressions see.
+type scope struct {
+	input, item, page, steps, asOf any
+	now                            time.Time
+}
+
+var variables = []string{"$input", "$item", "$page", "$steps", "$as_of", "$today", "$now"}
+
+func (s scope) values() []any {
+	return []any{s.input, s.item, s.page, s.steps, s.asOf, s.now.UTC().Format(time.DateOnly), int(s.now.Unix())}
+}
+
+// expression is compiled jq. A nil one gives no outputs. It cannot read files or the environment.
+type expression struct{ code *gojq.Code }
+
+func compile(text string) (*expression, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	query, err := gojq.Parse(text)
+	if parse, ok := errors.AsType[*gojq.ParseError](err); ok {
+		return nil, fmt.Errorf("line %d: %w", 1+strings.Count(text[:min(parse.Offset, len(text))], "\n"), err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	query.FuncDefs = append(prelude()[:len(prelude()):len(prelude())], query.FuncDefs...)
+	code, err := gojq.Compile(query, append(functions(), gojq.WithVariables(variables))...)
+	return &expression{code}, err
+}
+
+const (
+	// MaxMapTime bounds one evaluation, and MaxMapBytes how far the heap may grow during it.
+	MaxMapTime  = 15 * time.Second
+	MaxMapBytes = 1 << 30
+	// MaxRows bounds the outputs of a step, and so a result's rows.
+	MaxRows = 1_000_000
+)
+
+var errTooMuch = fmt.Errorf("the mapping passed its limits of %s, %d GiB and %d rows", MaxMapTime, MaxMapBytes>>30, MaxRows)
+
+// all returns every output.
+func (e *expression) all(ctx context.Context, input any, s scope) ([]any, error) {
+	if e == nil {
+		return nil, nil
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	// Nearly every evaluation is over before the watch begins.
+	defer time.AfterFunc(watchEvery, func() { watch(ctx, cancel) }).Stop()
+
+	var outputs []any
+	for iter := e.code.RunWithContext(ctx, input, s.values()...); len(outputs) <= MaxRows; {
+		output, ok := iter.Next()
+		if !ok {
+			return outputs, nil
+		}
+		if err, failed := output.(error); failed {
+			if ctx.Err() != nil {
+				err = context.Cause(ctx)
+			}
+			return nil, err
+		}
+		outputs = append(outputs, output)
+	}
+	return nil, errTooMuch
+}
+
+const watchEvery = 10 * time.Millisecond
+
+// watch stops an evaluation that runs away. jq has no limits of its own.
+func watch(ctx context.Context, stop context.CancelCauseFunc) {
+	heap := func() uint64 {
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	for limit, deadline := heap()+MaxMapBytes, time.Now().Add(MaxMapTime); ctx.Err() == nil; time.Sleep(watchEvery) {
+		if heap() > limit || time.Now().After(deadline) {
+			stop(errTooMuch)
+		}
+	}
+}
+
+// first returns the first output, or nil.
+func (e *expression) first(ctx context.Context, input any, s scope) (any, error) {
+	outputs, err := e.all(ctx, input, s)
+	if len(outputs) == 0 {
+		return nil, err
+	}
+	return outputs[0], err
+}
+
+// holds reports whether a condition on the input is true. No condition is.
+func (e *expression) holds(ctx context.Context, s scope) (bool, error) {
+	value, err := e.first(ctx, s.input, s)
+	return e == nil || truthy(value), err
+}
+
+func truthy(value any) bool { return value != nil && value != false }

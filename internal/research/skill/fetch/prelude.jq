@@ -1,0 +1,16 @@
+def list: if . == null then [] elif type == "array" then . else [.] end;
+def text: if type == "object" then (.["#text"] // .value | text) elif type == "string" then (trim | if . == "" then null else . end) elif . == null then null else tostring end;
+def num: if type == "object" then (.raw // .["#text"] // .value | num) else _num end;
+def percent: num | _shift(-2);
+def scaled($power): num | _shift($power);
+def day: if type == "object" then (.raw // text | day) else _time(false) end;
+def day($format): text | if . == null then null else strptime($format) | strftime("%Y-%m-%d") end;
+def instant: if type == "object" then (.raw // text | instant) else _time(true) end;
+def epoch: if . == null then null else day | strptime("%Y-%m-%d") | mktime end;
+def add_days($days): if . == null then null else epoch + $days * 86400 | day end;
+def records: .[0] as $names | .[1:][] | [$names, .] | transpose | map(select(.[0] != null) | {key: .[0], value: .[1]}) | from_entries;
+def need($path): getpath($path | list) // error("there is no \($path | list | map(tostring) | join("."))");
+def note($text): {"$note": $text};
+def meta($object): {"$meta": $object};
+def no_data($message): error({no_data: $message});
+def invalid($message): error({invalid: $message});
