@@ -66,44 +66,6 @@ type eventList struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
-// filter builds the conditions of a query. The first one given picks the
-// index; later ones are written so that no planner can prefer theirs.
-type filter struct {
-	where   string
-	args    store.Args
-	indexed bool
-}
-
-func (f *filter) equal(column, value string) {
-	switch {
-	case value == "":
-		return
-	case f.indexed:
-		column += ` || ''`
-	case column == "session_id":
-		f.where += ` AND session_id <> ''` // The index is partial.
-	}
-	f.where, f.indexed = f.where+" AND "+column+" = "+f.args.Add(value), true
-}
-
-// visible confines a query to the events that a caller may read.
-func (f *filter) visible(caller *access.Caller) {
-	f.where += ` AND org = ` + f.args.Add(caller.Org)
-	switch {
-	case !caller.Can(access.Administer) || caller.SeesOnlyDocuments():
-		f.equal("caller_key_id", caller.KeyID)
-		f.where += ` AND principals = ` + f.args.Add(caller.PrincipalList())
-	case len(caller.Workspaces) > 0:
-		scope := make([]any, len(caller.Workspaces))
-		for i, name := range caller.Workspaces {
-			scope[i] = name
-		}
-		list := f.args.List(scope...)
-		f.where += ` AND (caller_key_id = ` + f.args.Add(caller.KeyID) + ` OR workspace_id IN (SELECT w.id FROM workspaces w
-			WHERE w.org = ` + f.args.Add(caller.Org) + ` AND (w.id IN ` + list + ` OR w.name IN ` + list + `)))`
-	}
-}
-
 func (l *Log) list(ctx context.Context, call *verb.Call, in listInput) (out eventList, err error) {
 	// Ids sort by time, so the time filters are bounds on the id.
 	var f filter
@@ -120,10 +82,13 @@ func (l *Log) list(ctx context.Context, call *verb.Call, in listInput) (out even
 	f.equal("verb", in.Verb)
 	f.visible(call.Caller)
 	f.equal("workspace_id", call.Workspace)
+	if err := f.chooseIndex(ctx, l.db, call.Org, before); err != nil {
+		return out, fmt.Errorf("choose an index: %w", err)
+	}
 
 	size := in.Size(100)
 	events, err := store.Select[Event](ctx, l.db,
-		`SELECT `+columns+` FROM audit_events WHERE `+f.where+` ORDER BY id DESC LIMIT `+f.args.Add(size+1), f.args...)
+		`SELECT `+columns+` FROM audit_events WHERE `+f.sql()+` ORDER BY id DESC LIMIT `+f.args.Add(size+1), f.args...)
 	if err != nil {
 		return out, fmt.Errorf("list audit events: %w", err)
 	}
@@ -168,10 +133,10 @@ func (l *Log) get(ctx context.Context, call *verb.Call, in getInput) (Detail, er
 }
 
 func (l *Log) find(ctx context.Context, call *verb.Call, id string) (Event, error) {
-	f := filter{indexed: true}
+	var f filter
 	f.where = `id = ` + f.args.Add(id)
 	f.visible(call.Caller)
-	event, err := store.Get[Event](ctx, l.db, `SELECT `+columns+`, arguments, result FROM audit_events WHERE `+f.where, f.args...)
+	event, err := store.Get[Event](ctx, l.db, `SELECT `+columns+`, arguments, result FROM audit_events WHERE `+f.sql(), f.args...)
 	if store.IsNoRows(err) {
 		return event, fault.NotFound("There is no audit event %s that this key may read.", fault.Quote(id)).At("id")
 	}

@@ -169,7 +169,7 @@ func (s *Service) finish(ctx context.Context, tx *store.Tx, a *attempt) error {
 		return err
 	}
 	if failure != nil {
-		err = saveError(ctx, tx, a.job.ID, failure)
+		err = saveError(ctx, tx, a.job.ID, verb.DayOf(s.now().UTC()), failure)
 	} else {
 		err = saveOutcome(ctx, tx, a.job.ID, a.outcome)
 	}
@@ -179,10 +179,11 @@ func (s *Service) finish(ctx context.Context, tx *store.Tx, a *attempt) error {
 	return addEvent(ctx, tx, a.job.ID, s.now())
 }
 
-func saveError(ctx context.Context, tx *store.Tx, id string, failure error) error {
+// saveError keeps a failure, which may quote any history that the run could see.
+func saveError(ctx context.Context, tx *store.Tx, id string, today verb.Day, failure error) error {
 	detail, err := verb.Marshal(fault.From(failure).Detail())
 	if err == nil {
-		_, err = tx.Exec(ctx, `UPDATE runs SET error = $1 WHERE id = $2`, detail, id)
+		_, err = tx.Exec(ctx, `UPDATE runs SET error = $1, through = CASE WHEN as_of = '' THEN $3 ELSE as_of END WHERE id = $2`, detail, id, today)
 	}
 	return err
 }

@@ -27,6 +27,8 @@ type Service struct {
 	decoder series.Decoder
 	cache   *cache
 	pins    *lru.Cache[pin, struct{}]
+	// known holds look-ups by workspace, symbol and interval. It does not show a call its own writes.
+	known store.Memo[[3]string, Resolved]
 }
 
 // New returns the service. Its Describe, Dataset and StoredBytes are for the

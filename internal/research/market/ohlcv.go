@@ -115,7 +115,9 @@ func (s *Service) one(ctx context.Context, call *verb.Call, symbol, interval str
 	if err != nil {
 		return Ref{}, err
 	}
-	found, err := find(ctx, s.db, call.Workspace, []string{symbol}, parsed)
+	found, err := s.known.Get(call.Caller.Generation, [3]string{call.Workspace, symbol, interval}, func() (Resolved, error) {
+		return find(ctx, s.db, call.Workspace, []string{symbol}, parsed)
+	})
 	if err != nil {
 		return Ref{}, err
 	}

@@ -33,3 +33,5 @@ CREATE TABLE series_released (
     hash TEXT NOT NULL,
     PRIMARY KEY (org, hash)
 );
+
+${WATCH series}
