@@ -28,7 +28,7 @@ func (a *App) LocalRequest(ctx context.Context, org string, surface verb.Surface
 
 // ServeStdio serves MCP to one client, and works in the background, until its input ends.
 func (a *App) ServeStdio(ctx context.Context, org, workspace, tools string, in io.Reader, out io.Writer) error {
-	server, err := a.mcp(cmp.Or(tools, a.settings.Menu))
+	server, err := a.mcp(ctx, cmp.Or(tools, a.settings.Menu))
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ const drainLimit = 20 * time.Second
 // Serve serves MCP and REST, and works in the background, until ctx ends. It
 // calls ready with the server's URL once it listens.
 func (a *App) Serve(ctx context.Context, addr string, ready func(url string) error) error {
-	tools, err := a.mcp(a.settings.Menu)
+	tools, err := a.mcp(ctx, a.settings.Menu)
 	if err != nil {
 		return err
 	}
@@ -57,12 +57,12 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 	return a.serveHTTP(ctx, listener, d, mux)
 }
 
-func (a *App) mcp(list string) (*mcp.Server, error) {
-	menu, err := mcp.ParseMenu(list, a.dispatcher.Verbs())
+func (a *App) mcp(ctx context.Context, menu string) (*mcp.Server, error) {
+	server, err := mcp.New(ctx, a.dispatcher, a.skills, menu, Version)
 	if err != nil {
 		return nil, fmt.Errorf("ASSAY_MCP_TOOLS: %w", err)
 	}
-	return mcp.New(a.dispatcher, menu, Version), nil
+	return server, nil
 }
 
 func (a *App) door(listenHost string) *door.Door {

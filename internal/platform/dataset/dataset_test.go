@@ -1,9 +1,13 @@
 package dataset
 
 import (
+	"bytes"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
@@ -73,4 +77,18 @@ func FuzzQuery(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestParquetKeepsOrderTypesAndGaps(t *testing.T) {
+	rows := [][]any{{"=B", "1969-12-31", 1.5}, {nil, nil, math.NaN()}}
+	var file bytes.Buffer
+	if err := (&Table{Columns: table.Columns, Rows: 2, Cell: func(r, c int) any { return rows[r][c] }}).WriteParquet(&file); err != nil {
+		t.Fatal(err)
+	}
+	reader := parquet.NewReader(bytes.NewReader(file.Bytes()))
+	got := make([]parquet.Row, 2)
+	if n, _ := reader.ReadRows(got); n != 2 || fmt.Sprint(reader.Schema().Columns()) != "[[symbol] [date] [close]]" ||
+		got[0][0].String() != "=B" || got[0][1].Int32() != -1 || got[0][2].Double() != 1.5 || !got[1][0].IsNull() || !got[1][2].IsNull() {
+		t.Errorf("%v\n%v", reader.Schema(), got)
+	}
 }

@@ -17,11 +17,11 @@ func (s *Service) Verbs() []verb.Verb {
 	return []verb.Verb{
 		verb.New(verb.Spec{
 			Name: "get_dataset", Title: "Read a dataset", Tier: verb.Research,
-			Summary:    "Read rows of any stored result by its dataset_id, filtered and sorted on the server, with a link to them all as CSV.",
+			Summary:    "Read rows of any stored result by its dataset_id, filtered and sorted on the server, with a link that downloads them all.",
 			Permission: access.Read,
 		}, s.get),
 		verb.New(verb.Spec{
-			Name: downloadVerb, Summary: "Download a dataset as CSV.", Permission: access.Read, ByLink: true,
+			Name: downloadVerb, Summary: "Download a dataset as CSV or Parquet.", Permission: access.Read, ByLink: true,
 		}, s.download),
 	}
 }
@@ -29,6 +29,7 @@ func (s *Service) Verbs() []verb.Verb {
 type selection struct {
 	DatasetID string `json:"dataset_id" required:"true" max:"500"`
 	Query
+	Format string `json:"format" enum:"csv,parquet" default:"csv" doc:"Of the download."`
 }
 
 type getInput struct {
@@ -77,6 +78,9 @@ func (s *Service) download(ctx context.Context, call *verb.Call, in selection) (
 		return nil, err
 	}
 	call.Download = &verb.Download{Name: in.DatasetID + ".csv", ContentType: "text/csv; charset=utf-8", Write: table.WriteCSV}
+	if in.Format == "parquet" {
+		call.Download = &verb.Download{Name: in.DatasetID + ".parquet", ContentType: "application/vnd.apache.parquet", Write: table.WriteParquet}
+	}
 	return map[string]int{"count": table.Rows}, nil
 }
 

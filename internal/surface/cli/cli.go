@@ -109,9 +109,9 @@ func (p *program) root() *cobra.Command {
 	}{
 		{agentGroup, "Serving agents:", []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.connectCommand()}},
 		{researchGroup, "Research:", []*cobra.Command{
-			p.demoCommand(), p.importCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.callCommand(),
+			p.demoCommand(), p.importCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.skillsCommand(), p.callCommand(),
 		}},
-		{operateGroup, "Operating:", []*cobra.Command{p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.versionCommand()}},
+		{operateGroup, "Operating:", []*cobra.Command{p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.doctorCommand(), p.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {

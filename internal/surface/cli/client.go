@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
@@ -22,6 +23,8 @@ type request struct {
 	files []verb.File
 	// waits is set by a command that starts a run. A remote run is then followed to its end, as a local one always is.
 	waits bool
+	// asOperator makes a local call an admin's. Whoever opens the data directory could make an admin's key anyway.
+	asOperator bool
 	// progress, if set, is told how far the work has come.
 	progress func(done, total int64, message string)
 }
@@ -70,6 +73,9 @@ func (p *program) send(ctx context.Context, r request) (dispatch.Reply, error) {
 	}
 	if err != nil {
 		return dispatch.Refused(fault.From(err)), nil
+	}
+	if r.asOperator {
+		local.Caller.Role = access.Admin
 	}
 	local.Arguments, local.Workspace, local.Files, local.OnProgress, local.Attended = arguments, p.workspace, r.files, r.progress, true
 	return install.Dispatcher().Do(ctx, local), nil

@@ -152,6 +152,11 @@ func (r *Remote) finish(ctx context.Context, req request, first dispatch.Reply) 
 	if json.Unmarshal(ended.Result, &outcome) != nil {
 		outcome = map[string]json.RawMessage{"error": ended.Error}
 	}
+	if req.verb == "run_skill" {
+		// Its reply is the run itself.
+		outcome = map[string]json.RawMessage{}
+		_ = json.Unmarshal(reply.Body, &outcome) // It was read as a run just above.
+	}
 	body := with(with(first.Body, "state", ended.State), "progress", ended.Progress)
 	for name, value := range outcome {
 		body = with(body, name, value)

@@ -66,7 +66,7 @@ func (s *Server) Handler(d *door.Door) http.Handler {
 		p := &peer{request: func(context.Context) (dispatch.Request, error) { return visit.Request(nil, nil), nil }}
 		narrow := func() (err error) {
 			if list := visit.Query.Get("tools"); list != "" {
-				p.narrowed, err = ParseMenu(list, s.dispatcher.Verbs())
+				p.narrowed, err = s.parseMenu(r.Context(), list)
 			}
 			return err
 		}
@@ -122,7 +122,7 @@ func (s *Server) servePlainCall(r *http.Request, visit *door.Visit, p *peer, mes
 	reply := s.call(r.Context(), p, v, message.Params.Arguments, nil)
 	out := make([]byte, 0, 3*len(reply.Body)+256)
 	out = append(append(append(out, `{"jsonrpc":"2.0","id":`...), message.ID...), `,"result":{"content":[{"type":"text","text":`...)
-	out, _ = jsontext.AppendQuote(out, resultText(v, reply)) // Its one error is for bad UTF-8, which it replaces.
+	out, _ = jsontext.AppendQuote(out, resultText(v.Name, v, reply)) // Its one error is for bad UTF-8, which it replaces.
 	if reply.Refusal != nil {
 		out = append(out, `}],"isError":true}}`...)
 	} else {

@@ -1,37 +1,64 @@
 package mcp
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
+	"assay/internal/research/skill"
 )
 
-// DefaultMenu is the menu of an operator who has set none.
-const DefaultMenu = "research,documents,trading"
+const (
+	// DefaultMenu is the menu of an operator who has set none.
+	DefaultMenu = "research,documents,trading"
+	// MaxTools is the most tools that some clients take.
+	MaxTools = 128
+)
 
-// Menu is the set of tools on offer, by name.
-type Menu map[string]bool
+// menu is the set of tools on offer, by name.
+type menu struct {
+	tools     map[string]bool
+	hasSkills bool
+}
 
-// ParseMenu reads a comma-separated list of tiers, tools and "all".
-func ParseMenu(list string, verbs []*verb.Verb) (Menu, error) {
+// parseMenu reads a comma-separated list of tiers, tools, skills and "all", which is every tier.
+// A word with a dot is taken for a skill unchecked, since it may be published later.
+func (s *Server) parseMenu(ctx context.Context, list string) (*menu, error) {
 	known := []string{"all"}
 	for _, tier := range verb.Tiers {
 		known = append(known, string(tier))
 	}
-	menu := Menu{}
+	m := &menu{tools: map[string]bool{}}
 	words := strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return r == ',' || r == ' ' })
-	for _, v := range verbs {
-		if v.Tier != "" {
-			known = append(known, v.Name)
-			menu[v.Name] = slices.Contains(words, "all") || slices.Contains(words, string(v.Tier)) || slices.Contains(words, v.Name)
+	for _, v := range s.dispatcher.Verbs() {
+		if v.Tier == "" {
+			continue
+		}
+		if known = append(known, v.Name); slices.Contains(words, "all") || slices.Contains(words, string(v.Tier)) || slices.Contains(words, v.Name) {
+			m.tools[v.Name] = true
 		}
 	}
-	for _, word := range words {
-		if !slices.Contains(known, word) {
-			return nil, fault.Invalid("unknown_tool", "%s is neither a tier nor a tool. %s", fault.Quote(word), fault.Suggest(word, known))
+	for _, word := range slices.DeleteFunc(words, func(word string) bool { return slices.Contains(known, word) }) {
+		if !strings.Contains(word, ".") && (s.menu == nil || !s.menu.tools[word]) {
+			builtIn, err := s.skills.Tools(ctx, "", func(name string) bool { return name == word })
+			if err != nil {
+				return nil, err
+			}
+			if len(builtIn) == 0 {
+				return nil, fault.Invalid("unknown_tool", "%s is not a tier, a tool or a skill. %s", fault.Quote(word), fault.Suggest(word, known))
+			}
 		}
+		m.tools[skill.ToolName(word)], m.hasSkills = true, true
 	}
-	return menu, nil
+	if len(m.tools) > MaxTools {
+		return nil, fault.Invalid("too_many_tools", "That is %d tools, and a menu holds %d.", len(m.tools), MaxTools)
+	}
+	return m, nil
+}
+
+// lists reports whether a tool is on both the operator's menu and the client's.
+func (s *Server) lists(p *peer, name string) bool {
+	return s.menu.tools[name] && (p.narrowed == nil || p.narrowed.tools[name])
 }

@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,16 +20,18 @@ import (
 // Server is the MCP surface.
 type Server struct {
 	dispatcher *dispatch.Dispatcher
-	menu       Menu
+	skills     Skills
+	menu       *menu
 	// protocol handles everything about MCP but the tools' work. It is built when first needed.
 	protocol func() *sdk.Server
 }
 
 // New returns a server that offers the tools of a menu.
-func New(dispatcher *dispatch.Dispatcher, menu Menu, version string) *Server {
-	s := &Server{dispatcher: dispatcher, menu: menu}
+func New(ctx context.Context, dispatcher *dispatch.Dispatcher, skills Skills, menu, version string) (s *Server, err error) {
+	s = &Server{dispatcher: dispatcher, skills: skills}
 	s.protocol = sync.OnceValue(func() *sdk.Server { return s.build(version) })
-	return s
+	s.menu, err = s.parseMenu(ctx, menu)
+	return s, err
 }
 
 // peer is the other end of a request or of a stdio session.
@@ -36,7 +39,7 @@ type peer struct {
 	// request returns a call with the peer's credential as it stands now, and no verb.
 	request func(ctx context.Context) (dispatch.Request, error)
 	// narrowed is the client's own menu, or nil.
-	narrowed Menu
+	narrowed *menu
 }
 
 type peerKey struct{}
@@ -79,6 +82,9 @@ func tool(v *verb.Verb) *sdk.Tool {
 func (s *Server) personalise(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		if call, ok := req.(*sdk.CallToolRequest); ok && call.Params != nil {
+			if ctx, isSkill := s.asRunSkill(ctx, call); isSkill {
+				return next(ctx, method, req)
+			}
 			if _, err := s.offered(ctx, peerOf(ctx), call.Params.Name); err != nil {
 				return nil, err
 			}
@@ -107,12 +113,10 @@ func (s *Server) filterTools(ctx context.Context, list *sdk.ListToolsResult) err
 		v, err := s.dispatcher.Find(t.Name)
 		return err != nil || !s.onMenu(p, v) || dispatch.Allowed(request.Caller, v) != nil
 	})
-	return nil
+	return s.appendSkills(ctx, p, list)
 }
 
-func (s *Server) onMenu(p *peer, v *verb.Verb) bool {
-	return s.menu[v.Name] && (p.narrowed == nil || p.narrowed[v.Name])
-}
+func (s *Server) onMenu(p *peer, v *verb.Verb) bool { return v.Tier != "" && s.lists(p, v.Name) }
 
 // offered returns a tool's verb. For a tool that is off the menu it records the attempt and returns a JSON-RPC error.
 func (s *Server) offered(ctx context.Context, p *peer, name string) (*verb.Verb, error) {
@@ -143,7 +147,7 @@ func (s *Server) offMenu(v *verb.Verb) *fault.Error {
 	switch {
 	case v.Tier == "":
 		return fault.NotFound("%s is never a tool, whatever ASSAY_MCP_TOOLS says; REST and `assay call` serve it.", v.Name)
-	case s.menu[v.Name]:
+	case s.menu.tools[v.Name]:
 		return fault.NotFound("The tool %s (tier %s) is in ASSAY_MCP_TOOLS, but this client's ?tools= leaves it out.", v.Name, v.Tier)
 	}
 	return fault.NotFound("The tool %s is not on the menu. It is in the tier %s, which the operator can add to ASSAY_MCP_TOOLS.", v.Name, v.Tier)
@@ -165,16 +169,17 @@ func (s *Server) callTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.C
 		return nil, err
 	}
 	reply := s.call(ctx, peerOf(ctx), v, req.Params.Arguments, progressTo(ctx, req))
-	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: resultText(v, reply)}}, IsError: reply.Refusal != nil}
+	name, _ := ctx.Value(toolNameKey{}).(string)
+	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: resultText(cmp.Or(name, v.Name), v, reply)}}, IsError: reply.Refusal != nil}
 	if !result.IsError {
 		result.StructuredContent = json.RawMessage(reply.Body)
 	}
 	return result, nil
 }
 
-func resultText(v *verb.Verb, reply dispatch.Reply) string {
+func resultText(tool string, v *verb.Verb, reply dispatch.Reply) string {
 	if reply.Refusal == nil {
 		return string(reply.Body)
 	}
-	return fmt.Sprintf(`Error executing tool %s: {"status":%d,"path":%q,"detail":%s}`, v.Name, reply.Refusal.Status, v.Path(), reply.Body)
+	return fmt.Sprintf(`Error executing tool %s: {"status":%d,"path":%q,"detail":%s}`, tool, reply.Refusal.Status, v.Path(), reply.Body)
 }

@@ -65,6 +65,9 @@ func unzip(body []byte) ([]byte, error) {
 
 // decodeCSV returns the rows that are not blank, each a list of text.
 func decodeCSV(body []byte) (any, error) {
+	if start := bytes.TrimSpace(body); bytes.HasPrefix(start, []byte("{")) && json.Valid(start) {
+		return nil, fmt.Errorf("it is JSON that reads %.120s", start)
+	}
 	sheets, err := sheet.Open(body, sheet.Options{})
 	if err != nil || len(sheets) == 0 {
 		return []any{}, err

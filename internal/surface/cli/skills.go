@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/platform/dispatch"
+	"assay/internal/platform/fault"
+	"assay/internal/research/skill"
+	"assay/internal/research/skill/manifest"
+)
+
+func (p *program) skillsCommand() *cobra.Command {
+	return group("skills", "List, run, validate and publish data skills",
+		p.listSkillsCommand(), p.runSkillCommand(), p.validateSkillCommand(), p.publishSkillCommand())
+}
+
+// shown prints a call's JSON if that was asked for, and otherwise decodes its reply and prints that for a person.
+func shown[Out any](p *program, asJSON bool, reply dispatch.Reply, err error, show func(Out) error) error {
+	if asJSON {
+		return p.printJSON(reply, err)
+	}
+	var out Out
+	if err == nil {
+		err = json.Unmarshal(reply.Body, &out)
+	}
+	if err != nil {
+		return err
+	}
+	return show(out)
+}
+
+func (p *program) listSkillsCommand() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(&cobra.Command{
+		Use: "list [WORDS...]", Aliases: []string{"search"}, Short: "List every skill, or the best for a question",
+		RunE: func(cmd *cobra.Command, words []string) error {
+			arguments := object{"query": strings.Join(words, " ")}
+			if len(words) == 0 {
+				arguments["limit"] = skill.MaxPublished
+			}
+			reply, err := p.call(cmd.Context(), request{verb: "search_skills", arguments: arguments})
+			return shown(p, asJSON, reply, err, func(found skill.Found) error {
+				rows := [][]string{{"SKILL", "VERSION", "STATE", "SUMMARY"}}
+				for _, s := range found.Skills {
+					rows = append(rows, []string{s.ID, strconv.Itoa(s.Version), skillState(s), s.Summary})
+				}
+				return p.table(rows)
+			})
+		},
+	}, &asJSON)
+}
+
+func skillState(s skill.Listed) string {
+	switch {
+	case !s.Ready:
+		return "needs " + s.Lacks
+	case s.Deprecated != nil:
+		return "deprecated"
+	}
+	return "ready"
+}
+
+func (p *program) runSkillCommand() *cobra.Command {
+	var asJSON bool
+	var out string
+	var version int
+	cmd := &cobra.Command{
+		Use: "run SKILL [NAME=VALUE... | JSON]", Short: "Run a skill and print its first rows", Args: cobra.MinimumNArgs(1),
+		Example: "  assay skills run sec.filings symbol=AAPL\n  assay skills run rates.yield_curve --out curve.parquet",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			input, err := skillInput(args[1:])
+			if err != nil {
+				return err
+			}
+			arguments := object{"skill_id": args[0], "input": input}
+			if version != 0 {
+				arguments["version"] = version
+			}
+			progress, finish := p.progressBar(args[0])
+			reply, err := p.call(cmd.Context(), request{verb: "run_skill", arguments: arguments, progress: progress, waits: true})
+			if finish(); asJSON {
+				err = p.printJSON(reply, err)
+			}
+			return shown(p, false, reply, err, func(ran skill.Ran) error { return p.showRun(cmd.Context(), ran, asJSON, out) })
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "save every row to a .csv or .parquet `FILE`")
+	cmd.Flags().IntVar(&version, "version", 0, "the skill's version, if not the newest")
+	return jsonFlag(cmd, &asJSON)
+}
+
+// skillInput reads one JSON object, or pairs in which a name given twice makes a list.
+func skillInput(words []string) (any, error) {
+	if len(words) == 1 && strings.HasPrefix(strings.TrimSpace(words[0]), "{") {
+		return words[0], nil
+	}
+	lists, input := map[string][]string{}, object{}
+	for _, word := range words {
+		name, value, ok := strings.Cut(word, "=")
+		if !ok {
+			return nil, fmt.Errorf("%s is not NAME=VALUE; `assay call describe_skill` lists a skill's inputs", fault.Quote(word))
+		}
+		if lists[name] = append(lists[name], value); len(lists[name]) == 1 {
+			input[name] = value
+		} else {
+			input[name] = lists[name]
+		}
+	}
+	return input, nil
+}
+
+func (p *program) readManifest(path string) ([]byte, error) {
+	file, err := p.attach(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(decoded(content), manifest.MaxBytes+1))
+}
+
+func (p *program) validateSkillCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "validate FILE", Short: "Check a manifest without publishing it or calling anything", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			text, err := p.readManifest(args[0])
+			if err != nil {
+				return err
+			}
+			m, err := skill.Check(text, nil)
+			if err == nil {
+				fmt.Fprintf(p.out, "%s, version %d, is valid.\n", m.ID, m.Version)
+			}
+			return err
+		},
+	}
+}
+
+func (p *program) publishSkillCommand() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(&cobra.Command{
+		Use: "publish FILE", Short: "Add a manifest to the organisation's catalogue", Args: cobra.ExactArgs(1),
+		Long: "Add a manifest to the organisation's catalogue. On a remote server it needs an admin's key.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			text, err := p.readManifest(args[0])
+			if err != nil {
+				return err
+			}
+			reply, err := p.call(cmd.Context(), request{verb: "publish_skill", arguments: object{"manifest": string(text)}, asOperator: true})
+			return shown(p, asJSON, reply, err, func(published skill.Publication) error {
+				_, err := fmt.Fprintf(p.out, "%s, version %d, is published: %s.\n", published.ID, published.Version, skillState(published.Listed))
+				return err
+			})
+		},
+	}, &asJSON)
+}
+
+func (p *program) doctorCommand() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(&cobra.Command{
+		Use: "doctor [PROVIDER...]", Short: "Try each provider: what works, what lacks a key, what is blocked",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			reply, err := p.call(cmd.Context(), request{verb: "check_providers", arguments: object{"providers": names}})
+			return shown(p, asJSON, reply, err, func(probes skill.Probes) error {
+				rows := [][]string{{"PROVIDER", "STATE", "DETAIL"}}
+				for _, probe := range probes.Providers {
+					rows = append(rows, []string{probe.Provider, strings.ReplaceAll(probe.State, "_", " "), probe.Detail})
+				}
+				return p.table(rows)
+			})
+		},
+	}, &asJSON)
+}
