@@ -35,6 +35,7 @@ var cases = []benchCase{
 	{"start", "idle memory, and the time to answer initialize", timeStart},
 	{"calls", "calls a second at 32 connections", timeCalls},
 	{"verbs", "each verb on each surface, at two sizes", timeVerbs},
+	{"skills", "searching 1,000 skills, and a cached run", timeSkills},
 	{"audit", "calls and audit queries with a million events stored", timeAudit},
 }
 
