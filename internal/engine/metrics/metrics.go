@@ -114,6 +114,9 @@ func Measure(ctx context.Context, equity, benchmark []float64, periodsPerYear fl
 	return report, nil
 }
 
+// Returns gives the simple return of each close after the first.
+func Returns(closes []float64) []float64 { return fillReturns(make([]float64, len(closes)-1), closes) }
+
 // fillReturns fills dst, which is one shorter than equity, with each close's return.
 func fillReturns(dst, equity []float64) []float64 {
 	for i, value := range equity[1:] {

@@ -14,19 +14,24 @@ const tailShare = 0.05
 func (m *Metrics) measureTails(returns []float64) {
 	spare := work.Floats.Get(len(returns))
 	defer work.Floats.Put(spare)
-	low, mean := lowerTail(returns, 1, spare)
-	high, _ := lowerTail(returns, -1, spare)
+	low, mean := lowerTail(returns, 1, tailShare, spare)
+	high, _ := lowerTail(returns, -1, tailShare, spare)
 	m.ValueAtRisk5, m.ConditionalValueAtRisk5 = figure(low), figure(mean)
 	m.TailRatio = figure(math.Abs(high / low))
 }
 
-// lowerTail returns the 5th percentile of sign times returns, and the mean of
-// the values up to it.
-func lowerTail(returns []float64, sign float64, spare []float64) (percentile, mean float64) {
-	position := float64(float64(len(returns)-1) * tailShare)
+// Tail returns the percentile below which a share of the returns lie, and the
+// mean of those up to it. The share is at most a half.
+func Tail(returns []float64, share float64) (percentile, mean float64) {
+	return lowerTail(returns, 1, share, make([]float64, len(returns)))
+}
+
+// lowerTail is Tail of sign times returns.
+func lowerTail(returns []float64, sign, share float64, spare []float64) (percentile, mean float64) {
+	position := float64(float64(len(returns)-1) * share)
 	k := int(position)
 	// Only values below a bound guessed from a sample take part in the selection.
-	tail := keepUpTo(spare, returns, sign, guessBound(returns, sign, spare))
+	tail := keepUpTo(spare, returns, sign, guessBound(returns, sign, share, spare))
 	if len(tail) < k+2 {
 		tail = keepUpTo(spare, returns, sign, math.Inf(1))
 	}
@@ -43,13 +48,13 @@ func lowerTail(returns []float64, sign float64, spare []float64) (percentile, me
 }
 
 // guessBound returns a value that a little more than the tail is likely to be under.
-func guessBound(returns []float64, sign float64, spare []float64) float64 {
+func guessBound(returns []float64, sign, share float64, spare []float64) float64 {
 	const sampleSize = 4096
 	sample := spare[:0]
 	for i := 0; i < len(returns); i += len(returns)/sampleSize | 1 {
 		sample = append(sample, sign*returns[i])
 	}
-	k := int(float64(len(sample)) * 1.3 * tailShare)
+	k := int(float64(len(sample)) * 1.3 * share)
 	work.Select(sample, k)
 	return sample[k]
 }
