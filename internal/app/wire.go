@@ -15,6 +15,8 @@ import (
 	"assay/internal/platform/run"
 	"assay/internal/platform/session"
 	"assay/internal/platform/upload"
+	"assay/internal/platform/verb"
+	"assay/internal/research/analytics"
 	"assay/internal/research/backtest"
 	"assay/internal/research/market"
 	"assay/internal/research/skill"
@@ -58,10 +60,14 @@ func (a *App) wire(ctx context.Context) error {
 	})
 	d.Register(a.skills.Verbs()...)
 	prices := market.New(db, blobs, a.uploads, quotas)
+	if !a.settings.Outbound.Offline {
+		prices.FetchWith(a.fetchBars)
+	}
 	datasets.Register(market.DatasetKind, prices.Dataset)
 	quotas.Measure(quota.StoredBytes, prices.StoredBytes)
 	sessions.Describe(prices.Describe)
 	d.Register(prices.Verbs()...)
+	a.skills.Add(analytics.Skills(prices, datasets)...)
 	strategies := strategy.New(db, datasets, backtest.History{DB: db})
 	sessions.Describe(strategies.Describe)
 	d.Register(strategies.Verbs()...)
@@ -78,4 +84,17 @@ func (a *App) wire(ctx context.Context) error {
 	d.Register(quotas.Verbs()...)
 	d.Register(trail.Verbs()...)
 	return nil
+}
+
+// fetchBars is the market.Fetcher that runs the catalogue's skills.
+func (a *App) fetchBars(ctx context.Context, call *verb.Call, id string, input map[string]string) (*market.Fetched, error) {
+	out, err := a.skills.Fetch(ctx, call, id, input)
+	if err != nil {
+		return nil, err
+	}
+	currency, _ := out.Meta["currency"].(string)
+	return &market.Fetched{
+		Rows: out.Table(), Provider: out.Provider, Currency: currency, LacksDividends: out.Meta["lacks_dividends"] == true,
+		Fallback: out.Fallback, Notes: out.Notes,
+	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -174,10 +175,11 @@ func outline(curve simulate.Curve) []Point {
 	return points
 }
 
-// caveats says where prices could not be adjusted as of the day asked for.
-func caveats(in *inputs, p period) (notes []string) {
+// caveats says how prices were fetched, and where they could not be adjusted as of the day asked for.
+func caveats(in *inputs, p period) []string {
+	notes := slices.Clone(in.Notes)
 	if p.AsOf == "" {
-		return nil
+		return notes
 	}
 	seen := map[string]bool{"": true}
 	for _, ref := range in.all() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
 	"assay/internal/research/market"
 	"assay/internal/research/strategy/spec"
@@ -72,6 +74,8 @@ type inputs struct {
 	Others []market.Ref `json:"others,omitempty"`
 	// Dropped are the symbols of the spec that have no data.
 	Dropped []string `json:"dropped,omitempty"`
+	// Notes say how series were fetched, and why any could not be.
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (in *inputs) all() []market.Ref { return slices.Concat(in.Universe, in.Others) }
@@ -95,24 +99,56 @@ func (in *inputs) currency() string {
 	return ""
 }
 
-// resolve finds the series that a spec's symbols now stand for.
-func (s *Service) resolve(ctx context.Context, workspace string, content *spec.Spec) (*inputs, error) {
+// notesBytes bounds the notes on fetching, so that a result still fits in a reply.
+const notesBytes = 5000
+
+// finder finds the series of symbols. It is the market's Stored, or its Fetch.
+type finder func(ctx context.Context, call *verb.Call, symbols []string, want market.Want) (market.Resolved, error)
+
+// supplied returns a job that has its inputs, fetching them if the call could not find them stored.
+// It leaves j alone, which the call may be recording meanwhile, and does not copy its Strategy.
+func (s *Service) supplied(ctx context.Context, running *run.Job, j *job) (ready *job, err error) {
+	ready = &job{Period: j.Period, Inputs: j.Inputs}
+	if ready.content, err = j.spec(); err != nil || ready.Inputs != nil {
+		return ready, err
+	}
+	ready.Inputs, err = s.resolve(ctx, running.Call, ready, func(ctx context.Context, call *verb.Call, symbols []string, want market.Want) (market.Resolved, error) {
+		return s.parts.Market.Fetch(ctx, call, symbols, want, running.Report)
+	})
+	return ready, err
+}
+
+// missing returns the refusal for symbols that have no bars.
+func (s *Service) missing(ctx context.Context, call *verb.Call, field string, found market.Resolved) *fault.Error {
+	if failure := found.Failure(); failure != nil {
+		return failure.At(field)
+	}
+	return fault.From(s.parts.Market.UnknownTo(ctx, call, field, found.Missing, found.Interval))
+}
+
+// resolve finds the series that a job's symbols now stand for.
+func (s *Service) resolve(ctx context.Context, call *verb.Call, j *job, find finder) (*inputs, error) {
+	content := j.content
 	needs, err := content.Needs()
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.parts.Market.Resolve(ctx, workspace, content.Universe, series.Interval(content.Interval))
+	want := market.Want{Interval: series.Interval(content.Interval), Start: j.Period.Start, End: j.Period.End}
+	found, err := find(ctx, call, content.Universe, want)
 	if err != nil {
 		return nil, err
 	}
 	if len(found.Refs) == 0 || (len(found.Missing) > 0 && content.OnMissing != spec.DropOnMissing) {
-		refusal := *fault.From(s.parts.Market.Unknown(ctx, workspace, "spec.universe", found.Missing, found.Interval))
-		if len(found.Refs) > 0 && refusal.Status < 500 {
+		refusal := *s.missing(ctx, call, "spec.universe", found)
+		if len(found.Refs) > 0 && refusal.Status != http.StatusInternalServerError {
 			refusal.Message += ` To run without them, set "on_missing": "drop".`
 		}
 		return nil, &refusal
 	}
-	in := &inputs{Universe: found.Refs, Dropped: found.Missing}
+	in := &inputs{Universe: found.Refs, Dropped: found.Missing, Notes: found.Notes}
+	if failure := found.Failure(); failure != nil {
+		in.Notes = slices.Insert(in.Notes, 0, failure.Message)
+	}
 
 	var others []string
 	for _, name := range append(slices.Sorted(maps.Keys(needs.Of)), content.Benchmark) {
@@ -121,7 +157,8 @@ func (s *Service) resolve(ctx context.Context, workspace string, content *spec.S
 		}
 	}
 	if len(others) > 0 {
-		extra, err := s.parts.Market.Resolve(ctx, workspace, others, found.Interval)
+		want.Interval = found.Interval
+		extra, err := find(ctx, call, others, want)
 		if err != nil {
 			return nil, err
 		}
@@ -130,9 +167,12 @@ func (s *Service) resolve(ctx context.Context, workspace string, content *spec.S
 			if slices.Contains(extra.Missing, content.Benchmark) {
 				field = "spec.benchmark"
 			}
-			return nil, s.parts.Market.Unknown(ctx, workspace, field, extra.Missing, found.Interval)
+			return nil, s.missing(ctx, call, field, extra)
 		}
-		in.Others = extra.Refs
+		in.Others, in.Notes = extra.Refs, append(in.Notes, extra.Notes...)
+	}
+	if len(in.Notes) > 0 {
+		in.Notes = verb.Fit(in.Notes, notesBytes)
 	}
 	return in, in.checkCurrencies(content.Benchmark)
 }

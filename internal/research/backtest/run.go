@@ -3,6 +3,7 @@ package backtest
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/figure"
+	"assay/internal/research/market"
 	"assay/internal/research/strategy"
 	"assay/internal/research/strategy/spec"
 )
@@ -81,7 +83,8 @@ type job struct {
 	// Strategy is filled in by the run's first commit where the spec came with the call.
 	Strategy strategy.Ref `json:"strategy"`
 	Period   period       `json:"period"`
-	Inputs   *inputs      `json:"inputs"`
+	// Inputs is nil where the run must fetch some of them first.
+	Inputs *inputs `json:"inputs"`
 
 	// content is Spec as parsed, in the process that took the call.
 	content *spec.Spec
@@ -91,11 +94,12 @@ func (s *Service) runVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name:  "backtest_run",
 		Title: "Run a backtest",
-		Summary: "Backtest a strategy on stored bars, after costs. Returns metrics beside the benchmark's, an equity curve, " +
+		Summary: "Backtest a strategy after costs, fetching any bars not stored. Returns metrics beside the benchmark's, an equity curve, " +
 			"and an attestation of how far to trust them: pass on its warnings with the figures. get_artifact has the report and the orders.",
 		Tier:       verb.Research,
 		Permission: access.Write,
 		Writes:     true,
+		Fetches:    true,
 	}, s.start)
 }
 
@@ -130,7 +134,7 @@ func (j *job) spec() (*spec.Spec, error) {
 	return spec.Load(j.Spec)
 }
 
-// plan refuses all that can be refused before any bars are read, and fixes the series that the run will use.
+// plan refuses all that can be refused before any bars are read, and fixes the series that the run will use if all are stored.
 func (s *Service) plan(ctx context.Context, call *verb.Call, in subject) (*job, error) {
 	var faults fault.List
 	id := strings.TrimSpace(in.StrategyID)
@@ -168,22 +172,24 @@ func (s *Service) plan(ctx context.Context, call *verb.Call, in subject) (*job, 
 	if err != nil {
 		return nil, err
 	}
-	j.Inputs, err = s.resolve(ctx, call.Workspace, j.content)
+	if j.Inputs, err = s.resolve(ctx, call, j, s.parts.Market.Stored); errors.Is(err, market.ErrFetchDue) {
+		return j, nil
+	}
 	return j, err
 }
 
 func (s *Service) work(ctx context.Context, running *run.Job, j *job) (run.Outcome, error) {
 	call := running.Call
-	content, err := j.spec()
+	ready, err := s.supplied(ctx, running, j)
 	if err != nil {
 		return run.Outcome{}, err
 	}
-	out, err := s.compute(ctx, call.Org, content, j.Inputs, j.Period, s.keep)
+	out, err := s.compute(ctx, call.Org, ready.content, ready.Inputs, j.Period, s.keep)
 	if err != nil {
 		return run.Outcome{}, err
 	}
 	cell := sweep.Cell{Summary: metrics.Summary{Sharpe: figure.OrNaN(out.Metrics.Sharpe)}}
-	entry, err := s.tried(ctx, call, j.Inputs, &out.strategy, &out.Scope, nil, []sweep.Cell{cell})
+	entry, err := s.tried(ctx, call, ready.Inputs, &out.strategy, &out.Scope, nil, []sweep.Cell{cell})
 	if err != nil {
 		return run.Outcome{}, err
 	}

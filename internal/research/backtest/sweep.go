@@ -85,6 +85,7 @@ func (s *Service) sweepVerb() verb.Verb {
 		Tier:       verb.Research,
 		Permission: access.Write,
 		Writes:     true,
+		Fetches:    true,
 	}, s.startSweep)
 }
 
@@ -94,12 +95,7 @@ func (s *Service) startSweep(ctx context.Context, call *verb.Call, in sweepInput
 		return SweepReply{}, err
 	}
 	j := &sweepJob{Job: planned, Grid: in.Grid, Objective: sweep.Objective(in.Objective), Folds: int(in.WalkForward), PBO: in.PBO}
-	// A sweep that is too large or has a bad value is refused, and makes no run.
-	input, options, err := s.setUp(ctx, call.Org, j, planned.content)
-	if err == nil {
-		err = sweep.Check(ctx, input, options)
-	}
-	if err != nil {
+	if err := s.check(ctx, call.Org, j); err != nil {
 		return SweepReply{}, err
 	}
 	request := run.Request[*sweepJob]{Input: j, Subject: planned.content.Name, Wait: in.Wait, Prepare: planned.saveSpec(call)}
@@ -107,6 +103,20 @@ func (s *Service) startSweep(ctx context.Context, call *verb.Call, in sweepInput
 		reply.Standing, err = standing(r, &reply.SweepResult)
 		return reply, err
 	})
+}
+
+// check refuses a sweep that is too large or has a bad value, so that it makes no run.
+// Of one whose bars are still to be fetched, only the grid can be checked.
+func (s *Service) check(ctx context.Context, org string, j *sweepJob) error {
+	if j.Job.Inputs == nil {
+		_, err := j.Job.content.Grid(j.Grid)
+		return err
+	}
+	input, options, err := s.setUp(ctx, org, j, j.Job.content)
+	if err != nil {
+		return err
+	}
+	return sweep.Check(ctx, input, options)
 }
 
 // setUp turns a job into what the engine takes.
@@ -122,13 +132,14 @@ func (s *Service) setUp(ctx context.Context, org string, j *sweepJob, content *s
 	return input, options, err
 }
 
-func (s *Service) workSweep(ctx context.Context, running *run.Job, j *sweepJob) (run.Outcome, error) {
-	call := running.Call
-	content, err := j.Job.spec()
+func (s *Service) workSweep(ctx context.Context, running *run.Job, asked *sweepJob) (run.Outcome, error) {
+	ready, err := s.supplied(ctx, running, asked.Job)
 	if err != nil {
 		return run.Outcome{}, err
 	}
-	input, options, err := s.setUp(ctx, call.Org, j, content)
+	call, content, j := running.Call, ready.content, *asked
+	j.Job = ready
+	input, options, err := s.setUp(ctx, call.Org, &j, content)
 	if err != nil {
 		return run.Outcome{}, err
 	}
@@ -144,7 +155,7 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, j *sweepJob) 
 	if err != nil {
 		return run.Outcome{}, err
 	}
-	result := newSweepResult(running.ID, newScope(j.Job.Inputs, j.Job.Period, swept.Dates), j, found, swept)
+	result := newSweepResult(running.ID, newScope(j.Job.Inputs, j.Job.Period, swept.Dates), &j, found, swept)
 	var (
 		kept  []part
 		entry *trial.Entry
@@ -175,7 +186,7 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, j *sweepJob) 
 				return err
 			}
 			check, o := attest.Overfitting(&best, trials), &result.Overfitting
-			result.Ref, o.Status, o.Message, o.Trials, o.DeflatedSharpe = j.Job.Strategy, check.Status, check.Message, trials.Count, check.Value
+			result.Ref, o.Status, o.Message, o.Trials, o.DeflatedSharpe = asked.Job.Strategy, check.Status, check.Message, trials.Count, check.Value
 			if _, err := tx.Exec(ctx, `INSERT INTO sweeps (run_id, org, bytes, cells_hash, cells) VALUES ($1, $2, $3, $4, $5)`,
 				running.ID, call.Org, kept[0].size, kept[0].hash, kept[0].inline); err != nil {
 				return fmt.Errorf("insert sweep: %w", err)

@@ -77,13 +77,15 @@ func (s *Service) importVerb() verb.Verb {
 	}, s.importBars)
 }
 
-// job is one import.
+// job is one import, or the storing of one fetch.
 type job struct {
 	*Service
 	call    *verb.Call
 	options pricefile.Options
 	source  string
 	replace bool
+	// fetched is the origin of what a fetch stores. Whatever an import touches has none.
+	fetched string
 	changes []*change
 }
 

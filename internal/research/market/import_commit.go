@@ -28,18 +28,24 @@ func (j *job) commit(ctx context.Context, reply func() ImportOutput) (ImportOutp
 		if err := j.prepare(ctx, tx); err != nil {
 			return out, err
 		}
-		if err := j.restore(ctx); err != nil {
-			return out, err
-		}
-		if err = j.insert(ctx, tx); err == nil && j.displaces() {
-			err = release(ctx, tx, j.call.Workspace)
-		}
-		return reply(), err
+		return reply(), j.write(ctx, tx)
 	})
 	if err == nil && j.displaces() {
 		j.sweep(ctx, j.call.Org)
 	}
 	return out, err
+}
+
+// write makes the symbols stand for their new versions. The caller holds the lock.
+func (j *job) write(ctx context.Context, tx *store.Tx) error {
+	err := j.restore(ctx)
+	if err == nil {
+		err = j.insert(ctx, tx)
+	}
+	if err == nil && j.displaces() {
+		err = release(ctx, tx, j.call.Workspace)
+	}
+	return err
 }
 
 // displaces reports whether the import puts a new version in the place of a stored one.
@@ -99,7 +105,7 @@ func (j *job) insert(ctx context.Context, tx *store.Tx) error {
 		for i, c := range changes {
 			r := c.after
 			refs[i] = refArgs.List(j.call.Workspace, r.Symbol, string(r.Interval), r.Hash, r.Source, string(r.Adjustment),
-				r.Currency, r.Count, r.First, r.Last)
+				r.Currency, r.Count, r.First, r.Last, j.fetched)
 			versions[i] = versionArgs.List(j.call.Workspace, r.Hash, j.call.Org, len(c.data), store.At(j.call.Now))
 		}
 		if _, err := tx.Exec(ctx, `INSERT INTO series_versions (workspace_id, hash, org, bytes, created_at)
@@ -109,7 +115,7 @@ func (j *job) insert(ctx context.Context, tx *store.Tx) error {
 		if _, err := tx.Exec(ctx, `INSERT INTO series (workspace_id, `+refColumns+`) VALUES `+strings.Join(refs, ", ")+`
 			ON CONFLICT (workspace_id, symbol, bar_interval) DO UPDATE SET hash = excluded.hash, source = excluded.source,
 				adjustment = excluded.adjustment, currency = excluded.currency, bars = excluded.bars,
-				first_bar = excluded.first_bar, last_bar = excluded.last_bar`, refArgs...); err != nil {
+				first_bar = excluded.first_bar, last_bar = excluded.last_bar, fetched = excluded.fetched`, refArgs...); err != nil {
 			return fmt.Errorf("insert series: %w", err)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package market stores price bars, and serves them to callers and to backtests.
+// Package market imports, fetches and stores price bars, and serves them to callers and to backtests.
 //
 // A series is an immutable blob named by its hash. A row says which one a
 // symbol now stands for, and a run pins those it reads, so it always finds them.
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/blob"
@@ -29,13 +30,19 @@ type Service struct {
 	pins    *lru.Cache[pin, struct{}]
 	// known holds look-ups by workspace, symbol and interval. It does not show a call its own writes.
 	known store.Memo[[3]string, Resolved]
+
+	// fetcher is nil where nothing may be fetched.
+	fetcher  Fetcher
+	flights  singleflight.Group
+	setbacks *lru.Cache[flight, setback]
 }
 
 // New returns the service. Its Describe, Dataset and StoredBytes are for the
 // session, dataset and quota services.
 func New(db *store.DB, blobs *blob.Store, uploads *upload.Service, quotas *quota.Service) *Service {
 	pins, _ := lru.New[pin, struct{}](rememberedPins) // New refuses only a size below one.
-	return &Service{db: db, blobs: blobs, uploads: uploads, quotas: quotas, cache: newCache(cacheBytes), pins: pins}
+	setbacks, _ := lru.New[flight, setback](rememberedSetbacks)
+	return &Service{db: db, blobs: blobs, uploads: uploads, quotas: quotas, cache: newCache(cacheBytes), pins: pins, setbacks: setbacks}
 }
 
 // Verbs returns the verbs about bars.

@@ -2,9 +2,12 @@ package market
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"sort"
 	"strings"
+	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/extract/sheet"
@@ -18,12 +21,12 @@ import (
 const usualBars = 70
 
 type ohlcvInput struct {
-	Symbol   string `json:"symbol" required:"true" max:"200"`
-	Interval string `json:"interval" doc:"Such as 1m, 1h, 1d, 1w. By default the one stored."`
+	Symbol   string `json:"symbol" required:"true" max:"200" doc:"Such as SPY, VOD.L or BTC-USD."`
+	Interval string `json:"interval" doc:"Such as 1m, 1h, 1d, 1w. By default the one stored, else 1d."`
 	Start    string `json:"start" doc:"An ISO day or time, included."`
 	End      string `json:"end" doc:"Included."`
 	Adjusted bool   `json:"adjusted" default:"true" doc:"For splits and dividends."`
-	Provider string `json:"provider" max:"40" doc:"Refuse bars from any other source."`
+	Provider string `json:"provider" max:"40" doc:"Only this source: yahoo, tiingo, nasdaq, kraken, coinbase or binance."`
 	verb.Page
 }
 
@@ -44,8 +47,8 @@ type ohlcvOutput struct {
 func (s *Service) ohlcvVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "market_get_ohlcv", Title: "Read price bars", Tier: verb.Research,
-		Summary:    "Read a symbol's stored bars, oldest first, a page at a time. Its dataset_id holds the whole range. Backtests load their own bars.",
-		Permission: access.Read,
+		Summary:    "Read a symbol's bars, oldest first, a page at a time. A stock, fund or crypto pair that is not stored is fetched. Its dataset_id holds the whole range. Backtests load their own bars.",
+		Permission: access.Read, Fetches: true,
 	}, s.ohlcv)
 }
 
@@ -70,7 +73,7 @@ func (s *Service) page(ctx context.Context, call *verb.Call, in ohlcvInput) (out
 	if err != nil {
 		return out, err
 	}
-	ref, err := s.one(ctx, call, in.Symbol, in.Interval)
+	ref, notes, err := s.current(ctx, call, in, span)
 	if err != nil {
 		return out, err
 	}
@@ -87,6 +90,7 @@ func (s *Service) page(ctx context.Context, call *verb.Call, in ohlcvInput) (out
 	out = ohlcvOutput{
 		Symbol: ref.Symbol, Interval: ref.Interval, Count: to - from, Source: ref.Source, Adjustment: ref.Adjustment, Currency: ref.Currency,
 		Adjusted: ref.Adjustment == series.ByVendor || (in.Adjusted && ref.Adjustment != series.AsGiven), DatasetID: barsID(v, from, to),
+		Notes: notes,
 	}
 	offset = min(offset, out.Count)
 	out.Bars = make([]pricefile.Bar, min(out.Count-offset, in.Size(usualBars)))
@@ -109,22 +113,83 @@ func (s *Service) page(ctx context.Context, call *verb.Call, in ohlcvInput) (out
 // barColumns are those that a reply shows.
 const barColumns = series.AllColumns &^ series.RawClose
 
-// one resolves the symbol and interval arguments of a verb.
+// current returns the series that a read asks for and the notes on it, after fetching it if that is due.
+func (s *Service) current(ctx context.Context, call *verb.Call, in ohlcvInput, span span) (Ref, []string, error) {
+	found, err := s.lookUp(ctx, call, in.Symbol, in.Interval)
+	if err != nil {
+		return Ref{}, nil, err
+	}
+	want := Want{Interval: found.Interval, Start: dayAt(span.start), End: dayAt(span.end), Provider: strings.ToLower(strings.TrimSpace(in.Provider))}
+	k := key{Symbol(in.Symbol), found.Interval}
+	if len(found.Missing) > 0 && s.fetcher != nil && want.Provider != "" && skillFor(k, want.Provider) == "" {
+		return Ref{}, nil, fault.Invalid("unknown_provider", "%s has no %s bars of %s. Daily bars come from tiingo, yahoo or nasdaq, shorter ones from yahoo, "+
+			"and crypto from kraken, coinbase or binance.", fault.Quote(in.Provider), k.interval, fault.Quote(k.symbol)).At("provider")
+	}
+	// A later page keeps to the series that the first one showed.
+	if (in.Cursor == "" || len(found.Missing) > 0) && len(s.dueOf(call, found, want)) > 0 {
+		err := s.refresh(ctx, call, k, want)
+		refusal, known := errors.AsType[*fault.Error](err)
+		switch {
+		case err == nil:
+			if found, err = find(ctx, s.db, call.Workspace, []string{k.symbol}, k.interval); err != nil {
+				return Ref{}, nil, err
+			}
+		case !known, len(found.Refs) > 0 && want.Provider != "" && want.Provider != found.Refs[0].Source:
+			return Ref{}, nil, err
+		case len(found.Refs) > 0:
+			found.failures = map[string]*fault.Error{k.symbol: refusal}
+		default:
+			return Ref{}, nil, s.unfetched(ctx, call, k, refusal)
+		}
+	}
+	ref, err := s.only(ctx, call, in.Symbol, found)
+	return ref, notesOn(found.Refs, found.failures), err
+}
+
+// unfetched returns the refusal for a symbol that could not be fetched. One that no provider knows may be a stored one, mistyped.
+func (s *Service) unfetched(ctx context.Context, call *verb.Call, k key, cause *fault.Error) error {
+	refusal := *cause
+	refusal.Message = fmt.Sprintf("Could not fetch %s bars of %s. %s", k.interval, k.symbol, cause.Message)
+	if cause.Status == http.StatusNotFound {
+		refusal = *fault.From(s.UnknownTo(ctx, call, "symbol", []string{k.symbol}, k.interval))
+		refusal.Message += " None could be fetched: " + cause.Message
+	}
+	return &refusal
+}
+
+// one resolves the symbol and interval arguments of a verb to a stored series.
 func (s *Service) one(ctx context.Context, call *verb.Call, symbol, interval string) (Ref, error) {
+	found, err := s.lookUp(ctx, call, symbol, interval)
+	if err != nil {
+		return Ref{}, err
+	}
+	return s.only(ctx, call, symbol, found)
+}
+
+func (s *Service) lookUp(ctx context.Context, call *verb.Call, symbol, interval string) (Resolved, error) {
 	parsed, err := optionalInterval(interval)
 	if err != nil {
-		return Ref{}, err
+		return Resolved{}, err
 	}
-	found, err := s.known.Get(call.Caller.Generation, [3]string{call.Workspace, symbol, interval}, func() (Resolved, error) {
+	return s.known.Get(call.Caller.Generation, [3]string{call.Workspace, symbol, interval}, func() (Resolved, error) {
 		return find(ctx, s.db, call.Workspace, []string{symbol}, parsed)
 	})
-	if err != nil {
-		return Ref{}, err
-	}
+}
+
+// only returns the series that was found for one symbol, if the call may see it.
+func (s *Service) only(ctx context.Context, call *verb.Call, symbol string, found Resolved) (Ref, error) {
 	if len(found.Missing) > 0 || call.AsOf.Hides(dayOf(found.Refs[0].First)) {
 		return Ref{}, s.UnknownTo(ctx, call, "symbol", []string{Symbol(symbol)}, found.Interval)
 	}
 	return found.Refs[0], nil
+}
+
+// dayAt returns a stamp's day, which is empty for none.
+func dayAt(stamp *sheet.Stamp) verb.Day {
+	if stamp == nil {
+		return ""
+	}
+	return verb.DayOf(time.Unix(stamp.Local, 0).UTC())
 }
 
 // span is a range of time with both ends included. A nil end is open.

@@ -32,7 +32,7 @@ type Ref struct {
 	Interval series.Interval `json:"interval"`
 	// Hash is the SHA-256 of the stored bars. Equal bars have one hash under any symbol.
 	Hash string `json:"hash"`
-	// Source is "import", Synthetic, or the label that the import gave.
+	// Source is "import", Synthetic, the label that the import gave, or the provider.
 	Source     string       `json:"source"`
 	Adjustment series.Basis `json:"adjustment"`
 	// Currency is empty where it is not known.
@@ -41,6 +41,9 @@ type Ref struct {
 	// First and Last are the ISO 8601 times of the first and last bar.
 	First string `json:"first"`
 	Last  string `json:"last"`
+
+	// fetched is the series' origin as JSON, and is empty for an import.
+	fetched string
 }
 
 // Resolved is what a list of symbols stands for.
@@ -50,6 +53,11 @@ type Resolved struct {
 	Refs []Ref
 	// Missing are the symbols that have no bars at the interval.
 	Missing []string
+	// Notes say how series were fetched, and which are out of date. Resolve leaves them empty.
+	Notes []string
+
+	// failures holds why each symbol could not be fetched or refreshed.
+	failures map[string]*fault.Error
 }
 
 // Symbol returns a symbol as it is stored: trimmed and in capitals.
@@ -111,7 +119,7 @@ func usualInterval(stored map[key]Ref) series.Interval {
 	return best
 }
 
-const refColumns = `symbol, bar_interval, hash, source, adjustment, currency, bars, first_bar, last_bar`
+const refColumns = `symbol, bar_interval, hash, source, adjustment, currency, bars, first_bar, last_bar, fetched`
 
 // selectRefs returns the series of symbols at every interval.
 func selectRefs(ctx context.Context, db store.Reader, workspace string, symbols []string) (map[key]Ref, error) {
@@ -146,7 +154,7 @@ func queryRefs(ctx context.Context, db store.Reader, where string, args ...any) 
 	var r Ref
 	for rows.Next() {
 		if err := rows.Scan(&r.Symbol, (*string)(&r.Interval), &r.Hash, &r.Source, (*string)(&r.Adjustment),
-			&r.Currency, &r.Count, &r.First, &r.Last); err != nil {
+			&r.Currency, &r.Count, &r.First, &r.Last, &r.fetched); err != nil {
 			return nil, fmt.Errorf("scan series: %w", err)
 		}
 		refs = append(refs, r)
@@ -154,13 +162,8 @@ func queryRefs(ctx context.Context, db store.Reader, where string, args ...any) 
 	return refs, rows.Err()
 }
 
-// Unknown returns the refusal for symbols that have no bars at an interval: a
-// 404 not_found that lists them and the stored ones. Field names the argument.
-func (s *Service) Unknown(ctx context.Context, workspace, field string, missing []string, interval series.Interval) error {
-	return s.UnknownTo(ctx, &verb.Call{Workspace: workspace}, field, missing, interval)
-}
-
-// UnknownTo is Unknown for a call. It names no symbol whose bars all come after the call's as_of.
+// UnknownTo returns the refusal for symbols that have no bars at an interval: a 404 not_found that lists
+// them and the stored ones, but none whose bars all come after the call's as_of. Field names the argument.
 func (s *Service) UnknownTo(ctx context.Context, call *verb.Call, field string, missing []string, interval series.Interval) error {
 	refs, err := s.visible(ctx, call, comparedSymbols)
 	if err != nil {

@@ -92,8 +92,8 @@ func (s *Service) sweep(ctx context.Context, org string) {
 	})
 }
 
-// restore writes again any blob of an import that was swept after it was found
-// to be there. The caller holds the lock, so from here on none can go.
+// restore writes any blob that is not there, such as one that was swept after
+// an import found it. The caller holds the lock, so from here on none can go.
 func (j *job) restore(ctx context.Context) error {
 	for _, c := range j.changes {
 		content, err := j.blobs.Reader(ctx, j.call.Org, c.after.Hash)

@@ -50,7 +50,7 @@ func (p *program) backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest SPEC",
 		Short: "Backtest a strategy from a JSON or YAML file",
-		Long: "Backtest the strategy in a JSON or YAML file, or on standard input for -, over imported prices.\n" +
+		Long: "Backtest the strategy in a JSON or YAML file, or on standard input for -.\nPrices that are not stored are fetched. " +
 			"It exits 0 if the run succeeded, whatever the verdict of its checks.",
 		Example: "  assay import AAPL.csv\n  assay backtest examples/moving-average-cross.json --start 2010-01-01 --out result",
 		Args:    cobra.ExactArgs(1),

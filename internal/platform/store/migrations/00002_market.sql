@@ -12,6 +12,8 @@ CREATE TABLE series (
     -- The ISO 8601 times of the first and last bar.
     first_bar    TEXT NOT NULL,
     last_bar     TEXT NOT NULL,
+    -- How and when it was fetched, as JSON. Empty for an import.
+    fetched      TEXT NOT NULL,
     PRIMARY KEY (workspace_id, symbol, bar_interval)
 );
 
