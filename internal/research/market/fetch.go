@@ -1,7 +1,6 @@
 package market
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"assay/internal/engine/series"
-	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 )
 
@@ -171,93 +169,4 @@ func (s *Service) fly(ctx context.Context, call *verb.Call, f flight) error {
 		s.setbacks.Add(f, setback{call.Now, err})
 	}
 	return err
-}
-
-// firstCoinDay is before any exchange's first candle.
-const firstCoinDay = "2011-01-01"
-
-// download returns the series that is to take the place of before, which is zero if there is none.
-//
-// It asks without the call's as_of, since the series serves every session and is cut when read.
-// Daily bars are fetched whole, so a new split or dividend restates all of them.
-func (s *Service) download(ctx context.Context, call *verb.Call, k key, before Ref, want Want) (version, origin, error) {
-	was, provider := before.origin(), want.Provider
-	if was.Chosen {
-		provider = cmp.Or(provider, before.Source)
-	}
-	skill, o := skillFor(k, provider), origin{At: call.Now, Chosen: provider != ""}
-	ask := func(start, end verb.Day) (*Fetched, error) {
-		input := map[string]string{"symbol": k.symbol}
-		for name, value := range map[string]string{"start": string(start), "end": string(end)} {
-			if value != "" {
-				input[name] = value
-			}
-		}
-		if skill != dailySkill {
-			input["interval"] = string(k.interval)
-		}
-		if provider != "" && len(offers[skill].providers) > 1 {
-			input["provider"] = provider
-		}
-		return s.fetcher(ctx, &verb.Call{Caller: call.Caller, Org: call.Org, Workspace: call.Workspace, Now: call.Now}, skill, input)
-	}
-
-	var got *Fetched
-	var err error
-	switches := before.Hash == "" || provider != "" && provider != before.Source
-	whole := !k.interval.Intraday()
-	if skill == dailySkill {
-		got, err = ask("", "")
-	} else if whole {
-		got, err = ask(firstCoinDay, "")
-		// Only Kraken may be within reach, and its latest bars may be all that is wanted.
-		whole = err == nil || !switches && was.From == ""
-	}
-	if !whole {
-		if end := want.End.Earlier(call.AsOf); k.interval.Intraday() && end < verb.DayOf(call.Now.UTC()).Add(-1) {
-			o.To = end
-		}
-		got, err = ask(want.Start, o.To)
-	}
-	if err != nil {
-		return version{}, o, err
-	}
-	next, notes, err := got.version(k)
-	if err != nil {
-		return next, o, err
-	}
-	if o.Notes = notes; !whole {
-		o.From = cmp.Or(want.Start, dayOf(next.First).Add(1))
-	}
-	switch {
-	case switches:
-	case got.LacksDividends && next.Source != before.Source:
-		return next, o, fault.Unavailable("provider_unavailable", "%s", got.fellBack()+" It lacks dividends, so it does not replace "+before.Source+".")
-	case whole && next.Last < before.Last:
-		return next, o, fault.Unavailable("provider_reply_unreadable", "%s sent bars that end before the stored ones; try again later.", next.Source)
-	case !whole:
-		return s.join(ctx, call, before, next, o)
-	}
-	return next, o, nil
-}
-
-// join keeps the stored bars beside a window of new ones, if they are from one provider, overlap and agree.
-// Providers forget short bars, so replacing them would lose history.
-func (s *Service) join(ctx context.Context, call *verb.Call, before Ref, next version, o origin) (version, origin, error) {
-	if next.First > before.Last || next.Last < before.First {
-		return next, o, nil
-	}
-	bars, err := s.stored(ctx, call.Org, before.Hash, series.AllColumns)
-	if err != nil {
-		return next, o, err
-	}
-	joined, err := version{before, bars}.extend(next)
-	if fault.Code(err) == series.ConflictCode {
-		return next, o, nil
-	}
-	was := before.origin()
-	if o.From = min(o.From, was.From); before.Last > next.Last {
-		o.At, o.To = was.At, was.To
-	}
-	return joined, o, err
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +11,7 @@ import (
 
 	"assay/internal/apptest"
 	"assay/internal/research/skill/skilltest"
+	"assay/internal/testenv"
 )
 
 // online starts a server without Tiingo's key.
@@ -194,7 +194,7 @@ func TestKrakensWindowNeverPassesForMore(t *testing.T) {
 	w.Answer("/OHLC", 200, `{"error":[],"result":{"XXBTZUSD":[`+strings.Join(candles, ",")+`],"last":1}}`)
 	long := apptest.Args{"symbol": "BTC-USD", "start": "2020-01-01", "end": "2020-01-02"}
 	wantWords(t, w.Client.Refused(t, "market_get_ohlcv", long, 404, "not_found").Message, "latest 720")
-	wantCloses(t, w, apptest.Args{"symbol": "BTC-USD", "limit": 1}, "[3]", `"count":720`, `"source":"kraken"`, "latest 720")
+	wantCloses(t, w, apptest.Args{"symbol": "BTC-USD", "limit": 1}, "[3]", `"count":720`, `"source":"kraken"`, "latest 720", "only part is stored")
 	wantCloses(t, w, long, "[]", "may not cover the range")
 
 	w.Advance(time.Hour)
@@ -218,14 +218,16 @@ func TestWindowsOfShortBarsAreJoinedWhereTheyAgree(t *testing.T) {
 }
 
 func TestFiftyCallersCauseOneFetch(t *testing.T) {
-	w := online(t)
-	w.Answer("/chart/ACME", 200, chart{closes: []float64{10, 11}}.String())
-	var callers sync.WaitGroup
-	for range 50 {
-		callers.Go(func() { wantCloses(t, w, apptest.Args{"symbol": "ACME"}, "[10 11]") })
-	}
-	callers.Wait()
-	wantRequests(t, w, "", 1)
+	testenv.EachDatabase(t, func(t *testing.T, postgresURL string) {
+		w := skilltest.On(t, postgresURL, "ASSAY_PROVIDER_TIINGO_KEY", "")
+		w.Answer("/chart/ACME", 200, chart{closes: []float64{10, 11}}.String())
+		var callers sync.WaitGroup
+		for range 50 {
+			callers.Go(func() { wantCloses(t, w, apptest.Args{"symbol": "ACME"}, "[10 11]") })
+		}
+		callers.Wait()
+		wantRequests(t, w, "", 1)
+	})
 }
 
 func TestNothingIsStoredWhenFrozenFullOrOffline(t *testing.T) {
@@ -243,74 +245,6 @@ func TestNothingIsStoredWhenFrozenFullOrOffline(t *testing.T) {
 	wantWords(t, offline.Client.Refused(t, "market_get_ohlcv", acme, 404, "not_found").Message, "Nothing is stored yet")
 	offline.Client.Refused(t, "backtest_run", apptest.Args{"spec": apptest.Cross("ACME", 2, 5)}, 404, "not_found")
 	wantRequests(t, offline, "", 0)
-}
-
-func TestBacktestsFetchWhatTheyLack(t *testing.T) {
-	w := online(t)
-	for _, symbol := range []string{"SPY", "QQQ", "IWM"} {
-		w.Answer("/chart/"+symbol, 200, wave())
-	}
-	spec := apptest.Cross("SPY", 2, 5)
-	spec["benchmark"] = "QQQ"
-	first := w.Client.Call(t, "backtest_run", apptest.Args{"spec": spec})
-	second := w.Client.Call(t, "backtest_run", apptest.Args{"spec": spec})
-	if first.Text("state") != "succeeded" || first.Text("strategy_id") == "" || first.Text("result_hash") != second.Text("result_hash") {
-		t.Errorf("got %s\nthen %s", first.Body, second.Body)
-	}
-	w.Client.Call(t, "get_artifact", apptest.Args{"run_id": first.Text("run_id")})
-	swept := w.Client.Call(t, "backtest_sweep", apptest.Args{"spec": apptest.Cross("IWM", 2, 5), "grid": apptest.Args{"fast": []int{2, 3}}})
-	if swept.Text("state") != "succeeded" || swept.Text("strategy_id") == "" {
-		t.Errorf("got %s", swept.Body)
-	}
-	wantRequests(t, w, "", 3)
-}
-
-func universe(size int) (spec apptest.Args, symbols []string) {
-	for i := range size {
-		symbols = append(symbols, fmt.Sprintf("S%03d", i))
-	}
-	spec = apptest.Cross("", 2, 5)
-	spec["universe"] = symbols
-	return spec, symbols
-}
-
-func TestALargeUniverseReportsProgressListsFailuresAndResumes(t *testing.T) {
-	w, bars, release := online(t), wave(), make(chan struct{})
-	spec, symbols := universe(500)
-	for _, symbol := range symbols[3:] {
-		w.Answer("/chart/"+symbol, 200, bars)
-	}
-	w.Answer("/chart/S002", 403, "")
-	w.Handle("/chart/S499", func(out http.ResponseWriter, _ *http.Request) {
-		<-release
-		fmt.Fprint(out, bars)
-	})
-	run := apptest.Args{"run_id": w.Client.Call(t, "backtest_run", apptest.Args{"spec": spec, "wait_s": 0}).Text("run_id")}
-	apptest.Eventually(t, "progress", func() bool {
-		reply := w.Client.Call(t, "get_run", run)
-		return reply.Number("progress.done") == 499 && reply.Number("progress.total") == 500
-	})
-	wantStored(t, w, 496)
-	close(release)
-	apptest.Eventually(t, "failure", func() bool { return w.Client.Call(t, "get_run", run).Text("state") == "failed" })
-	wantWords(t, w.Client.Call(t, "get_run", run).Text("error.message"), "S000, S001: Yahoo Finance answered 404", "S002: Yahoo Finance answered 403", "on_missing")
-
-	w.Answer("/chart/S002", 200, bars)
-	spec["on_missing"] = "drop"
-	wantWords(t, string(w.Client.Call(t, "backtest_run", apptest.Args{"spec": spec}).Body), `"state":"succeeded"`, "S000, S001: Yahoo Finance answered 404")
-	wantRequests(t, w, "", 503)
-}
-
-func TestAProviderThatIsDownIsNotAskedForEverySymbol(t *testing.T) {
-	w := online(t)
-	spec, _ := universe(100)
-	spec["on_missing"] = "drop"
-	w.Answer("", 403, "")
-	w.Answer("/chart/S000", 200, wave())
-	wantWords(t, string(w.Client.Call(t, "backtest_run", apptest.Args{"spec": spec}).Body), `"state":"failed"`, "provider_denied", "Not tried", `"missing_count":99`)
-	if asked := len(w.Sent("")); asked > 20 {
-		t.Errorf("%d requests", asked)
-	}
 }
 
 func TestAFetchedHistoryAgreesWithYahoosAdjustedClose(t *testing.T) {

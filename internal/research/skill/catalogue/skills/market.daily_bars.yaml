@@ -85,7 +85,7 @@ sources:
           | [range($all | length) | select($all[.].date != $all[. + 1].date) | $all[.]] as $bars
           | [.events.splits[]? | {date: (need("date") | on), split: (need("numerator") / need("denominator"))}] as $splits
           | [.events.dividends[]? | {date: (need("date") | on), dividend: need("amount")}] as $dividends
-          | (reduce ($splits[] | select(.date > $bars[-1].date)) as $later (1; . * $later.split)) as $undo
+          | (reduce ($splits[] | select(.date > $bars[-1].date and .date <= ($now | on))) as $later (1; . * $later.split)) as $undo
           | ($bars[-1].i | if . and $adjusted[.] then $q.close[.] / $adjusted[.] else 1 end) as $rebase
           | ($bars | map(.date)) as $dates
           | (reduce ($splits + $dividends)[] as $event ({};
