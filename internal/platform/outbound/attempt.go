@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -125,14 +126,36 @@ func (k keyed) RoundTrip(request *http.Request) (*http.Response, error) {
 		return k.next.RoundTrip(request)
 	}
 	request = request.Clone(request.Context())
-	if k.Key.Header != "" {
+	switch {
+	case k.Key.Header != "":
 		request.Header.Set(k.Key.Header, k.Key.Prefix+k.key)
-	} else {
+	case k.Key.Body != "":
+		if err := addMember(request, k.Key.Body, k.key); err != nil {
+			return nil, err
+		}
+	default:
 		query := request.URL.Query()
 		query.Set(k.Key.Query, k.key)
 		request.URL.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
 	}
 	return k.next.RoundTrip(request)
+}
+
+// addMember adds to the JSON object that a request posts. One with no body goes as it is.
+func addMember(request *http.Request, name, value string) error {
+	if request.ContentLength == 0 {
+		return nil
+	}
+	var members map[string]any
+	decoder := json.NewDecoder(request.Body)
+	decoder.UseNumber()
+	if err := decoder.Decode(&members); err != nil || members == nil {
+		return fault.Invalid("invalid_manifest", "The provider's key goes in the body, which must then be an object.")
+	}
+	members[name] = value
+	body, err := json.Marshal(members)
+	request.Body, request.ContentLength, request.GetBody = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	return err
 }
 
 func (c *Client) judge(request Request, response *Response, err error) *Failure {

@@ -22,11 +22,12 @@ type Provider struct {
 	Key     *Key              `json:"key,omitempty"`
 }
 
-// Key says how a provider takes its key: in a header, after a prefix, or in a query parameter.
+// Key says how a provider takes its key: in a header, after a prefix; in a query parameter; or in a member of a JSON body.
 type Key struct {
 	Header   string `json:"header,omitempty" pattern:"^[A-Za-z0-9-]{1,60}$"`
 	Prefix   string `json:"prefix,omitempty" max:"60"`
 	Query    string `json:"query,omitempty" max:"60"`
+	Body     string `json:"body,omitempty" max:"60"`
 	Optional bool   `json:"optional,omitempty"`
 	// Hint tells a person what the key is and where to get one.
 	Hint string `json:"hint,omitempty" max:"300"`

@@ -27,7 +27,7 @@ func TestMacroLaborPrices(t *testing.T) {
 	w := skilltest.New(t)
 	w.Replay(t, path, "bls/timeseries.json")
 	flour := w.Run(t, "macro.labor_prices", args{"series": "APU0000701111", "start_year": 2022, "end_year": 2022})
-	wantBodyParts(t, w.Expect(t, path), `"seriesid":["APU0000701111"]`, `"startyear":2022`)
+	wantBodyParts(t, w.Expect(t, path), `"seriesid":["APU0000701111"]`, `"startyear":2022`, `"registrationkey":"`+skilltest.Key+`"`)
 	flour.Has(t, args{"date": "2022-12-01", "value": 0.522})
 
 	w.Run(t, "macro.labor_prices", args{"series": "cpi", "start_year": 2000, "end_year": 2012})

@@ -114,8 +114,8 @@ func (c *compiler) checkOwn(own *manifest.Provider, builtIn map[string]*manifest
 			"Choose another name, or leave provider out and name it in the source.")
 	case len(own.Hosts) > 0:
 		c.faults.Add("manifest.provider.hosts", "A manifest cannot say where a key may go.", "Leave it out; the operator sets "+own.Setting("URL")+".")
-	case own.Key != nil && (own.Key.Header == "") == (own.Key.Query == ""):
-		c.faults.Add("manifest.provider.key", "A key goes in a header or in the query.", "Give one of header and query.")
+	case own.Key != nil && len(slices.DeleteFunc([]string{own.Key.Header, own.Key.Query, own.Key.Body}, func(place string) bool { return place == "" })) != 1:
+		c.faults.Add("manifest.provider.key", "A key goes in one place.", "Give one of header, query and body.")
 	}
 }
 

@@ -3,7 +3,7 @@ title: Bureau of Labor Statistics
 hosts: [api.bls.gov]
 rate: 25/d
 key:
-  query: registrationkey
+  body: registrationkey
   optional: true
   hint: A free key from https://data.bls.gov/registrationEngine/ allows 500 requests a day; set ASSAY_PROVIDER_BLS_RATE to match.
 # Failures come with the status 200, and an unknown series even as REQUEST_SUCCEEDED.
