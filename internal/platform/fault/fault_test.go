@@ -35,8 +35,8 @@ func TestADetailReadsBack(t *testing.T) {
 }
 
 func TestNearest(t *testing.T) {
-	known := []string{"symbol", "start", "end", "stop_loss"}
-	for word, want := range map[string]string{"Symbol": "symbol", "symbols": "symbol", "start_date": "start", "stoploss": "stop_loss", "zzzzzz": "", "x": ""} {
+	known := []string{"symbol", "start", "end", "stop_loss", "cash", "cost_bps"}
+	for word, want := range map[string]string{"Symbol": "symbol", "symbols": "symbol", "start_date": "start", "stoploss": "stop_loss", "cost": "cost_bps", "zzzzzz": "", "x": ""} {
 		if got := Nearest(word, known); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
 		}

@@ -67,6 +67,10 @@ func Nearest(word string, known []string) string {
 		distance := levenshtein.ComputeDistance(word, lower)
 		if min(len(word), len(lower)) >= 3 && (strings.Contains(lower, word) || strings.Contains(word, lower)) {
 			distance = min(distance, 2)
+			// A name cut short, as cost for cost_bps, is likelier than two wrong letters.
+			if strings.HasPrefix(lower, word+"_") {
+				distance = 1
+			}
 		}
 		if distance < least && distance < max(len(word), len(lower)) {
 			best, least = candidate, distance
