@@ -44,7 +44,7 @@ linters:
             - { pkg: assay/internal/app, desc: imports point down }
             - { pkg: assay/internal/surface, desc: imports point down }
         research:
-          files: ["**/internal/research/**", "!$test"]
+          files: ["**/internal/research/**", "!$test", "!**/skilltest/**"]
           deny:
             - { pkg: assay/internal/app, desc: imports point down }
             - { pkg: assay/internal/surface, desc: imports point down }

@@ -60,7 +60,8 @@ func byStatus(status int) *Failure {
 func (f *Failure) Refusal(p *Provider) *fault.Error { return f.refusal(&route{Provider: p}) }
 
 func (f *Failure) refusal(r *route) *fault.Error {
-	status, remedy := http.StatusServiceUnavailable, ""
+	var remedy string
+	status := http.StatusServiceUnavailable
 	switch f.Kind {
 	case Down:
 		remedy = "Check the network with `assay doctor`, and try again later."

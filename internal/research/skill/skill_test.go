@@ -197,7 +197,7 @@ func TestBadRepliesNameTheProviderAndStoreNothing(t *testing.T) {
 	// A long Retry-After is kept to, without another request, until it is over.
 	w.Handle(path, func(out http.ResponseWriter, _ *http.Request) {
 		out.Header().Set("Retry-After", "600")
-		out.WriteHeader(429)
+		out.WriteHeader(http.StatusTooManyRequests)
 	})
 	w.Fails(t, "crypto.global", nil, "provider_rate_limited", "10m")
 	w.Answer(path, 200, global)

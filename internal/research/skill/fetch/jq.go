@@ -56,8 +56,9 @@ func compile(text string) (*expression, error) {
 }
 
 const (
-	// MaxMapTime bounds one evaluation, and MaxMapBytes how far the heap may grow during it.
-	MaxMapTime  = 15 * time.Second
+	// MaxMapTime bounds one evaluation.
+	MaxMapTime = 15 * time.Second
+	// MaxMapBytes bounds how far the heap may grow during one.
 	MaxMapBytes = 1 << 30
 	// MaxRows bounds the outputs of a step, and so a result's rows.
 	MaxRows = 1_000_000

@@ -32,12 +32,12 @@ func TestDefaultsStayAsTyped(t *testing.T) {
 }
 
 func TestEveryFaultIsListed(t *testing.T) {
-	_, faults := Read([]byte(strings.NewReplacer("a.b", "ab", "summary", "sumary", "prices", "fun", "name: start", "name: code").Replace(sound) + "as_of: {column: y}"))
+	_, faults := Read([]byte(strings.NewReplacer("a.b", "ab", "summary", "headline", "prices", "fun", "name: start", "name: code").Replace(sound) + "as_of: {column: y}"))
 	var fields []string
 	for _, item := range faults {
 		fields = append(fields, strings.TrimPrefix(item.Field, "manifest."))
 	}
-	if got := strings.Join(fields, " "); got != "id summary sumary intents[0] as_of.column inputs[1].name" {
+	if got := strings.Join(fields, " "); got != "id summary headline intents[0] as_of.column inputs[1].name" {
 		t.Error(got)
 	}
 	if _, faults := Read([]byte(strings.Replace(sound, "{name: x}", "{name: x, doc: one, two}", 1))); len(faults) != 1 || !strings.Contains(faults[0].Message, "comma") {
