@@ -15,8 +15,8 @@ import (
 const (
 	// maxSeries bounds the series that are measured one by one, and maxCompared those held against each other.
 	maxSeries, maxCompared = 5000, 300
-	// maxBars bounds the bars of all series together, and the rows of a dataset that is read.
-	maxBars = 50_000_000
+	// maxBars bounds the bars of all series together, and maxRows the rows of a dataset that is read.
+	maxBars, maxRows = 50_000_000, 5_000_000
 	// maxCells bounds a result's rows times its columns.
 	maxCells = 2_000_000
 	// minReturns is the fewest returns from which a statistic is given.

@@ -17,12 +17,12 @@ import (
 
 // Source is the part of an input that names series.
 type Source struct {
-	Symbols   []string `json:"symbols,omitempty" max:"5000" doc:"Tickers, whose adjusted bars are used. A dataset_id may stand among them."`
+	Symbols   []string `json:"symbols,omitempty" max:"5000" doc:"Tickers, whose adjusted bars are used, and fetched if need be. A dataset_id may stand among them."`
 	DatasetID string   `json:"dataset_id,omitempty" max:"300" doc:"A dated series, such as a backtest's equity, or a list with a symbol column, which is a universe."`
 	Column    string   `json:"column,omitempty" max:"100" doc:"The dataset's column of values, read for each symbol it has. By default equity, adj_close, close or value."`
 	Values    string   `json:"values,omitempty" enum:"levels,returns" doc:"What the dataset's column holds; levels by default. Returns are fractions."`
 	Interval  string   `json:"interval,omitempty" max:"20" doc:"Of the stored bars, such as 1d or 1h. By default the one stored."`
-	Start     verb.Day `json:"start,omitempty"`
+	Start     verb.Day `json:"start,omitempty" doc:"Returns run from the first close on or after it, so for a calendar year give the last session of the year before."`
 	End       verb.Day `json:"end,omitempty"`
 }
 
@@ -88,6 +88,7 @@ func (l *loader) named(ctx context.Context, names []string) ([]asset, error) {
 	optional, seen := map[string]bool{}, map[string]bool{}
 	add := func(a asset, ofUniverse bool) {
 		if seen[a.name] {
+			optional[a.name] = optional[a.name] && ofUniverse
 			return
 		}
 		if all, seen[a.name], optional[a.name] = append(all, a), true, ofUniverse; a.Series == nil {
@@ -147,7 +148,7 @@ func (l *loader) named(ctx context.Context, names []string) ([]asset, error) {
 	return kept, nil
 }
 
-// stored returns the adjusted bars of symbols, as they were known at the call's as_of.
+// stored returns the adjusted bars of symbols, as they were known at the call's as_of. It fetches those that are missing or stale.
 func (l *loader) stored(ctx context.Context, symbols []string, optional map[string]bool) (map[string]asset, error) {
 	assets := map[string]asset{}
 	if len(symbols) == 0 {
@@ -161,13 +162,22 @@ func (l *loader) stored(ctx context.Context, symbols []string, optional map[stri
 		}
 	}
 	call := l.job.Call
-	found, err := l.prices.Resolve(ctx, call.Workspace, symbols, interval)
+	want := market.Want{Interval: interval, Start: l.Start, End: l.End}
+	found, err := l.prices.Fetch(ctx, call, symbols, want, l.job.Report)
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Refs) == 0 || slices.ContainsFunc(found.Missing, func(symbol string) bool { return !optional[symbol] }) {
+	failure := found.Failure()
+	needed := len(found.Refs) == 0 || slices.ContainsFunc(found.Missing, func(symbol string) bool { return !optional[symbol] })
+	switch {
+	case needed && failure != nil:
+		return nil, failure.At("input.symbols")
+	case needed:
 		return nil, l.prices.UnknownTo(ctx, call, "input.symbols", found.Missing, found.Interval)
+	case failure != nil:
+		note(l.out, "%.600s", failure.Message)
 	}
+	l.out.Notes = append(l.out.Notes, found.Notes...)
 	total := 0
 	var synthetic []string
 	for _, ref := range found.Refs {
@@ -215,8 +225,8 @@ func (s *service) open(ctx context.Context, job *run.Job, id string) (table, err
 	if err != nil {
 		return table{}, err
 	}
-	if t.Rows > maxBars {
-		return table{}, fault.TooLarge("run_too_large", "That dataset has over %d rows.", maxBars)
+	if t.Rows > maxRows {
+		return table{}, fault.TooLarge("run_too_large", "That dataset has over %d rows.", maxRows)
 	}
 	if t.Rows == 0 {
 		return table{}, tooLittle("The dataset %s has no rows.", id)

@@ -155,7 +155,8 @@ func (s *service) stress(ctx context.Context, job *run.Job, in stressInput) (*sk
 		scenarios = []scenario{{"Custom", in.Start, in.End}}
 	}
 	l := s.loader(job, in.Source, maxSeries)
-	l.warm = true
+	// A holding that was listed after a scenario is missing from it, and no reason to refuse.
+	l.warm, l.End = true, ""
 	assets, weights, err := l.holdings(ctx, in.Weights)
 	if err != nil {
 		return nil, err
