@@ -13,6 +13,7 @@ import (
 
 func TestARightSkillIsInTheTopThreeForNineQuestionsInTen(t *testing.T) {
 	t.Run("ours", func(t *testing.T) { measureSearch(t, "testdata/questions.tsv") })
+	t.Run("held out", func(t *testing.T) { measureSearch(t, "testdata/held-out.tsv") })
 	t.Run("sample", func(t *testing.T) { measureSearch(t, testenv.Shared(t, "data/skill-queries.tsv")) })
 }
 
