@@ -11,12 +11,15 @@ const KeyPrefix = "assay_sk_"
 // Redacted stands where a secret was removed.
 const Redacted = "[redacted]"
 
-var keyPattern = regexp.MustCompile(KeyPrefix + `[a-z0-9]+`)
+// LinkPrefix is the path under which links are served. The token after it acts as the key that was given the link.
+const LinkPrefix = "/v1/links/"
 
-// WithoutKeys removes generated keys from text that is about to be stored.
+var keyPattern = regexp.MustCompile(KeyPrefix + `[a-z0-9]+|(` + LinkPrefix + `)[\w-]{40,}`)
+
+// WithoutKeys removes generated keys and the tokens of links from text that is about to be stored.
 func WithoutKeys(text []byte) []byte {
-	if !bytes.Contains(text, []byte(KeyPrefix)) {
+	if !bytes.Contains(text, []byte(KeyPrefix)) && !bytes.Contains(text, []byte(LinkPrefix)) {
 		return text
 	}
-	return keyPattern.ReplaceAllLiteral(text, []byte(Redacted))
+	return keyPattern.ReplaceAll(text, []byte("${1}"+Redacted))
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/sign"
 	"assay/internal/platform/store"
@@ -23,7 +24,7 @@ const (
 	// Lifetime is how long a link works.
 	Lifetime = 15 * time.Minute
 	// Prefix is the path under which links are served.
-	Prefix = "/v1/links/"
+	Prefix = access.LinkPrefix
 )
 
 // Link is a URL as replies show it.
