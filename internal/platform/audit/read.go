@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -67,6 +68,9 @@ type eventList struct {
 }
 
 func (l *Log) list(ctx context.Context, call *verb.Call, in listInput) (out eventList, err error) {
+	if err := in.CheckID("evt"); err != nil {
+		return out, err
+	}
 	// Ids sort by time, so the time filters are bounds on the id.
 	var f filter
 	before := in.Before()
@@ -122,7 +126,7 @@ func (l *Log) get(ctx context.Context, call *verb.Call, in getInput) (Detail, er
 	// The trail notes that the event was read. A second copy of its bodies would outlive their erasure.
 	call.Recorded = map[string]string{"id": event.ID}
 	detail := event.detail()
-	if event.WorkspaceID == "" || event.StatusCode != 200 {
+	if event.WorkspaceID == "" || event.StatusCode != http.StatusOK {
 		return detail, nil
 	}
 	cut, err := l.cut(ctx, call.Caller, string(event.WorkspaceID))

@@ -66,6 +66,9 @@ func (s *Service) listWorkspacesVerb() verb.Verb {
 }
 
 func (s *Service) listWorkspaces(ctx context.Context, call *verb.Call, in verb.Page) (out workspaceList, err error) {
+	if err := in.CheckID("ws"); err != nil {
+		return out, err
+	}
 	all, err := store.Select[Workspace](ctx, s.db, selectWorkspace+`org = $1 AND id > $2 ORDER BY id`, call.Org, in.Cursor)
 	if err != nil {
 		return out, err

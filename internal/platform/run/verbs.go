@@ -104,6 +104,9 @@ type runList struct {
 }
 
 func (s *Service) list(ctx context.Context, call *verb.Call, in listInput) (out runList, err error) {
+	if err := in.CheckID("run"); err != nil {
+		return out, err
+	}
 	size := in.Size(50)
 	runs, err := store.Select[Summary](ctx, s.db, `SELECT `+summaryColumns+` FROM runs
 		WHERE workspace_id = $1 AND id < $2 AND $3 IN ('', state) AND $4 IN ('', kind) ORDER BY id DESC LIMIT $5`,

@@ -32,6 +32,9 @@ func (s *Service) listVerb() verb.Verb {
 }
 
 func (s *Service) list(ctx context.Context, call *verb.Call, in verb.Page) (out list, err error) {
+	if err := in.CheckID("ses"); err != nil {
+		return out, err
+	}
 	size := in.Size(50)
 	rows, err := store.Select[summary](ctx, s.db, `SELECT id, owner, as_of, created_at, used_at,
 			COALESCE((SELECT SUBSTR(prompt, 1, 300) FROM prompts p WHERE p.session_id = s.id ORDER BY p.id LIMIT 1), '') AS prompt

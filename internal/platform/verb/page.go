@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+	"strings"
 
 	"assay/internal/platform/fault"
 )
@@ -36,8 +37,7 @@ func (p Page) Offset() (int, error) {
 	}
 	offset, err := strconv.Atoi(p.Cursor)
 	if err != nil || offset < 0 {
-		return 0, fault.Invalid("invalid_cursor", "%s is not a cursor; pass the previous page's next_cursor, or leave it out.",
-			fault.Quote(p.Cursor)).At("cursor")
+		return 0, p.invalidCursor()
 	}
 	return offset, nil
 }
@@ -91,4 +91,17 @@ func (p Page) Before() string {
 		return "~" // It sorts after every id.
 	}
 	return p.Cursor
+}
+
+// CheckID refuses a cursor that is not an id with a prefix. It would sort before or after every row, and so pass for a page.
+func (p Page) CheckID(prefix string) error {
+	if p.Cursor == "" || strings.HasPrefix(p.Cursor, prefix+"_") {
+		return nil
+	}
+	return p.invalidCursor()
+}
+
+func (p Page) invalidCursor() error {
+	return fault.Invalid("invalid_cursor", "%s is not a cursor; pass the previous page's next_cursor, or leave it out.",
+		fault.Quote(p.Cursor)).At("cursor")
 }
