@@ -76,8 +76,8 @@ type Request struct {
 	Caller    *access.Caller
 	// RequestID is generated when empty.
 	RequestID string
-	// Workspace serves a call whose arguments name none.
-	Workspace string
+	// Workspace and Session serve a call whose arguments name none.
+	Workspace, Session string
 	// AsOf is the cut that a link was made under.
 	AsOf verb.Day
 }
@@ -115,7 +115,7 @@ type Refusal struct {
 	Surface verb.Surface
 	// Verb is the verb asked for, if that is known, and Path its path or else the request's.
 	Verb, Path, RequestID string
-	// Workspace is the id that the URL names, if any.
+	// Workspace is the one that the URL names, if any.
 	Workspace string
 	// Caller is set where the credential is known, even if it has ended.
 	Caller *access.Caller
@@ -126,8 +126,7 @@ type Refusal struct {
 func (d *Dispatcher) Refuse(ctx context.Context, r Refusal) Reply {
 	event := d.newEvent(d.Now(), r.Surface, r.RequestID, r.Caller)
 	event.Verb, event.Path = r.Verb, r.Path
-	// A known caller's event never lands in another organisation's trail.
-	if workspace := d.Identity.Locate(ctx, r.Workspace); workspace.ID != "" && (r.Caller == nil || r.Caller.Org == workspace.Org) {
+	if workspace := d.Identity.Locate(ctx, event.Org, r.Workspace); workspace.ID != "" {
 		event.Org, event.WorkspaceID = workspace.Org, audit.Optional(workspace.ID)
 	}
 	reply := Refused(r.Fault)

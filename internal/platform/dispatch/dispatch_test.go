@@ -112,3 +112,45 @@ func TestVeryManyFaultsStayOnTheServer(t *testing.T) {
 		t.Errorf("%.300s", rows.Body)
 	}
 }
+
+func TestARepeatIsBoundByItsSession(t *testing.T) {
+	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
+		c := app.As(t, "acme")
+		c.Call(t, "import_bars", args{"symbol": "A", "text": apptest.Prices(40, 10)})
+		whole := args{"spec": apptest.Cross("A", 2, 5), "idempotency_key": "whole"}
+		c.Call(t, "backtest_run", whole)
+		session := c.Call(t, "session_context", args{"as_of": "2020-01-31"}).Text("session_id")
+		c.Refused(t, "backtest_run", whole, 403, "hidden_by_as_of")
+
+		cut := args{"spec": apptest.Cross("A", 2, 5), "idempotency_key": "cut"}
+		if first, second := c.Call(t, "backtest_run", cut), c.Call(t, "backtest_run", cut); first.Text("run_id") != second.Text("run_id") {
+			t.Errorf("%s\n%s", first.Body, second.Body)
+		}
+		c.Refused(t, "backtest_run", args{"nonsense": 1}, 422, "invalid_arguments")
+		if trace := c.Do(t, http.MethodGet, "/v1/audit/events?verb=backtest_run&session_id="+session, nil); trace.Len("events") != 4 {
+			t.Errorf("the session's trace lacks a repeat or a refusal: %s", trace.Body)
+		}
+	})
+}
+
+func TestTheTrailNeverKeepsALink(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	ticket := args{"idempotency_key": "k"}
+	c.Call(t, "import_bars", ticket)
+	url := c.Call(t, "import_bars", ticket).Text("upload_url")
+	c.Call(t, "session_context", args{"prompt": "I sent it to " + url})
+	events := c.Do(t, http.MethodGet, "/v1/audit/events", nil)
+	for i := range 3 {
+		event := c.Do(t, http.MethodGet, "/v1/audit/events/"+events.Text(fmt.Sprintf("events.%d.id", i)), nil)
+		if body := string(event.Body); strings.Contains(body, url) || !strings.Contains(body, "/v1/links/[redacted]") {
+			t.Error(body)
+		}
+	}
+}
+
+func TestAListRefusesACursorThatItDidNotGive(t *testing.T) {
+	c := apptest.New(t).As(t, "acme").Over(verb.REST)
+	for _, list := range []string{"list_runs", "list_sessions", "list_workspaces", "list_audit_events"} {
+		c.Refused(t, list, args{"cursor": "2"}, 422, "invalid_cursor")
+	}
+}

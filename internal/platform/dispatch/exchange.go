@@ -51,7 +51,12 @@ func (x *exchange) serve(ctx context.Context) (body []byte, err error) {
 	if err := x.admit(ctx, args); err != nil {
 		return nil, err
 	}
-	if v.Writes && args.IdempotencyKey != "" && len(args.Faults) == 0 {
+	malformed := args.Faults.Err("invalid_arguments")
+	// A repeat joins its session too: it is part of that trace, and bound by that as_of.
+	if err := x.join(ctx, cmp.Or(args.SessionID, x.request.Session)); err != nil && malformed == nil {
+		return nil, err
+	}
+	if v.Writes && args.IdempotencyKey != "" && malformed == nil {
 		if x.key, err = newIdempotency(x.call, v, args); err != nil {
 			return nil, err
 		}
@@ -62,11 +67,8 @@ func (x *exchange) serve(ctx context.Context) (body []byte, err error) {
 	if x.call.Caller.Frozen && v.Writes && !v.AllowedWhenFrozen {
 		return nil, errFrozen
 	}
-	if err := args.Faults.Err("invalid_arguments"); err != nil {
-		return nil, err
-	}
-	if err := x.join(ctx, args.SessionID); err != nil {
-		return nil, err
+	if malformed != nil {
+		return nil, malformed
 	}
 	return x.run(ctx, args)
 }

@@ -24,8 +24,6 @@ var errRepeat = errors.New("the idempotency key was used meanwhile")
 type idempotency struct {
 	call            *verb.Call
 	owner, key, sum string
-	// cut is the workspace's, before any session's is added.
-	cut verb.Day
 }
 
 func newIdempotency(call *verb.Call, v *verb.Verb, args *verb.Arguments) (*idempotency, error) {
@@ -43,7 +41,7 @@ func newIdempotency(call *verb.Call, v *verb.Verb, args *verb.Arguments) (*idemp
 	if err != nil {
 		return nil, fmt.Errorf("hash the arguments: %w", err)
 	}
-	return &idempotency{call: call, owner: call.Caller.Owner(), key: args.IdempotencyKey, sum: blob.Hash(encoded), cut: call.AsOf}, nil
+	return &idempotency{call: call, owner: call.Caller.Owner(), key: args.IdempotencyKey, sum: blob.Hash(encoded)}, nil
 }
 
 // firstReply returns the reply that the key was first given, or nil if it is new.
@@ -60,8 +58,9 @@ func (k *idempotency) firstReply(ctx context.Context, r store.Reader) ([]byte, e
 	case sum != k.sum:
 		return nil, fault.Conflict("idempotency_key_reused",
 			"This idempotency_key was used with other arguments; send the same ones, or a new key.").At("idempotency_key")
-	case !k.cut.Covers(reply):
-		return nil, fault.Forbidden("hidden_by_as_of", "This call was made, but its reply predates the workspace's holdout and cannot be shown again.")
+	case !k.call.AsOf.Covers(reply):
+		return nil, fault.Forbidden("hidden_by_as_of",
+			"This call was made, but its reply may hold history after %s, the as_of in force. To make it anew, send a new idempotency_key.", k.call.AsOf)
 	}
 	return reply, nil
 }

@@ -90,12 +90,16 @@ func (s *Service) CutOf(ctx context.Context, caller *access.Caller, id string) (
 	return workspace.Cut(caller), err
 }
 
-// Locate returns the workspace with an id, or a zero one, for filing a refusal under it.
-func (s *Service) Locate(ctx context.Context, id string) Workspace {
-	if !isWorkspaceID(id) {
+// Locate returns the workspace under which a refusal is filed, or a zero one. Where the
+// caller's organisation is known, a name will do, and another organisation's is never returned.
+func (s *Service) Locate(ctx context.Context, org, name string) Workspace {
+	if name == "" {
 		return Workspace{}
 	}
-	workspace, _ := s.find(ctx, &access.Caller{}, id) // The refusal is recorded without a workspace, then.
+	workspace, err := s.find(ctx, &access.Caller{Org: org}, name)
+	if err != nil || org != "" && workspace.Org != org {
+		return Workspace{}
+	}
 	return workspace
 }
 

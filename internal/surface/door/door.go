@@ -51,6 +51,7 @@ type Visit struct {
 	surface    verb.Surface
 	verb, path string
 	bodyRead   bool
+	queryErr   error
 }
 
 // Visit begins a request. A refusal is recorded under the verb and the path,
@@ -58,7 +59,7 @@ type Visit struct {
 func (d *Door) Visit(w http.ResponseWriter, r *http.Request, surface verb.Surface, verbName, path string) *Visit {
 	v := &Visit{door: d, w: w, r: r, surface: surface, verb: verbName, path: path, RequestID: requestID(r)}
 	if r.URL.RawQuery != "" {
-		v.Query = r.URL.Query()
+		v.Query, v.queryErr = url.ParseQuery(r.URL.RawQuery)
 	}
 	if v.RequestID == "" {
 		v.RequestID = dispatch.NewRequestID(d.Dispatcher.Now())
@@ -90,7 +91,7 @@ func (v *Visit) Pass(checks ...func() error) bool {
 
 // Admit runs every check of a keyed request whose method must be one of those given, and reads its body.
 func (v *Visit) Admit(methods ...string) bool {
-	return v.Pass(v.URL, v.Site, v.Open, v.Key, func() error { return v.Method(methods...) }, v.Accept, v.Read)
+	return v.Pass(v.URL, v.Site, v.Open, v.Key, func() error { return v.Method(methods...) }, v.Accept, v.wholeQuery, v.Read)
 }
 
 // Refuse records and sends a refusal that comes before any verb.
@@ -117,7 +118,8 @@ func (v *Visit) Record(refusal *fault.Error) dispatch.Reply {
 func (v *Visit) Request(called *verb.Verb, arguments []byte) dispatch.Request {
 	return dispatch.Request{
 		Transport: verb.Transport{Surface: v.surface, Origin: v.origin},
-		Verb:      called, Arguments: arguments, Caller: v.Caller, RequestID: v.RequestID, Workspace: v.Query.Get("workspace_id"),
+		Verb:      called, Arguments: arguments, Caller: v.Caller, RequestID: v.RequestID,
+		Workspace: v.Query.Get("workspace_id"), Session: v.Query.Get("session_id"),
 	}
 }
 
@@ -160,6 +162,14 @@ var errDraining = func() *fault.Error {
 func (v *Visit) Open() error {
 	if v.door.Closed() {
 		return errDraining
+	}
+	return nil
+}
+
+// wholeQuery refuses a query of which a part cannot be read. Without that part, the call could land in another workspace.
+func (v *Visit) wholeQuery() error {
+	if v.queryErr != nil {
+		return fault.Invalid("invalid_query", "The URL's query cannot be read (%v); percent-encode its values.", v.queryErr)
 	}
 	return nil
 }

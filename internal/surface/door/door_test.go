@@ -179,3 +179,22 @@ func TestDrainingFinishesCallsAndRefusesNewOnes(t *testing.T) {
 		t.Errorf("the call in flight got %d", got)
 	}
 }
+
+func TestTheURLNamesAWorkspaceAndASession(t *testing.T) {
+	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
+		c := app.As(t, "acme").Over(verb.REST)
+		past := c.Call(t, "session_context", apptest.Args{"as_of": "2020-06-30"}).Text("session_id")
+		c.Call(t, "session_context", nil)
+		if reply := c.Do(t, http.MethodPost, "/v1/public/list_runs?session_id="+past, nil); reply.Text("as_of") != "2020-06-30" {
+			t.Errorf("the session was not joined: %s", reply.Body)
+		}
+		c.Call(t, "create_workspace", apptest.Args{"name": "100%"})
+		if reply := c.Do(t, http.MethodPost, "/v1/public/list_runs?workspace_id=100%", nil); reply.Text("detail.type") != "invalid_query" {
+			t.Errorf("a workspace that cannot be read: %s", reply.Body)
+		}
+		c.Do(t, http.MethodGet, "/mcp?workspace_id=100%25", nil)
+		if reply := c.Do(t, http.MethodGet, "/v1/audit/events?workspace_id=100%25", nil); reply.Text("events.0.path") != "/mcp" {
+			t.Errorf("the refusal is not under the workspace named: %s", reply.Body)
+		}
+	})
+}
