@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -82,9 +83,9 @@ func (s *Server) Handler(d *door.Door) http.Handler {
 		case message.Method == "" && batchSize(visit.Body) > MaxBatch:
 			visit.Write(http.StatusBadRequest, "application/json", rpcError(nil, jsonrpc.CodeInvalidRequest, errBatchSize.Error()))
 		case streams:
-			delegate(asStream, w, r, visit, p)
+			delegate(asStream, w, r, visit, p, &message)
 		default:
-			delegate(asJSON, w, r, visit, p)
+			delegate(asJSON, w, r, visit, p, &message)
 		}
 	})
 }
@@ -100,12 +101,16 @@ func batchSize(body []byte) int {
 	return len(messages)
 }
 
-func delegate(protocol http.Handler, w http.ResponseWriter, r *http.Request, visit *door.Visit, p *peer) {
+func delegate(protocol http.Handler, w http.ResponseWriter, r *http.Request, visit *door.Visit, p *peer, message *envelope) {
 	r = r.Clone(context.WithValue(r.Context(), peerKey{}, p))
 	r.Body = io.NopCloser(bytes.NewReader(visit.Body))
 	// The SDK insists on both types, though it answers with JSON unless told to stream.
 	r.Header.Set("Accept", "application/json, text/event-stream")
-	protocol.ServeHTTP(door.PatientWriter{ResponseWriter: w}, r)
+	out := &rejectionCatcher{PatientWriter: door.PatientWriter{ResponseWriter: w}}
+	if protocol.ServeHTTP(out, r); out.rejection != nil {
+		status, body := rejectionAsRPC(strings.TrimSpace(out.rejection.String()), message)
+		visit.Write(status, "application/json", body)
+	}
 }
 
 // servePlainCall answers the commonest message, a lone tool call, without the
