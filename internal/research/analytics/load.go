@@ -18,7 +18,7 @@ import (
 // Source is the part of an input that names series.
 type Source struct {
 	Symbols   []string `json:"symbols,omitempty" max:"5000" doc:"Tickers, whose adjusted bars are used, and fetched if need be. A dataset_id may stand among them."`
-	DatasetID string   `json:"dataset_id,omitempty" max:"300" doc:"A dated series, such as a backtest's equity, or a list with a symbol column, which is a universe."`
+	DatasetID string   `json:"dataset_id,omitempty" max:"300" doc:"A dated series, such as bars or a backtest's equity, or a list with a symbol column, which is a universe."`
 	Column    string   `json:"column,omitempty" max:"100" doc:"The dataset's column of values, read for each symbol it has. By default equity, adj_close, close or value."`
 	Values    string   `json:"values,omitempty" enum:"levels,returns" doc:"What the dataset's column holds; levels by default. Returns are fractions."`
 	Interval  string   `json:"interval,omitempty" max:"20" doc:"Of the stored bars, such as 1d or 1h. By default the one stored."`
@@ -105,7 +105,7 @@ func (l *loader) named(ctx context.Context, names []string) ([]asset, error) {
 			return nil, err
 		}
 		for _, a := range found {
-			if a.Series != nil && (seen[a.name] || slices.Contains(names, a.name)) {
+			if a.Series != nil && (seen[a.name] || slices.ContainsFunc(names, func(other string) bool { return market.Symbol(other) == a.name })) {
 				a.name += " of " + name
 			}
 			add(a, true)
@@ -249,13 +249,13 @@ func (l *loader) fromDataset(ctx context.Context, id string) ([]asset, error) {
 	if l.DatasetID != "" && id != l.DatasetID {
 		named, returns = "", false
 	}
-	if t.symbolColumn() >= 0 && named == "" {
+	if t.symbolColumn() >= 0 && named == "" && !t.isBars() {
 		for i, name := range names {
 			assets[i].name = name
 		}
 		return assets, nil
 	}
-	candidates := []string{"equity", "adj_close", "close", "value"}
+	candidates := slices.DeleteFunc([]string{"equity", "adj_close", "close", "value"}, t.isBlank)
 	if named != "" {
 		candidates = []string{named}
 	}

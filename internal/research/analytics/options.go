@@ -92,12 +92,16 @@ func (s *service) greeks(ctx context.Context, job *run.Job, in greeksInput) (*sk
 	}
 	l := s.loader(job, Source{}, 1)
 	if in.Symbol != "" {
+		l.columns = series.RawClose
 		a, err := l.one(ctx, "symbol", in.Symbol)
 		if err != nil {
 			return nil, err
 		}
-		last := a.Len() - 1
-		if in.Spot, l.out.Meta["spot_date"] = a.Close[last], a.Date(last); today(job).Start().Unix()-a.Time[last] > maxClosedSeconds {
+		last, traded := a.Len()-1, a.RawClose
+		if traded == nil {
+			traded = a.Close
+		}
+		if in.Spot, l.out.Meta["spot_date"] = traded[last], a.Date(last); today(job).Start().Unix()-a.Time[last] > maxClosedSeconds {
 			return nil, invalid("symbol", "The last close of %s, on %s, is too old to be the spot; give spot.", a.name, a.Date(last))
 		}
 	}

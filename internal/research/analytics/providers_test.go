@@ -26,3 +26,13 @@ func TestARecordedChainHasASurface(t *testing.T) {
 		t.Errorf("%s", r.Body)
 	}
 }
+
+func TestADatasetOfBarsIsReadAsItStandsWithItsDividends(t *testing.T) {
+	d := newDesk(t)
+	const columns = "date:date symbol:text open:number close:number adj_close:number"
+	paying := d.dataset(t, columns, []any{"2024-01-03", "AAA", 91, 90, 90}, []any{"2024-01-02", "AAA", 110, 100, 80})
+	near(t, d.Run(t, "analytics.indicators", args{"dataset_id": paying, "formulas": "open"}).Rows[0], exact, args{"symbol": "AAA", "close": 80, "open": 88})
+	plain := d.dataset(t, columns, []any{"2024-01-02", "AAA", 110, 100, nil}, []any{"2024-01-03", "AAA", 91, 90, nil})
+	near(t, d.Run(t, "analytics.drawdowns", args{"dataset_id": plain}).Rows[0], exact, args{"depth": -0.1, "trough": "2024-01-03"})
+	d.Fails(t, "analytics.indicators", args{"dataset_id": plain, "formulas": "atr(2)"}, "invalid_input", "needs high")
+}

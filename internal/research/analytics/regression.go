@@ -135,9 +135,8 @@ func (l *loader) datasetFactors(ctx context.Context, in regressionInput) (model 
 	}
 	if model.names = in.Factors; len(in.Factors) == 0 {
 		// A skill may have columns for factors that this run of it did not fetch.
-		all := t.allRows()
 		model.names = slices.DeleteFunc(t.names(dataset.Number), func(name string) bool {
-			return strings.EqualFold(name, "rf") || !slices.ContainsFunc(all, func(row int) bool { return !math.IsNaN(t.number(row, t.Index(name))) })
+			return strings.EqualFold(name, "rf") || t.isBlank(name)
 		})
 	}
 	if len(model.names) == 0 || len(model.names) > maxFactors {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"assay/internal/engine/series"
 	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
@@ -74,6 +76,26 @@ func (t table) text(row, column int) string {
 	}
 	text, _ := t.Cell(row, column).(string)
 	return text
+}
+
+// isBlank reports whether a column is there and has no number, as when a provider lacks it.
+func (t table) isBlank(name string) bool {
+	column := t.Index(name)
+	for row := range t.Rows {
+		if column < 0 || !math.IsNaN(t.number(row, column)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isBars tells a history of prices from a list of symbols that has a price for each.
+func (t table) isBars() bool {
+	if t.find(dataset.Date, "date") < 0 || t.find(dataset.Number, "open") < 0 || t.find(dataset.Number, "close") < 0 {
+		return false
+	}
+	names, _ := t.bySymbol()
+	return t.Rows >= 2*len(names)
 }
 
 func (t table) symbolColumn() int { return t.find(dataset.Text, "symbol", "ticker") }
@@ -190,11 +212,17 @@ func (t table) prices(rows []int, column int, returns bool) (*series.Series, err
 		if s.Offset != nil {
 			s.Offset = slices.Insert(s.Offset, 0, s.Offset[0])
 		}
-	case name == "close":
+	case name == "close" || name == "adj_close":
+		closes := t.numbers(order, t.find(dataset.Number, "close"))
 		for other, values := range map[string]*[]float64{"open": &s.Open, "high": &s.High, "low": &s.Low, "volume": &s.Volume} {
 			*values = t.numbers(order, t.find(dataset.Number, other))
-			if other != "volume" && slices.ContainsFunc(*values, math.IsNaN) {
+			switch {
+			case other == "volume" || *values == nil:
+			case closes == nil || math.IsNaN(floats.Sum(*values)+floats.Sum(closes)):
 				*values = nil
+			default:
+				// Every price of a bar is adjusted as its close was.
+				floats.Mul(*values, floats.DivTo(make([]float64, len(closes)), s.Close, closes))
 			}
 		}
 	}
