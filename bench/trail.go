@@ -168,9 +168,9 @@ func (t *trail) event(random *rand.Rand, began time.Time, n int) *audit.Event {
 	e.Path = "/v1/public/" + e.Verb
 	e.SetArguments(fmt.Appendf(nil, `{"symbol":"S%03d","start":"2024-02-26"}`, random.IntN(500)))
 	if random.IntN(25) == 0 {
-		e.SetResult(http.StatusNotFound, []byte(`{"detail":{"type":"not_found","message":"No such symbol is stored."}}`), nil)
+		e.SetResult(http.StatusNotFound, []byte(`{"detail":{"type":"not_found","message":"No such symbol is stored."}}`))
 	} else {
-		e.SetResult(http.StatusOK, []byte(`{"bars":[`+strings.Repeat(trailBar, random.IntN(6))+`{}]}`), nil)
+		e.SetResult(http.StatusOK, []byte(`{"bars":[`+strings.Repeat(trailBar, random.IntN(6))+`{}]}`))
 	}
 	return e
 }

@@ -82,11 +82,8 @@ func (e *Event) SetArguments(raw []byte) {
 	e.Arguments = access.WithoutKeys(withoutSecretMembers(raw))
 }
 
-// SetResult keeps a call's reply, without the given secrets.
-func (e *Event) SetResult(status int, body []byte, secrets []string) {
-	for _, secret := range secrets {
-		body = bytes.ReplaceAll(body, []byte(secret), []byte(access.Redacted))
-	}
+// SetResult keeps a call's reply, without keys or links.
+func (e *Event) SetResult(status int, body []byte) {
 	e.StatusCode, e.Result = status, access.WithoutKeys(body)
 	e.BodyHash = hashBodies(e.Arguments, e.Result)
 }

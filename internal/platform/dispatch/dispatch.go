@@ -131,7 +131,7 @@ func (d *Dispatcher) Refuse(ctx context.Context, r Refusal) Reply {
 	}
 	reply := Refused(r.Fault)
 	event.SetArguments(nil)
-	event.SetResult(r.Fault.Status, reply.Wrapped(), nil)
+	event.SetResult(r.Fault.Status, reply.Wrapped())
 	if err := d.Audit.RecordRefusal(ctx, event); err != nil {
 		d.Log.Error("could not record a refusal", "request_id", event.RequestID, "error", fault.Cause(err))
 	}
@@ -150,7 +150,7 @@ func (d *Dispatcher) Note(ctx context.Context, org, action string, result any) e
 	event := d.newEvent(d.Now(), verb.CLI, "", &access.Caller{Org: org, KeyID: "key_operator"})
 	event.Verb, event.Path = action, "assay "+strings.ReplaceAll(action, ".", " ")
 	event.SetArguments(nil)
-	event.SetResult(200, body, nil)
+	event.SetResult(200, body)
 	return d.Audit.Record(ctx, event)
 }
 

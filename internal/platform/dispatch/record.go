@@ -62,7 +62,7 @@ func (x *exchange) describe(reply Reply) {
 	}
 	x.event.WorkspaceID, x.event.SessionID = audit.Optional(x.call.Workspace), audit.Optional(x.session())
 	x.event.Duration = audit.Micros(time.Since(x.began).Microseconds())
-	x.event.SetResult(status, body, x.call.Secrets)
+	x.event.SetResult(status, body)
 }
 
 // end makes the call's event durable, if its write has not already, and returns the reply.

@@ -55,7 +55,7 @@ func New(signer *sign.Signer) (*Maker, error) {
 }
 
 // Make returns a link that calls a ByLink verb with arguments, as this caller.
-// It writes nothing, and keeps the link out of the audit trail.
+// It writes nothing.
 func (m *Maker) Make(call *verb.Call, verbName string, arguments any) (Link, error) {
 	origin, err := call.Origin()
 	if err != nil {
@@ -74,7 +74,6 @@ func (m *Maker) Make(call *verb.Call, verbName string, arguments any) (Link, err
 		return Link{}, fmt.Errorf("encode a link: %w", err)
 	}
 	token := base64.RawURLEncoding.EncodeToString(m.cipher.Seal(nil, nil, grant, nil))
-	call.Secrets = append(call.Secrets, token)
 	return Link{URL: origin + Prefix + token, ExpiresAt: store.At(expires)}, nil
 }
 

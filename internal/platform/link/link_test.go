@@ -28,7 +28,7 @@ func TestALinkCarriesItsCallersLimitsAndOpensOnlyInItsInstall(t *testing.T) {
 	}
 	token := Token(made.URL + "/name.csv")
 	grant, err := maker("a").Open(token, call.Now)
-	if err != nil || grant.AsOf != call.AsOf || grant.Principals[0] != "user:a" || string(grant.Arguments) != `{"n":1}` || call.Secrets[0] != token {
+	if err != nil || grant.AsOf != call.AsOf || grant.Principals[0] != "user:a" || string(grant.Arguments) != `{"n":1}` || strings.Contains(string(access.WithoutKeys([]byte(made.URL))), token) {
 		t.Errorf("%+v, %v", grant, err)
 	}
 	if _, err := maker("b").Open(token, call.Now); fault.Code(err) != "not_found" {

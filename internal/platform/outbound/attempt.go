@@ -99,8 +99,8 @@ func (c *Client) attempt(ctx context.Context, r *route, request Request, target 
 		return nil, (&Failure{Kind: Broken, Cause: fmt.Sprintf("sent more than %d MiB, the limit", MaxBodyBytes>>20)}).refusal(r)
 	}
 	// Some providers quote the key back, in errors and in links to the next page.
-	if len(r.key) >= minSecretBytes && bytes.Contains(body, []byte(r.key)) {
-		body = bytes.ReplaceAll(body, []byte(r.key), []byte(access.Redacted))
+	if r.key != "" {
+		body = []byte(r.scrub(string(body)))
 	}
 	return &Response{Status: in.StatusCode, Header: in.Header, Body: body, URL: target.Redacted(), FetchedAt: c.now()}, nil
 }

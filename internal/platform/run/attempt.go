@@ -67,8 +67,8 @@ func (s *Service) holding(id string) *attempt {
 
 func (s *Service) work(ctx context.Context, job *Job, work func(context.Context) (Outcome, error)) (outcome Outcome, err error) {
 	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
+	case s.slots[job.kind] <- struct{}{}:
+		defer func() { <-s.slots[job.kind] }()
 	case <-ctx.Done():
 		return outcome, context.Cause(ctx)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/identity"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
@@ -88,8 +89,10 @@ func (s *Service) resume(ctx context.Context, args resumeArgs) error {
 	var owner, kind string
 	var created store.Time
 	var input []byte
-	err := s.db.QueryRow(ctx, `SELECT org, workspace_id, owner, session_id, as_of, kind, created_at, input FROM runs WHERE `+held,
-		args.RunID, args.Attempt).Scan(&call.Org, &call.Workspace, &owner, &call.Session, &call.AsOf, &kind, &created, &input)
+	var org identity.Org
+	err := s.db.QueryRow(ctx, `SELECT org, workspace_id, owner, session_id, as_of, kind, r.created_at, input, frozen, quotas
+		FROM runs r JOIN organisations o ON o.name = r.org WHERE `+held, args.RunID, args.Attempt).
+		Scan(&call.Org, &call.Workspace, &owner, &call.Session, &call.AsOf, &kind, &created, &input, &org.Frozen, &org.Quotas)
 	if store.IsNoRows(err) || err == nil && s.kinds[kind] == nil {
 		return nil
 	}
@@ -97,8 +100,9 @@ func (s *Service) resume(ctx context.Context, args resumeArgs) error {
 		return fmt.Errorf("read a queued run: %w", err)
 	}
 	call.Caller, call.Now = access.OwnedBy(call.Org, owner), created.Time()
+	call.Caller.Frozen, call.Caller.Quotas = org.Frozen, org.Quotas
 
-	job := &Job{ID: args.RunID, Call: call}
+	job := &Job{ID: args.RunID, Call: call, kind: kind}
 	a, err := s.launch(job, args.Attempt, func(ctx context.Context) (Outcome, error) { return s.kinds[kind](ctx, job, input) })
 	if err != nil {
 		return err

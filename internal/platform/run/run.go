@@ -86,6 +86,7 @@ type Job struct {
 	// Call has the organisation, workspace, session and as_of that the run was started under. It cannot commit.
 	Call *verb.Call
 
+	kind        string
 	started     atomic.Bool
 	done, total atomic.Int64
 }
@@ -114,6 +115,7 @@ type Kind[In any] struct {
 // Register adds a kind of run. Its input must survive JSON, and its work must
 // stop when its context ends and be safe to repeat. Call it before serving.
 func Register[In any](s *Service, name string, work func(ctx context.Context, job *Job, in In) (Outcome, error)) *Kind[In] {
+	s.slots[name] = make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))
 	s.kinds[name] = func(ctx context.Context, job *Job, input []byte) (Outcome, error) {
 		var in In
 		if err := json.Unmarshal(input, &in); err != nil {
@@ -150,8 +152,8 @@ type Service struct {
 	timing   Timing
 	kinds    map[string]func(ctx context.Context, job *Job, input []byte) (Outcome, error)
 
-	// slots bounds the runs that work at once, and so their memory.
-	slots chan struct{}
+	// slots bounds the runs of each kind that work at once, and so their memory. A slow provider then holds up no sweep.
+	slots map[string]chan struct{}
 	// attempts holds this process's unfinished attempts, by their run's id.
 	attempts map[string]*attempt
 	mu       sync.Mutex
@@ -168,7 +170,7 @@ func New(db *store.DB, quotas *quota.Service, datasets *dataset.Service, log *sl
 		db: db, quotas: quotas, datasets: datasets, log: log, now: now, timing: timing,
 		kinds:    map[string]func(context.Context, *Job, []byte) (Outcome, error){},
 		attempts: map[string]*attempt{},
-		slots:    make(chan struct{}, max(4, runtime.GOMAXPROCS(0))),
+		slots:    map[string]chan struct{}{},
 	}
 	s.life, s.stop = context.WithCancelCause(context.Background())
 	quotas.Measure(quota.RunsPerDay, func(ctx context.Context, r store.Reader, org string, now time.Time) (int64, error) {

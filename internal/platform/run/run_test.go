@@ -53,7 +53,7 @@ func (w *world) work(ctx context.Context, job *run.Job, in input) (run.Outcome, 
 			return run.Outcome{}, ctx.Err()
 		}
 	}
-	return run.Outcome{Result: args{"as_of": job.Call.AsOf}, Save: func(context.Context, *store.Tx) error { w.saves.Add(1); return nil }}, nil
+	return run.Outcome{Result: args{"as_of": job.Call.AsOf, "quotas": job.Call.Caller.Quotas}, Save: func(context.Context, *store.Tx) error { w.saves.Add(1); return nil }}, nil
 }
 
 // process is one more process's runs. Its verb has the name given.
@@ -156,12 +156,13 @@ func TestAStoppingProcessHandsItsRunsBack(t *testing.T) {
 		first := w.process(t, "start", quick)
 		w.worker(t, "worker")
 		w.c.Call(t, "session_context", args{"as_of": "2020-01-31"})
+		w.MustRun(t, "orgs", "quota", "acme", "stored_bytes=7")
 		id := w.c.Call(t, "start", args{"do": "block", "wait_s": 0}).Text("run_id")
 		w.await(t, id, "running")
 		first.Close()
 		w.c.Refused(t, "start", nil, 503, "mcp_not_running")
 		close(w.release)
-		if reply := w.await(t, id, "succeeded"); reply.Text("result.as_of") != "2020-01-31" || w.saves.Load() != 1 {
+		if reply := w.await(t, id, "succeeded"); reply.Text("result.as_of") != "2020-01-31" || reply.Number("result.quotas.stored_bytes") != 7 || w.saves.Load() != 1 {
 			t.Errorf("%d saves: %s", w.saves.Load(), reply.Body)
 		}
 	})

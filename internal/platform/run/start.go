@@ -48,7 +48,7 @@ func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], re
 	if err := s.admit(ctx, s.db, call); err != nil {
 		return none, err
 	}
-	job := &Job{ID: store.NewID("run", call.Now), Call: &verb.Call{
+	job := &Job{ID: store.NewID("run", call.Now), kind: kind.name, Call: &verb.Call{
 		Caller: call.Caller, Org: call.Org, Workspace: call.Workspace, Session: call.Session, AsOf: call.AsOf, Now: call.Now,
 	}}
 	a, err := s.launch(job, 1, func(ctx context.Context) (Outcome, error) { return kind.work(ctx, job, request.Input) })

@@ -65,8 +65,6 @@ type Call struct {
 	// Now is when the call arrived.
 	Now time.Time
 
-	// Secrets are texts in the reply that the audit trail must not keep.
-	Secrets []string
 	// Recorded, if set, is what the audit trail keeps in place of the reply.
 	Recorded any
 	// Download is set by a verb that answers with a file.

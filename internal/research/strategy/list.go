@@ -46,6 +46,9 @@ func (s *Service) listVerb() verb.Verb {
 }
 
 func (s *Service) list(ctx context.Context, call *verb.Call, page verb.Page) (list List, err error) {
+	if err := page.CheckID("stg"); err != nil {
+		return List{}, err
+	}
 	size := page.Size(usualPage)
 	rows, err := store.Select[Summary](ctx, s.db, `SELECT v.strategy_id, s.name, s.version, v.kind, v.subject AS universe, v.created_at AS updated_at
 		FROM strategies s JOIN strategy_versions v ON v.strategy_id = s.id AND v.version = s.version

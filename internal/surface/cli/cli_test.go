@@ -99,8 +99,9 @@ func TestOperatorCommands(t *testing.T) {
 			"orgs create acme": "exists", "orgs create a/b": "cannot name", "orgs quota acme runs=1": "runs_per_day", "orgs quota acme documents=-1": "whole number",
 			"orgs freeze nobody": "no organisation", "keys create --role boss": "analyst", "keys create --expires 2001-01-01": "past",
 			"keys create --expires soon": "90d", "keys create --workspaces desk": "no workspace", "keys revoke key_1": "no such", "keys destroy": "unknown command",
+			"keys create --workspaces=": "is empty", "keys create --documents=": "is empty", "keys create --expires=": "is empty", `call list_strategies {"cursor":"2"}`: "invalid_cursor",
 		} {
-			if out := app.Run(t, strings.Fields(command)...); out.Status != 1 || !strings.Contains(out.Stderr, want) {
+			if out := app.Run(t, strings.Fields(command)...); out.Status != 1 || !strings.Contains(out.Stderr+out.Stdout, want) {
 				t.Errorf("%s: %+v", command, out)
 			}
 		}

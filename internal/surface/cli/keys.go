@@ -26,6 +26,7 @@ func (p *program) createKeyCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "create", Short: "Create a key and print it, once", Args: cobra.NoArgs,
+		PreRunE: refuseEmpty("workspaces", "workspace", "documents", "expires"),
 		Example: "  assay keys create --org acme --role service --workspaces research --expires 90d",
 		RunE: p.operator(func(ctx context.Context, d *dispatch.Dispatcher, _ []string) (err error) {
 			if key.ExpiresAt, err = parseExpiry(expires, d.Now()); err != nil {
@@ -61,6 +62,18 @@ func (p *program) createKeyCommand() *cobra.Command {
 	flags.BoolVar(&key.Trade, "trade", false, "let a service key trade")
 	flags.BoolVar(&key.Platform, "platform", false, "let it act for end users named in X-Assay-Principals")
 	return jsonFlag(cmd, &asJSON)
+}
+
+// refuseEmpty keeps an unset shell variable from making a key without the limit that was meant.
+func refuseEmpty(flags ...string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		for _, name := range flags {
+			if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), `[] ,"`) == "" {
+				return fmt.Errorf("--%s is empty; leave it out to make a key without that limit", name)
+			}
+		}
+		return nil
+	}
 }
 
 func parseExpiry(text string, now time.Time) (store.Time, error) {
