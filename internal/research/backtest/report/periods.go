@@ -1,12 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"sort"
 	"time"
 
+	"assay/internal/engine/metrics"
 	"assay/internal/research/backtest/figure"
 )
 
@@ -117,30 +116,12 @@ type fall struct {
 
 // falls returns the deepest spells, deepest first.
 func (c Curve) falls() []fall {
-	type spell struct {
-		peak, bottom, end int
-		depth             float64
-	}
-	var spells []spell
-	n := len(c.Equity)
-	for peak := 0; peak < n; {
-		bottom, end := peak, peak+1
-		for ; end < n && c.Equity[end] < c.Equity[peak]; end++ {
-			if c.Equity[end] < c.Equity[bottom] {
-				bottom = end
-			}
-		}
-		if bottom != peak {
-			spells = append(spells, spell{peak, bottom, end, c.Equity[bottom]/c.Equity[peak] - 1})
-		}
-		peak = end
-	}
-	slices.SortStableFunc(spells, func(a, b spell) int { return cmp.Compare(a.depth, b.depth) })
+	spells, n := metrics.Drawdowns(c.Equity), len(c.Equity)
 	var falls []fall
 	for _, s := range spells[:min(len(spells), maxFalls)] {
-		f := fall{Depth: figure.Percent(s.depth), Peak: c.Date(s.peak), Bottom: c.Date(s.bottom), Bars: min(s.end, n-1) - s.peak}
-		if s.end < n {
-			f.Recovered = c.Date(s.end)
+		f := fall{Depth: figure.Percent(s.Depth), Peak: c.Date(s.Peak), Bottom: c.Date(s.Trough), Bars: min(s.End, n-1) - s.Peak}
+		if s.End < n {
+			f.Recovered = c.Date(s.End)
 		}
 		falls = append(falls, f)
 	}
