@@ -14,4 +14,4 @@ def note($text): {"$note": $text};
 def meta($object): {"$meta": $object};
 def no_data($message): error({no_data: $message});
 def invalid($message): error({invalid: $message});
-def minor_unit: {GBp: "GBP", GBX: "GBP", ZAc: "ZAR", ILA: "ILS"}[. // ""] as $whole | {currency: ($whole // .), power: (if $whole then -2 else 0 end)};
+def minor_unit: {GBp: "GBP", GBX: "GBP", ZAc: "ZAR", ILA: "ILS", USX: "USD"}[. // ""] as $whole | {currency: ($whole // .), power: (if $whole then -2 else 0 end)};

@@ -38,7 +38,7 @@ sources:
           events: div,splits,capitalGains
         map: |
           need(["chart", "result", 0]) | need(["meta", "exchangeTimezoneName"]) as $zone
-          | ({GBp: "GBP", GBX: "GBP", ZAc: "ZAR", ILA: "ILS", USX: "USD"}[.meta.currency // ""]) as $whole
+          | (.meta.currency | minor_unit | select(.power != 0).currency // null) as $whole
           | def event($type): {date: (need("date") | local($zone)[:10]), symbol: $input.symbol, type: $type};
             [.events.splits[]? | event("split") + {value: (need("numerator") / need("denominator"))}] as $splits
           | def cash($type): need("amount") as $amount | event($type) | .date as $date

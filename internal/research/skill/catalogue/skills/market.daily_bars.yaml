@@ -70,7 +70,7 @@ sources:
           | if .meta.dataGranularity | IN("1d", null) then . else error("its bars are \(.meta.dataGranularity), not daily") end
           | need(["meta", "exchangeTimezoneName"]) as $zone
           | def on: local($zone)[:10];
-            ({GBp: "GBP", GBX: "GBP", ZAc: "ZAR", ILA: "ILS", USX: "USD"}[.meta.currency // ""]) as $whole
+            (.meta.currency | minor_unit | select(.power != 0).currency // null) as $whole
           | def money: if $whole then scaled(-2) else . end;
             .meta.currentTradingPeriod.regular as $session
           | ($now - 3600) as $settled | ($settled | on) as $day

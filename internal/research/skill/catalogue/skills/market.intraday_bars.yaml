@@ -46,7 +46,7 @@ sources:
           need(["chart", "result", 0]) | need(["meta", "exchangeTimezoneName"]) as $zone
           | {"1m": 60, "5m": 300, "15m": 900, "30m": 1800, "1h": 3600}[$input.interval] as $length
           | if .meta.dataGranularity | IN(null, $input.interval, "\($length / 60)m") then . else error("its bars are \(.meta.dataGranularity)") end
-          | ({GBp: "GBP", GBX: "GBP", ZAc: "ZAR", ILA: "ILS", USX: "USD"}[.meta.currency // ""]) as $whole
+          | (.meta.currency | minor_unit | select(.power != 0).currency // null) as $whole
           | (reduce (.events.splits[]? | select($as_of and (.date | local($zone)[:10]) > $as_of)) as $s (1; . * $s.numerator / $s.denominator)) as $undo
           | def money: . * $undo | if $whole then scaled(-2) else . end;
             (.meta.regularMarketTime // 0) as $traded | ([$input.end, $as_of, "9999" | values] | min) as $last
