@@ -120,7 +120,7 @@ type bodies struct {
 	firstID string
 }
 
-func (l *Log) sealNext(ctx context.Context, key ed25519.PrivateKey, last *seal, horizon int64, now time.Time) (sealed bool, err error) {
+func (l *Log) sealNext(ctx context.Context, key ed25519.PrivateKey, last *seal, horizon int64, now time.Time) (more bool, err error) {
 	next := seal{Number: last.Number + 1, SealedAt: store.At(now)}
 	byOrg := map[string]bodies{}
 	var size sql.NullInt64
@@ -145,11 +145,14 @@ func (l *Log) sealNext(ctx context.Context, key ed25519.PrivateKey, last *seal, 
 	err = l.db.Write(ctx, func(tx *store.Tx) error {
 		inserted, err := tx.Exec(ctx, `INSERT INTO audit_seals (number, through_seq, sealed_at, hash, signature, entries)
 			VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`, next.Number, next.ThroughSeq, next.SealedAt, next.Hash, next.Signature, next.Entries)
-		if sealed = inserted == 1; err != nil || !sealed {
+		if err != nil || inserted == 0 {
 			return err
 		}
 		return countBodies(ctx, tx, byOrg)
 	})
-	*last = next
-	return sealed, err
+	if err == nil {
+		// Another process may have made this seal first, and ended it elsewhere.
+		*last, err = lastSeal(ctx, l.db)
+	}
+	return true, err
 }
