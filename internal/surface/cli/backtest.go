@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +18,6 @@ import (
 
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
-	"assay/internal/platform/run"
 	"assay/internal/research/backtest"
 	"assay/internal/research/backtest/attest"
 	"assay/internal/research/backtest/bundle"
@@ -63,11 +61,7 @@ func (p *program) backtestCommand() *cobra.Command {
 
 // readSpec returns the JSON in a spec's file.
 func (p *program) readSpec(path string) (json.RawMessage, error) {
-	file, err := p.attach(path)
-	if err != nil {
-		return nil, err
-	}
-	content, err := file.Open()
+	content, err := p.openFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -105,15 +99,7 @@ func (p *program) runSpec(ctx context.Context, verb, path string, f runFlags, ar
 	if err := json.Unmarshal(reply.Body, out); err != nil {
 		return fmt.Errorf("read the reply: %w", err)
 	}
-	switch {
-	case ended.State == run.Succeeded:
-		return nil
-	case f.json:
-		return errReported
-	case ended.Error != nil:
-		return fault.FromDetail(http.StatusUnprocessableEntity, ended.Error)
-	}
-	return fmt.Errorf("the run %s is %s", ended.RunID, ended.State)
+	return runError(ended.RunID, ended.State, ended.Error, f.json)
 }
 
 // heading names what was run, and over which bars.

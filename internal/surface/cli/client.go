@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
 )
 
@@ -106,6 +108,28 @@ func (p *program) printJSON(reply dispatch.Reply, err error) error {
 		return err
 	}
 	return errReported
+}
+
+// runError returns the command's error for a run that has not succeeded. Printed says that its JSON has been shown.
+func runError(id string, state run.State, detail json.RawMessage, printed bool) error {
+	switch {
+	case state == run.Succeeded:
+		return nil
+	case printed:
+		return errReported
+	case detail != nil:
+		return fault.FromDetail(http.StatusUnprocessableEntity, detail)
+	}
+	return fmt.Errorf("the run %s is %s", id, state)
+}
+
+// openFile opens what attach describes.
+func (p *program) openFile(path string) (io.ReadCloser, error) {
+	file, err := p.attach(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Open()
 }
 
 // attach describes the file at a path, or standard input for "-", without reading it.

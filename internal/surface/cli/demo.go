@@ -12,7 +12,6 @@ import (
 
 	"assay/examples"
 	"assay/internal/platform/fault"
-	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest"
 	"assay/internal/research/backtest/bundle"
@@ -169,8 +168,8 @@ func (d *demo) test(ctx context.Context, example string, symbols []string) (runI
 	if err := d.step(ctx, "Backtest it", "backtest_run", object{"strategy_id": proposed.ID, "version": proposed.Version, "wait_s": 120}, &result); err != nil {
 		return "", err
 	}
-	if result.State != run.Succeeded {
-		return "", fmt.Errorf("the run %s is %s %s", result.RunID, result.State, result.Error)
+	if err := runError(result.RunID, result.State, result.Error, false); err != nil {
+		return "", err
 	}
 	d.printBacktest(result)
 	return result.RunID, nil

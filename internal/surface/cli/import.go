@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/platform/verb"
 	"assay/internal/research/market"
 )
 
@@ -56,12 +55,9 @@ func (p *program) importFiles(ctx context.Context, paths []string, f importFlags
 	if len(paths) == 0 {
 		return errors.New("name a file of prices; see `assay import --help`")
 	}
-	files := make([]verb.File, len(paths))
-	for i, path := range paths {
-		var err error
-		if files[i], err = p.attach(path); err != nil {
-			return err
-		}
+	files, err := p.attachAll(paths)
+	if err != nil {
+		return err
 	}
 	if last := &files[len(files)-1]; f.actions != "" {
 		last.Name = cmp.Or(strings.Trim(last.Name, "."), "actions")

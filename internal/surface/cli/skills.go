@@ -116,11 +116,7 @@ func skillInput(words []string) (any, error) {
 }
 
 func (p *program) readManifest(path string) ([]byte, error) {
-	file, err := p.attach(path)
-	if err != nil {
-		return nil, err
-	}
-	content, err := file.Open()
+	content, err := p.openFile(path)
 	if err != nil {
 		return nil, err
 	}

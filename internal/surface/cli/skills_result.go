@@ -7,16 +7,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"assay/internal/platform/fault"
 	"assay/internal/platform/link"
-	"assay/internal/platform/run"
 	"assay/internal/research/skill"
 )
 
@@ -24,14 +21,8 @@ import (
 const shownRows, shownWidth = 20, 60
 
 func (p *program) showRun(ctx context.Context, ran skill.Ran, printed bool, out string) error {
-	switch {
-	case ran.State == run.Succeeded:
-	case printed:
-		return errReported
-	case ran.Error != nil:
-		return fault.FromDetail(http.StatusUnprocessableEntity, ran.Error)
-	default:
-		return fmt.Errorf("the run %s is %s", ran.ID, ran.State)
+	if err := runError(ran.ID, ran.State, ran.Error, printed); err != nil {
+		return err
 	}
 	var result skill.Result
 	if err := json.Unmarshal(ran.Result, &result); err != nil {
