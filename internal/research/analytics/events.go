@@ -77,13 +77,9 @@ func (s *service) eventStudy(ctx context.Context, job *run.Job, in eventsInput) 
 	if err != nil {
 		return nil, err
 	}
-	var benchmark []asset
-	if in.Benchmark != "" {
-		a, err := l.one(ctx, "benchmark", in.Benchmark)
-		if err != nil {
-			return nil, err
-		}
-		benchmark = []asset{a}
+	benchmark, err := l.benchmark(ctx, in.Benchmark)
+	if err != nil {
+		return nil, err
 	}
 	var events []event
 	asked := 0

@@ -77,6 +77,18 @@ func (l *loader) one(ctx context.Context, field, name string) (asset, error) {
 	return found[0], nil
 }
 
+// benchmark returns the one series to measure against, or none if no name is given.
+func (l *loader) benchmark(ctx context.Context, name string) ([]asset, error) {
+	if name == "" {
+		return nil, nil
+	}
+	a, err := l.one(ctx, "benchmark", name)
+	if err != nil {
+		return nil, err
+	}
+	return []asset{a}, nil
+}
+
 // named returns the series of symbols and datasets in their order, each once.
 func (l *loader) named(ctx context.Context, names []string) ([]asset, error) {
 	if l.Start != "" && l.End.Hides(l.Start) {

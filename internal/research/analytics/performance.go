@@ -60,13 +60,9 @@ type performanceInput struct {
 
 func (s *service) performance(ctx context.Context, job *run.Job, in performanceInput) (*skill.Output, error) {
 	l := s.loader(job, in.Source, maxSeries)
-	var benchmark []asset
-	if in.Benchmark != "" {
-		a, err := l.one(ctx, "benchmark", in.Benchmark)
-		if err != nil {
-			return nil, err
-		}
-		benchmark = []asset{a}
+	benchmark, err := l.benchmark(ctx, in.Benchmark)
+	if err != nil {
+		return nil, err
 	}
 	// measure adds a row for each series, on the dates that they and the benchmark share.
 	measure := func(assets ...asset) error {
