@@ -275,3 +275,22 @@ func TestEverySkillIsDescribedWithinAReply(t *testing.T) {
 		t.Errorf("%s", crypto.Body)
 	}
 }
+
+func TestASkillsDatasetIsFrozenIntoAUniverse(t *testing.T) {
+	w := skilltest.New(t)
+	w.Answer("/constituents.csv", 200, "Symbol,Security\nBBB,Second\nAAA,First\n")
+	members := w.Run(t, "market.index_members", nil).Text("dataset_id")
+	for i, symbol := range []string{"AAA", "BBB"} {
+		w.Client.Call(t, "import_bars", args{"symbol": symbol, "text": apptest.Prices(80, float64(10+i))})
+	}
+	proposed := w.Client.Call(t, "propose_strategy", args{"spec": args{
+		"name": "members", "universe": args{"dataset_id": members}, "rank": args{"score": "close", "top": 1},
+	}})
+	if universe := fmt.Sprint(proposed.Get("spec.universe")); universe != "[AAA BBB]" {
+		t.Fatalf("universe = %s", universe)
+	}
+	id := w.Client.Call(t, "backtest_run", args{"strategy_id": proposed.Text("strategy_id")}).Text("run_id")
+	if orders := w.Client.Call(t, "get_run", args{"run_id": id, "limit": 1}); orders.Text("rows.0.symbol") != "BBB" {
+		t.Errorf("%s", orders.Body)
+	}
+}
