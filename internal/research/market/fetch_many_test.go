@@ -71,6 +71,9 @@ func TestAProviderThatIsDownIsNotAskedForEverySymbol(t *testing.T) {
 	spec["on_missing"] = "drop"
 	w.Answer("", 403, "")
 	w.Answer("/chart/S000", 200, wave())
+	// The one good symbol is stored first: a success among the failures would restart their count, whenever it landed.
+	w.Client.Call(t, "backtest_run", apptest.Args{"spec": apptest.Cross("S000", 2, 5)})
+	wantStored(t, w, 1)
 	wantWords(t, string(w.Client.Call(t, "backtest_run", apptest.Args{"spec": spec}).Body), `"state":"failed"`, "provider_denied", "Not tried", `"missing_count":99`)
 	if asked := len(w.Sent("")); asked > 20 {
 		t.Errorf("%d requests", asked)
