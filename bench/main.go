@@ -25,7 +25,7 @@ type benchCase struct {
 
 // cases run in this order, whatever the order asked for. Those that make the
 // harness large come last, because Linux starts a command's peak memory at its parent's.
-var cases = []benchCase{
+var cases = slices.Concat([]benchCase{
 	{"cold", "import and backtest one file in a new data directory", timeCold},
 	{"import", "store 501 price files durably", timeImport},
 	{"long", "one backtest over a million bars", longWorkload.time},
@@ -37,7 +37,7 @@ var cases = []benchCase{
 	{"verbs", "each verb on each surface, at two sizes", timeVerbs},
 	{"skills", "searching 1,000 skills, and a cached run", timeSkills},
 	{"audit", "calls and audit queries with a million events stored", timeAudit},
-}
+}, documentCases, tradingCases, consoleCases)
 
 // options are the command's flags.
 type options struct {

@@ -129,14 +129,14 @@ func reference(verbs []*verb.Verb) string {
 	verbs = slices.DeleteFunc(slices.Clone(verbs), func(v *verb.Verb) bool { return v.ByLink })
 	var out strings.Builder
 	out.WriteString("# Verb reference\n\n" + generated +
-		"Every verb also takes the [common arguments](calls.md). `/openapi.json` has the whole schema of each reply. A verb without a tier is never an MCP tool.\n\n" +
+		"Every verb also takes the [common arguments](calls.md). `/openapi.json` has the whole schema of each reply. A verb without a tier is never an MCP tool. Over REST, document tools drop `doc_`.\n\n" +
 		"| Verb | Tier | Permission |\n|-|-|-|\n")
 	for _, v := range verbs {
-		fmt.Fprintf(&out, "| [`%[1]s`](#%[1]s) | %s | %s |\n", v.Name, v.Tier, v.Permission)
+		fmt.Fprintf(&out, "| [`%[1]s`](#%[1]s) | %s | %s |\n", v.Tool(), v.Tier, v.Permission)
 	}
 	common := []string{"workspace_id", "session_id", "idempotency_key"}
 	for _, v := range verbs {
-		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n", v.Name, v.Summary)
+		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n", v.Tool(), v.Summary)
 		if v.Route != "" {
 			fmt.Fprintf(&out, "Also at `%s`.\n\n", v.Route)
 		}

@@ -13,11 +13,8 @@ import (
 
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
-	"assay/internal/platform/run"
 	"assay/internal/platform/sign"
 	"assay/internal/platform/store"
-	"assay/internal/platform/upload"
-	"assay/internal/research/skill"
 )
 
 // App is an opened install. Any number may be open on one data directory at once.
@@ -29,9 +26,10 @@ type App struct {
 	db         *store.DB
 	signer     *sign.Signer
 	dispatcher *dispatch.Dispatcher
-	runs       *run.Service
-	uploads    *upload.Service
-	skills     *skill.Service
+	core
+	documentParts
+	tradingParts
+	consoleParts
 
 	// loopback is the server that a stdio session starts when a reply first needs a link.
 	loopback   func() (string, error)
@@ -73,6 +71,7 @@ func (a *App) Signer() *sign.Signer { return a.signer }
 func (a *App) Close() error {
 	a.runs.Close()
 	a.background.Wait()
+	a.closeDocuments()
 	// A command may be the only process that this install ever runs, so it seals what it recorded.
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()

@@ -19,6 +19,8 @@ func (a *App) work(ctx context.Context) {
 	a.every(ctx, 10*time.Second, "record floods of refusals", func(ctx context.Context, _ time.Time) error { return trail.FlushFloods(ctx) })
 	a.every(ctx, 10*time.Minute, "remove expired uploads", a.uploads.Expire)
 	a.every(ctx, 10*time.Minute, "forget old idempotency keys", a.dispatcher.ExpireIdempotency)
+	a.workTrading(ctx)
+	a.workConsole(ctx)
 }
 
 // sealEvery is how long an event stays unsealed while a server runs.

@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -25,6 +26,8 @@ type holdings struct {
 	values    args
 	// level makes the prices its own, since the id of a series' dataset follows from its content.
 	level float64
+	// prepared gives a verb's arguments where values cannot, afresh before each call.
+	prepared map[string]func(t *testing.T) args
 }
 
 // references are the arguments that name something stored.
@@ -35,7 +38,7 @@ const note = `{id: desk.note, summary: A note., asset_classes: [macro], intents:
 provider: {name: desk}, sources: [{steps: [{map: '{text: "hello"}'}]}]}`
 
 func stock(t *testing.T, owner *apptest.Client, workspace string, level float64) *holdings {
-	h := &holdings{owner: owner, level: level}
+	h := &holdings{owner: owner, level: level, prepared: map[string]func(*testing.T) args{}}
 	h.workspace = owner.Do(t, http.MethodPost, "/v1/workspaces", args{"name": workspace}).Text("workspace_id")
 	h.restock(t)
 	call := func(name string, a args) apptest.Reply {
@@ -52,6 +55,9 @@ func stock(t *testing.T, owner *apptest.Client, workspace string, level float64)
 		"dataset_id":  call("market_get_ohlcv", args{"symbol": "HELD"}).Text("dataset_id"),
 		"id":          owner.Do(t, http.MethodGet, "/v1/audit/events?request_id=stock-"+workspace, nil).Text("events.0.id"),
 	}
+	h.stockDocuments(t)
+	h.stockTrading(t)
+	h.stockConsole(t)
 	return h
 }
 
@@ -65,7 +71,13 @@ var names = 0
 func (h *holdings) arguments(t *testing.T, v *verb.Verb, workspace string) args {
 	schema := v.InputSchema()
 	a := args{"workspace_id": workspace}
+	if prepare := h.prepared[v.Name]; prepare != nil {
+		maps.Copy(a, prepare(t))
+	}
 	for name := range schema.Properties {
+		if a[name] != nil {
+			continue
+		}
 		if name == "strategy_id" || slices.Contains(schema.Required, name) {
 			if a[name] = h.values[name]; name == "name" {
 				names++
@@ -85,7 +97,7 @@ var changing = regexp.MustCompile(`[a-z]+_[0-9a-z]{24}|\d{4}-\d\d-\d\dT[\d:.]+Z|
 func (h *holdings) try(t *testing.T, c *apptest.Client, v *verb.Verb, a args) apptest.Reply {
 	t.Helper()
 	once := func(surface verb.Surface) apptest.Reply {
-		reply := c.Over(surface).Try(t, v.Name, a)
+		reply := c.Over(surface).Try(t, v.Tool(), a)
 		if v.Destructive {
 			h.restock(t)
 		}
@@ -144,7 +156,7 @@ func TestEveryVerbKeepsToRolesAndTenants(t *testing.T) {
 					return ours.try(t, c, v, ours.arguments(t, v, workspace))
 				}
 				for role, permissions := range may {
-					listed := strings.Contains(string(byRole[role].RPC(t, "tools/list", nil).Body), `"name":"`+v.Name+`"`)
+					listed := strings.Contains(string(byRole[role].RPC(t, "tools/list", nil).Body), `"name":"`+v.Tool()+`"`)
 					allowed := slices.Contains(strings.Fields(permissions), string(v.Permission))
 					if listed != (allowed && v.Tier != "") {
 						t.Errorf("%s: listed = %v", role, listed)

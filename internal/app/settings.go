@@ -38,6 +38,9 @@ type Settings struct {
 	Runs         run.Timing
 	Outbound     outbound.Settings
 
+	// Getenv reads the settings that a part keeps to itself.
+	Getenv func(name string) string
+
 	// RemoteURL and RemoteKey name a server that commands call in place of the data directory.
 	RemoteURL *url.URL
 	RemoteKey string
@@ -54,7 +57,7 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 		Bodies: audit.Retention{
 			Days: int(r.number("ASSAY_AUDIT_BODY_DAYS", 90, 0)), Bytes: r.number("ASSAY_AUDIT_BODY_BYTES", 5_000_000_000, 0),
 		},
-		Runs: run.DefaultTiming,
+		Runs: run.DefaultTiming, Getenv: getenv,
 		Outbound: outbound.Settings{
 			Lookup: getenv, Offline: r.flag("ASSAY_OFFLINE"), Hosts: r.hosts("ASSAY_SKILL_HOSTS"),
 			Timeout: r.length("ASSAY_FETCH_TIMEOUT", 20*time.Second), Backoff: 500 * time.Millisecond, UserAgent: "Assay/" + Version,

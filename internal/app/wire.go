@@ -24,6 +24,20 @@ import (
 	"assay/internal/surface/mcp"
 )
 
+// core holds the services of the platform and of research, on which the other parts build.
+type core struct {
+	blobs      *blob.Store
+	client     *outbound.Client
+	quotas     *quota.Service
+	datasets   *dataset.Service
+	runs       *run.Service
+	uploads    *upload.Service
+	skills     *skill.Service
+	prices     *market.Service
+	strategies *strategy.Service
+	backtests  *backtest.Service
+}
+
 // wire builds every service and registers its verbs.
 func (a *App) wire(ctx context.Context) error {
 	db := a.db
@@ -54,9 +68,12 @@ func (a *App) wire(ctx context.Context) error {
 	a.dispatcher = d
 	d.Register(sessions.Verbs()...)
 
+	a.blobs, a.quotas, a.datasets, a.client = blobs, quotas, datasets, outbound.New(db, a.settings.Outbound, a.now)
+	a.wireDocuments()
+
 	// Research.
 	a.skills = skill.New(skill.Parts{
-		DB: db, Blobs: blobs, Client: outbound.New(db, a.settings.Outbound, a.now), Runs: a.runs, Datasets: datasets, Quotas: quotas,
+		DB: db, Blobs: blobs, Client: a.client, Runs: a.runs, Datasets: datasets, Quotas: quotas,
 	})
 	d.Register(a.skills.Verbs()...)
 	prices := market.New(db, blobs, a.uploads, quotas)
@@ -76,6 +93,11 @@ func (a *App) wire(ctx context.Context) error {
 		Runs: a.runs, Datasets: datasets, Market: prices, Strategies: strategies,
 	})
 	d.Register(backtests.Verbs()...)
+	a.prices, a.strategies, a.backtests = prices, strategies, backtests
+
+	if err := a.wireTrading(ctx); err != nil {
+		return err
+	}
 
 	d.Register(a.runs.Verbs()...)
 	d.Register(datasets.Verbs()...)
@@ -83,7 +105,7 @@ func (a *App) wire(ctx context.Context) error {
 	d.Register(identities.Verbs()...)
 	d.Register(quotas.Verbs()...)
 	d.Register(trail.Verbs()...)
-	return nil
+	return a.wireConsole(ctx)
 }
 
 // fetchBars is the market.Fetcher that runs the catalogue's skills.

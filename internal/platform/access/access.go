@@ -67,6 +67,13 @@ type Caller struct {
 	// Platform lets the key assert Principals, which are sorted.
 	Platform   bool
 	Principals []string
+	// Person is true for someone signed in at the console or the terminal, and
+	// FreshCode if this very call came with a TOTP code that has just been checked.
+	Person, FreshCode bool
+	// Token is true for an OAuth grant, which has only its Scopes and reaches only its trading Accounts.
+	Token    bool
+	Scopes   []Scope
+	Accounts []string
 	// Frozen and Quotas are the organisation's, read with the credential.
 	Frozen bool
 	Quotas map[string]int64

@@ -37,6 +37,9 @@ type Event struct {
 	// OpenUntil is set while the call waits for work it has committed.
 	OpenUntil store.Time `json:"-"`
 
+	// Quotes lists the documents that the bodies draw on.
+	Quotes []string `json:"-" db:"-"`
+
 	BodyHash  []byte `json:"-"`
 	Arguments []byte `json:"-"`
 	Result    []byte `json:"-"`

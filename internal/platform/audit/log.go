@@ -100,6 +100,11 @@ func Insert(ctx context.Context, tx *store.Tx, events ...*Event) error {
 	if err := tx.LockShared(ctx, sequenceLock); err != nil {
 		return err
 	}
+	for _, event := range events {
+		if err := event.noteQuotes(ctx, tx); err != nil {
+			return store.Unavailable(fmt.Errorf("note quoted documents: %w", err))
+		}
+	}
 	for statements := inserts(); len(events) > 0; {
 		power := min(bits.Len(uint(len(events))), len(statements)) - 1
 		var args []any
@@ -120,7 +125,13 @@ const OpenFor = 150 * time.Second
 // Complete gives an open event its call's final outcome. An event that was
 // left open too long may have been sealed, and stays as it is.
 func Complete(ctx context.Context, tx *store.Tx, e *Event, now store.Time) error {
-	_, err := tx.Exec(ctx, `UPDATE audit_events SET status_code = $1, duration_us = $2, body_hash = $3, result = $4, open_until = 0
-		WHERE org = $5 AND id = $6 AND open_until > $7`, e.StatusCode, e.Duration, e.BodyHash, e.Result, e.Org, e.ID, now)
+	if err := tx.LockShared(ctx, sequenceLock); err != nil {
+		return err
+	}
+	if err := e.noteQuotes(ctx, tx); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `UPDATE audit_events SET status_code = $1, duration_us = $2, body_hash = $3, result = $4, arguments = $5, open_until = 0
+		WHERE org = $6 AND id = $7 AND open_until > $8`, e.StatusCode, e.Duration, e.BodyHash, e.Result, e.Arguments, e.Org, e.ID, now)
 	return err
 }

@@ -108,7 +108,7 @@ type getInput struct {
 type Detail struct {
 	Event
 	BodySHA256 string          `json:"body_sha256"`
-	Erased     bool            `json:"bodies_erased" doc:"True once retention has erased the arguments and the result."`
+	Erased     bool            `json:"bodies_erased" doc:"True once the arguments and the result have been erased, by age or with a document that they quote."`
 	Hidden     bool            `json:"bodies_hidden,omitempty" doc:"True where the call was made before the workspace's holdout, which now hides what it saw."`
 	Arguments  json.RawMessage `json:"arguments"`
 	Result     json.RawMessage `json:"result"`

@@ -48,13 +48,14 @@ func (d *Dispatcher) Register(verbs ...verb.Verb) {
 			panic("verb " + v.Name + " is declared twice")
 		}
 		d.verbs, d.byName[v.Name] = append(d.verbs, &v), &v
+		d.byName[v.Tool()] = &v
 	}
 }
 
 // Verbs returns every verb, in the order of registration.
 func (d *Dispatcher) Verbs() []*verb.Verb { return d.verbs }
 
-// Find returns a verb that can be called by name, or a refusal that suggests one.
+// Find returns a verb that can be called, by its own name or its tool's, or a refusal that suggests one.
 func (d *Dispatcher) Find(name string) (*verb.Verb, error) {
 	if v := d.byName[name]; v != nil && !v.ByLink {
 		return v, nil
@@ -62,7 +63,7 @@ func (d *Dispatcher) Find(name string) (*verb.Verb, error) {
 	var names []string
 	for _, v := range d.verbs {
 		if !v.ByLink {
-			names = append(names, v.Name)
+			names = append(names, v.Tool())
 		}
 	}
 	return nil, fault.NotFound("There is no verb %s. %s", fault.Quote(name), fault.Suggest(name, names))

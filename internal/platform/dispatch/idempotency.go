@@ -58,6 +58,8 @@ func (k *idempotency) firstReply(ctx context.Context, r store.Reader) ([]byte, e
 	case sum != k.sum:
 		return nil, fault.Conflict("idempotency_key_reused",
 			"This idempotency_key was used with other arguments; send the same ones, or a new key.").At("idempotency_key")
+	case reply == nil:
+		return nil, fault.New(410, "reply_erased", "This call was made, but its reply was erased with a document that it quoted.")
 	case !k.call.AsOf.Covers(reply):
 		return nil, fault.Forbidden("hidden_by_as_of",
 			"This call was made, but its reply may hold history after %s, the as_of in force. To make it anew, send a new idempotency_key.", k.call.AsOf)
@@ -65,13 +67,13 @@ func (k *idempotency) firstReply(ctx context.Context, r store.Reader) ([]byte, e
 	return reply, nil
 }
 
-func (k *idempotency) claim(ctx context.Context, tx *store.Tx) error {
+func (k *idempotency) claim(ctx context.Context, tx *store.Tx, eventID string) error {
 	if k == nil {
 		return nil
 	}
-	claimed, err := tx.Exec(ctx, `INSERT INTO idempotency (org, owner, key, workspace_id, arguments_hash, reply, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-		k.call.Org, k.owner, k.key, k.call.Workspace, k.sum, []byte("{}"), store.At(k.call.Now))
+	claimed, err := tx.Exec(ctx, `INSERT INTO idempotency (org, owner, key, workspace_id, arguments_hash, reply, created_at, event_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
+		k.call.Org, k.owner, k.key, k.call.Workspace, k.sum, []byte("{}"), store.At(k.call.Now), eventID)
 	if err == nil && claimed == 0 {
 		return errRepeat
 	}

@@ -22,7 +22,7 @@ func (x *exchange) commit(ctx context.Context, early bool, write func(tx *store.
 	workspace, session := x.call.Workspace, x.call.Session
 	err := x.d.DB.Write(ctx, func(tx *store.Tx) error {
 		// The key is claimed first, so that a racing repeat waits here and changes nothing.
-		if err := x.key.claim(ctx, tx); err != nil {
+		if err := x.key.claim(ctx, tx, x.event.ID); err != nil {
 			return err
 		}
 		out, err := write(tx)
@@ -62,6 +62,7 @@ func (x *exchange) describe(reply Reply) {
 	}
 	x.event.WorkspaceID, x.event.SessionID = audit.Optional(x.call.Workspace), audit.Optional(x.session())
 	x.event.Duration = audit.Micros(time.Since(x.began).Microseconds())
+	x.event.Quotes = x.call.Quotes
 	x.event.SetResult(status, body)
 }
 

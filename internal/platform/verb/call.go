@@ -3,6 +3,7 @@ package verb
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"assay/internal/platform/access"
@@ -67,6 +68,9 @@ type Call struct {
 
 	// Recorded, if set, is what the audit trail keeps in place of the reply.
 	Recorded any
+	// Quotes lists the documents that the call's arguments or reply draw on. Its
+	// stored copies are erased with any of them. Use Quote.
+	Quotes []string
 	// Download is set by a verb that answers with a file.
 	Download *Download
 
@@ -78,6 +82,13 @@ type Call struct {
 func (c *Call) Progress(done, total int64, message string) {
 	if c.OnProgress != nil {
 		c.OnProgress(done, total, message)
+	}
+}
+
+// Quote declares that the call draws on a document.
+func (c *Call) Quote(documentID string) {
+	if !slices.Contains(c.Quotes, documentID) {
+		c.Quotes = append(c.Quotes, documentID)
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -41,10 +42,11 @@ const (
 	Account           Tier = "account"
 	Orders            Tier = "orders"
 	Analysis          Tier = "analysis"
+	OpenAlgo          Tier = "openalgo"
 )
 
 // Tiers lists every tier.
-var Tiers = []Tier{Research, ResearchAdmin, Documents, DocumentsAdvanced, DocumentsAdmin, Trading, Market, Account, Orders, Analysis}
+var Tiers = []Tier{Research, ResearchAdmin, Documents, DocumentsAdvanced, DocumentsAdmin, Trading, Market, Account, Orders, Analysis, OpenAlgo}
 
 // Spec is what a verb says about itself.
 type Spec struct {
@@ -52,9 +54,13 @@ type Spec struct {
 	// Title is a few words for a client's permission prompt.
 	Title string
 	// Summary tells a model what the verb does and when to call it.
-	Summary    string
-	Tier       Tier
+	Summary string
+	Tier    Tier
+	// AlsoIn lists further tiers that put the tool on the menu.
+	AlsoIn     []Tier
 	Permission access.Permission
+	// Scope is what an OAuth token needs for the verb.
+	Scope access.Scope
 
 	// Writes marks a verb that changes what is stored. It takes an
 	// idempotency_key, and a frozen organisation is refused it unless it is
@@ -112,6 +118,17 @@ func New[In, Out any](spec Spec, handler func(ctx context.Context, call *Call, i
 
 // Path is the verb's REST path, which the audit trail and refusals name on every surface.
 func (v *Verb) Path() string { return "/v1/public/" + v.Name }
+
+// Tool is the verb's name over MCP, where document tools add "doc_".
+func (v *Verb) Tool() string {
+	if v.Tier == Documents || v.Tier == DocumentsAdvanced || v.Tier == DocumentsAdmin {
+		return "doc_" + v.Name
+	}
+	return v.Name
+}
+
+// InTier reports whether a tier has the verb.
+func (v *Verb) InTier(tier Tier) bool { return v.Tier == tier || slices.Contains(v.AlsoIn, tier) }
 
 // Common holds the arguments that every verb takes.
 type Common struct {

@@ -52,8 +52,8 @@ func (p *program) completeVerb(cmd *cobra.Command, args []string, typed string) 
 	}
 	var names []cobra.Completion
 	for _, v := range install.Dispatcher().Verbs() {
-		if !v.ByLink && strings.HasPrefix(v.Name, typed) {
-			names = append(names, cobra.CompletionWithDesc(v.Name, v.Title))
+		if !v.ByLink && strings.HasPrefix(v.Tool(), typed) {
+			names = append(names, cobra.CompletionWithDesc(v.Tool(), v.Title))
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

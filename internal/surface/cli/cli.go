@@ -59,6 +59,7 @@ type program struct {
 // Groups of commands in the help.
 const (
 	researchGroup = "research"
+	tradingGroup  = "trading"
 	agentGroup    = "agent"
 	operateGroup  = "operate"
 )
@@ -111,7 +112,8 @@ func (p *program) root() *cobra.Command {
 		{researchGroup, "Research:", []*cobra.Command{
 			p.demoCommand(), p.importCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.skillsCommand(), p.callCommand(),
 		}},
-		{operateGroup, "Operating:", []*cobra.Command{p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.doctorCommand(), p.versionCommand()}},
+		{tradingGroup, "Trading:", p.tradingCommands()},
+		{operateGroup, "Operating:", append(p.consoleCommands(), p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.doctorCommand(), p.versionCommand())},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"assay/internal/platform/access"
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/run"
@@ -27,6 +26,8 @@ type request struct {
 	waits bool
 	// asOperator makes a local call an admin's. Whoever opens the data directory could make an admin's key anyway.
 	asOperator bool
+	// loosens marks an operator's call that approves something or loosens a limit.
+	loosens bool
 	// progress, if set, is told how far the work has come.
 	progress func(done, total int64, message string)
 }
@@ -77,7 +78,9 @@ func (p *program) send(ctx context.Context, r request) (dispatch.Reply, error) {
 		return dispatch.Refused(fault.From(err)), nil
 	}
 	if r.asOperator {
-		local.Caller.Role = access.Admin
+		if err := p.becomeOperator(ctx, &local, r.loosens); err != nil {
+			return dispatch.Refused(fault.From(err)), nil
+		}
 	}
 	local.Arguments, local.Workspace, local.Files, local.OnProgress, local.Attended = arguments, p.workspace, r.files, r.progress, true
 	return install.Dispatcher().Do(ctx, local), nil

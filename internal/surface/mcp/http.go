@@ -121,13 +121,13 @@ func (s *Server) servePlainCall(r *http.Request, visit *door.Visit, p *peer, mes
 		return false
 	}
 	v, err := s.dispatcher.Find(message.Params.Name)
-	if err != nil || !s.onMenu(p, v) {
+	if err != nil || v.Tool() != message.Params.Name || !s.onMenu(p, v) {
 		return false
 	}
 	reply := s.call(r.Context(), p, v, message.Params.Arguments, nil)
 	out := make([]byte, 0, 3*len(reply.Body)+256)
 	out = append(append(append(out, `{"jsonrpc":"2.0","id":`...), message.ID...), `,"result":{"content":[{"type":"text","text":`...)
-	out, _ = jsontext.AppendQuote(out, resultText(v.Name, v, reply)) // Its one error is for bad UTF-8, which it replaces.
+	out, _ = jsontext.AppendQuote(out, resultText(v.Tool(), v, reply)) // Its one error is for bad UTF-8, which it replaces.
 	if reply.Refusal != nil {
 		out = append(out, `}],"isError":true}}`...)
 	} else {

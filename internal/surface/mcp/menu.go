@@ -36,8 +36,9 @@ func (s *Server) parseMenu(ctx context.Context, list string) (*menu, error) {
 		if v.Tier == "" {
 			continue
 		}
-		if known = append(known, v.Name); slices.Contains(words, "all") || slices.Contains(words, string(v.Tier)) || slices.Contains(words, v.Name) {
-			m.tools[v.Name] = true
+		known = append(known, v.Tool())
+		if slices.ContainsFunc(words, func(word string) bool { return word == "all" || word == v.Tool() || v.InTier(verb.Tier(word)) }) {
+			m.tools[v.Tool()] = true
 		}
 	}
 	for _, word := range slices.DeleteFunc(words, func(word string) bool { return slices.Contains(known, word) }) {

@@ -71,7 +71,7 @@ func (s *Server) build(version string) *sdk.Server {
 
 func tool(v *verb.Verb) *sdk.Tool {
 	return &sdk.Tool{
-		Name: v.Name, Title: v.Title, Description: v.Summary, InputSchema: v.InputSchema(),
+		Name: v.Tool(), Title: v.Title, Description: v.Summary, InputSchema: v.InputSchema(),
 		Annotations: &sdk.ToolAnnotations{
 			ReadOnlyHint: !v.Writes, IdempotentHint: v.Idempotent || !v.Writes, DestructiveHint: new(v.Destructive), OpenWorldHint: new(v.Fetches),
 		},
@@ -116,11 +116,14 @@ func (s *Server) filterTools(ctx context.Context, list *sdk.ListToolsResult) err
 	return s.appendSkills(ctx, p, list)
 }
 
-func (s *Server) onMenu(p *peer, v *verb.Verb) bool { return v.Tier != "" && s.lists(p, v.Name) }
+func (s *Server) onMenu(p *peer, v *verb.Verb) bool { return v.Tier != "" && s.lists(p, v.Tool()) }
 
 // offered returns a tool's verb. For a tool that is off the menu it records the attempt and returns a JSON-RPC error.
 func (s *Server) offered(ctx context.Context, p *peer, name string) (*verb.Verb, error) {
 	v, err := s.dispatcher.Find(name)
+	if err == nil && v.Tool() != name {
+		err = fault.NotFound("Unknown tool.") // Over MCP a verb goes only by its tool's name.
+	}
 	if err == nil && s.onMenu(p, v) {
 		return v, nil
 	}
@@ -129,7 +132,7 @@ func (s *Server) offered(ctx context.Context, p *peer, name string) (*verb.Verb,
 		var names []string
 		for _, v := range s.dispatcher.Verbs() {
 			if s.onMenu(p, v) {
-				names = append(names, v.Name)
+				names = append(names, v.Tool())
 			}
 		}
 		refusal.Fault = fault.NotFound("Unknown tool %s. %s", fault.Quote(name), fault.Suggest(name, names))
@@ -147,10 +150,10 @@ func (s *Server) offMenu(v *verb.Verb) *fault.Error {
 	switch {
 	case v.Tier == "":
 		return fault.NotFound("%s is never a tool, whatever ASSAY_MCP_TOOLS says; REST and `assay call` serve it.", v.Name)
-	case s.menu.tools[v.Name]:
-		return fault.NotFound("The tool %s (tier %s) is in ASSAY_MCP_TOOLS, but this client's ?tools= leaves it out.", v.Name, v.Tier)
+	case s.menu.tools[v.Tool()]:
+		return fault.NotFound("The tool %s (tier %s) is in ASSAY_MCP_TOOLS, but this client's ?tools= leaves it out.", v.Tool(), v.Tier)
 	}
-	return fault.NotFound("The tool %s is not on the menu. It is in the tier %s, which the operator can add to ASSAY_MCP_TOOLS.", v.Name, v.Tier)
+	return fault.NotFound("The tool %s is not on the menu. It is in the tier %s, which the operator can add to ASSAY_MCP_TOOLS.", v.Tool(), v.Tier)
 }
 
 // call serves a verb for a peer.
@@ -170,7 +173,7 @@ func (s *Server) callTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.C
 	}
 	reply := s.call(ctx, peerOf(ctx), v, req.Params.Arguments, progressTo(ctx, req))
 	name, _ := ctx.Value(toolNameKey{}).(string)
-	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: resultText(cmp.Or(name, v.Name), v, reply)}}, IsError: reply.Refusal != nil}
+	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: resultText(cmp.Or(name, v.Tool()), v, reply)}}, IsError: reply.Refusal != nil}
 	if !result.IsError {
 		result.StructuredContent = json.RawMessage(reply.Body)
 	}

@@ -120,13 +120,22 @@ CREATE TABLE audit_bodies (
     erased_through TEXT NOT NULL DEFAULT ''
 );
 
+-- The documents that an event's bodies draw on. A row without an event marks a document that has been erased.
+CREATE TABLE audit_quotes (
+    document_id TEXT NOT NULL,
+    event_id    TEXT NOT NULL,
+    PRIMARY KEY (document_id, event_id)
+);
+
 CREATE TABLE idempotency (
     org            TEXT NOT NULL,
     owner          TEXT NOT NULL,
     key            TEXT NOT NULL,
     workspace_id   TEXT NOT NULL,
     arguments_hash TEXT NOT NULL,
-    reply          ${BYTES} NOT NULL,
+    -- NULL once erased with a document that the call's event quoted.
+    reply          ${BYTES},
+    event_id       TEXT NOT NULL,
     created_at     BIGINT NOT NULL,
     PRIMARY KEY (org, owner, key)
 );

@@ -1,0 +1,5 @@
+package app_test
+
+import "testing"
+
+func (h *holdings) stockTrading(*testing.T) {}

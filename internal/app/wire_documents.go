@@ -1,0 +1,7 @@
+package app
+
+type documentParts struct{}
+
+func (a *App) wireDocuments() {}
+
+func (a *App) closeDocuments() {}

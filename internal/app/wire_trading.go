@@ -1,0 +1,9 @@
+package app
+
+import "context"
+
+type tradingParts struct{}
+
+func (a *App) wireTrading(context.Context) error { return nil }
+
+func (a *App) workTrading(context.Context) {}
