@@ -3,13 +3,16 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -17,6 +20,7 @@ import (
 	"assay/internal/platform/link"
 	"assay/internal/platform/verb"
 	"assay/internal/surface/cli"
+	"assay/internal/surface/door"
 	"assay/internal/surface/rest"
 )
 
@@ -42,7 +46,7 @@ func (a *App) ServeStdio(ctx context.Context, org, workspace, tools string, in i
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	a.loopback = sync.OnceValues(func() (string, error) { return a.serveLinks(ctx) })
+	a.loopback = sync.OnceValues(func() (string, error) { return a.serveLoopback(ctx) })
 	a.work(ctx)
 	return server.ServeStdio(ctx, in, out, a.settings.MaxBodyBytes, request)
 }
@@ -63,15 +67,39 @@ func (a *App) Follow(ctx context.Context, url string) (*verb.Download, error) {
 
 // localOrigin returns where a local caller can follow a link. A running server
 // is best, since it outlasts this process. A command cannot serve its own
-// links, so without a server it names the place where one would start.
+// links, so without a server it names the place where one is or would start.
 func (a *App) localOrigin() (string, error) {
-	if url := a.announced(); url != "" {
-		return url, nil
+	// Every reply asks, and looking takes several system calls.
+	if known := a.origin.Load(); known != nil && time.Since(known.at) < originMemory {
+		return known.url, nil
 	}
-	if a.loopback != nil {
-		return a.loopback()
+	url := a.announced(serverFile)
+	var err error
+	switch {
+	case url != "":
+	case a.loopback != nil:
+		url, err = a.loopback()
+	default:
+		url, _ = a.ConsoleURL()
 	}
-	return defaultURL(a.settings), nil
+	if err == nil {
+		a.origin.Store(&knownOrigin{url, time.Now()})
+	}
+	return url, err
+}
+
+// originMemory is how long a local process goes without looking for a server that has started or stopped.
+const originMemory = 20 * time.Millisecond
+
+type knownOrigin struct {
+	url string
+	at  time.Time
+}
+
+// ConsoleURL returns the origin at which the console is served, or else at which a server would start.
+func (a *App) ConsoleURL() (origin string, running bool) {
+	origin = cmp.Or(a.announced(serverFile), a.announced(loopbackFile))
+	return cmp.Or(origin, defaultURL(a.settings)), origin != ""
 }
 
 func defaultURL(settings Settings) string {
@@ -81,41 +109,80 @@ func defaultURL(settings Settings) string {
 	return "http://" + cli.DefaultAddr
 }
 
-// serveLinks serves links, and nothing else, on a loopback port until ctx ends.
-func (a *App) serveLinks(ctx context.Context) (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+// ServeConsole serves the console on loopback, and works in the background, until ctx ends.
+func (a *App) ServeConsole(ctx context.Context, ready func(origin string) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	origin, err := a.serveLoopback(ctx)
 	if err != nil {
-		return "", fmt.Errorf("listen for links: %w", err)
+		return err
 	}
-	d, mux := a.door(""), http.NewServeMux()
-	(&rest.API{Door: d}).MountLinks(mux)
-	a.background.Go(func() {
-		if err := a.serveHTTP(ctx, listener, d, mux); err != nil {
-			a.log.Error("could not serve links", "error", err)
-		}
-	})
-	return "http://" + listener.Addr().String(), nil
+	a.work(ctx)
+	if err := ready(origin); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
 }
 
-func (a *App) announcement() (path string, lock *flock.Flock) {
-	path = filepath.Join(a.settings.DataDir, "server.url")
+// serveLoopback serves the console and links, and nothing else, until ctx ends.
+// It takes the port of the last time if that is free, so that earlier links still work.
+func (a *App) serveLoopback(ctx context.Context) (string, error) {
+	path, _ := a.announcement(loopbackFile)
+	last, _ := os.ReadFile(path) // The first time there is none.
+	port := strings.TrimPrefix(string(last), "http://127.0.0.1:")
+	listener, err := net.Listen("tcp", "127.0.0.1:"+cmp.Or(port, "0"))
+	if err != nil {
+		if listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+			return "", fmt.Errorf("listen for the console: %w", err)
+		}
+	}
+	origin := "http://" + listener.Addr().String()
+	withdraw, err := a.announce(loopbackFile, origin)
+	if err != nil {
+		return "", errors.Join(err, listener.Close())
+	}
+	a.background.Go(func() {
+		defer withdraw()
+		d, mux := &door.Door{Dispatcher: a.dispatcher, MaxBodyBytes: a.settings.MaxBodyBytes}, http.NewServeMux()
+		(&rest.API{Door: d}).MountLinks(mux)
+		if err := cmp.Or(a.mountConsole(mux, d, false), a.serveHTTP(ctx, listener, d, mux)); err != nil {
+			a.log.Error("could not serve the console", "error", err)
+		}
+	})
+	return origin, nil
+}
+
+// The files in which a server, and a process that serves only the console, say where they are.
+const (
+	serverFile   = "server.url"
+	loopbackFile = "console.url"
+)
+
+func (a *App) announcement(name string) (path string, lock *flock.Flock) {
+	path = filepath.Join(a.settings.DataDir, name)
 	return path, flock.New(path + ".lock")
 }
 
-// announce tells the data directory's other processes where this server is,
+// announce tells the data directory's other processes where this one is,
 // unless another has. The lock ends with the process, however that dies.
-func (a *App) announce(url string) (withdraw func(), err error) {
-	path, lock := a.announcement()
+func (a *App) announce(name, url string) (withdraw func(), err error) {
+	path, lock := a.announcement(name)
+	// Another process holds the lock for an instant whenever it looks.
 	held, err := lock.TryLock()
+	for try := 0; try < 3 && !held && err == nil; try++ {
+		time.Sleep(time.Millisecond)
+		held, err = lock.TryLock()
+	}
 	if held {
 		err = os.WriteFile(path, []byte(url), 0o600)
 	}
 	return func() { _ = lock.Close() }, err
 }
 
-// announced returns the URL of a server running on this data directory, or "".
-func (a *App) announced() string {
-	path, lock := a.announcement()
+// announced returns the URL of a process that is running on this data directory, or "".
+func (a *App) announced(name string) string {
+	path, lock := a.announcement(name)
 	defer lock.Close()
 	if free, err := lock.TryRLock(); free || err != nil {
 		return ""

@@ -151,6 +151,10 @@ func TestEveryVerbKeepsToRolesAndTenants(t *testing.T) {
 					expect("by name", admin.Over(verb.REST).Try(t, v.Name, nil), 404, "not_found")
 					return
 				}
+				if v.PersonOnly {
+					expect("an admin's key", admin.Over(verb.REST).Try(t, v.Name, nil), 403, "person_required")
+					return
+				}
 				try := func(c *apptest.Client, workspace string) apptest.Reply {
 					t.Helper()
 					return ours.try(t, c, v, ours.arguments(t, v, workspace))

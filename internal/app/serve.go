@@ -18,7 +18,7 @@ import (
 // drainLimit is how long a stopping server waits for calls in flight.
 const drainLimit = 20 * time.Second
 
-// Serve serves MCP and REST, and works in the background, until ctx ends. It
+// Serve serves MCP, REST and the console, and works in the background, until ctx ends. It
 // calls ready with the server's URL once it listens.
 func (a *App) Serve(ctx context.Context, addr string, ready func(url string) error) error {
 	tools, err := a.mcp(ctx, a.settings.Menu)
@@ -39,9 +39,12 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 	mux.Handle("/mcp", tools.Handler(d))
 	(&rest.API{Door: d, Version: Version}).Mount(mux)
 	monitor.Mount(mux, d, Version)
+	if err := a.mountConsole(mux, d, true); err != nil {
+		return err
+	}
 
 	url := a.urlOf(listener)
-	withdraw, err := a.announce(url)
+	withdraw, err := a.announce(serverFile, url)
 	if err != nil {
 		return err
 	}

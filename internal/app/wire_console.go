@@ -1,9 +1,40 @@
 package app
 
-import "context"
+import (
+	"context"
+	"net/http"
+	"sync/atomic"
+	"time"
 
-type consoleParts struct{}
+	"assay/internal/platform/trace"
+	"assay/internal/platform/user"
+	"assay/internal/surface/door"
+)
 
-func (a *App) wireConsole(context.Context) error { return nil }
+type consoleParts struct {
+	users  *user.Service
+	origin atomic.Pointer[knownOrigin]
+}
 
-func (a *App) workConsole(context.Context) {}
+// wireConsole adds people, and the verbs that only pages need. It comes last, since the trail must know every verb.
+func (a *App) wireConsole(context.Context) (err error) {
+	d := a.dispatcher
+	if a.users, err = user.New(a.db, d.Identity, a.signer, a.now); err != nil {
+		return err
+	}
+	d.Register(a.users.Verbs()...)
+	d.Register(trace.Service{DB: a.db}.Verbs()...)
+	d.Register(a.backtests.ChartVerbs()...)
+	d.Register(a.prices.ChartVerb(), a.settingsVerb())
+	d.Audit.KnowVerbs(d.Verbs())
+	return nil
+}
+
+func (a *App) workConsole(ctx context.Context) {
+	a.every(ctx, 10*time.Minute, "forget ended sign-ins", a.users.Expire)
+}
+
+// Users returns the people who can sign in.
+func (a *App) Users() *user.Service { return a.users }
+
+func (a *App) mountConsole(*http.ServeMux, *door.Door, bool) error { return nil }

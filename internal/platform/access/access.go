@@ -70,6 +70,8 @@ type Caller struct {
 	// Person is true for someone signed in at the console or the terminal, and
 	// FreshCode if this very call came with a TOTP code that has just been checked.
 	Person, FreshCode bool
+	// Operator is true for a command that acts with the authority of whoever can open the database.
+	Operator bool
 	// Token is true for an OAuth grant, which has only its Scopes and reaches only its trading Accounts.
 	Token    bool
 	Scopes   []Scope

@@ -18,6 +18,8 @@ import (
 type Log struct {
 	db  *store.DB
 	cut Cut
+	// readers names the verbs that write nothing.
+	readers []any
 
 	// committing is held by the group being written; meanwhile the next one fills.
 	committing sync.Mutex
@@ -39,6 +41,15 @@ type Cut func(ctx context.Context, caller *access.Caller, workspace string) (ver
 
 // New returns the trail in a database.
 func New(db *store.DB, cut Cut) *Log { return &Log{db: db, cut: cut} }
+
+// KnowVerbs tells the trail which verbs only read, so that a list can leave out the console's views. Call it before serving.
+func (l *Log) KnowVerbs(verbs []*verb.Verb) {
+	for _, v := range verbs {
+		if !v.Writes {
+			l.readers = append(l.readers, v.Name)
+		}
+	}
+}
 
 // Record stores the event of a call that wrote nothing, and returns once it is
 // durable. Events that arrive during one commit share the next.
@@ -73,7 +84,8 @@ func (l *Log) Record(ctx context.Context, event *Event) error {
 // sequenceLock lets the sealer wait out every transaction that holds an event's number.
 const sequenceLock = "audit sequence"
 
-const columns = `id, org, workspace_id, at, verb, path, surface, status_code, duration_us, request_id,
+// Columns are those that fill an Event, without its bodies.
+const Columns = `id, org, workspace_id, at, verb, path, surface, status_code, duration_us, request_id,
 	session_id, caller_key_id, principals, repeats, open_until, body_hash`
 
 func (e *Event) values() []any {
@@ -90,7 +102,7 @@ var inserts = sync.OnceValue(func() (statements [6]string) {
 		for i := range rows {
 			rows[i] = args.List(new(Event).values()...)
 		}
-		statements[power] = `INSERT INTO audit_events (` + columns + `, arguments, result) VALUES ` + strings.Join(rows, ", ")
+		statements[power] = `INSERT INTO audit_events (` + Columns + `, arguments, result) VALUES ` + strings.Join(rows, ", ")
 	}
 	return statements
 })

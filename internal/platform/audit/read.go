@@ -57,6 +57,8 @@ func (m *moment) UnmarshalText(text []byte) error {
 type listInput struct {
 	RequestID string  `json:"request_id" max:"200"`
 	Verb      string  `json:"verb" max:"200"`
+	Caller    string  `json:"caller_key_id" max:"200"`
+	NoViews   bool    `json:"without_views" doc:"Leave out what the console's pages read."`
 	Since     *moment `json:"since" doc:"RFC 3339 or a day, included."`
 	Until     *moment `json:"until" doc:"RFC 3339 or a day, included."`
 	verb.Page
@@ -84,6 +86,10 @@ func (l *Log) list(ctx context.Context, call *verb.Call, in listInput) (out even
 	f.equal("request_id", in.RequestID)
 	f.equal("session_id", call.Session)
 	f.equal("verb", in.Verb)
+	f.equal("caller_key_id", in.Caller)
+	if in.NoViews {
+		f.where += ` AND NOT (surface = 'console' AND status_code = 200 AND verb IN ` + f.args.List(l.readers...) + `)`
+	}
 	f.visible(call.Caller)
 	f.equal("workspace_id", call.Workspace)
 	if err := f.chooseIndex(ctx, l.db, call.Org, before); err != nil {
@@ -92,7 +98,7 @@ func (l *Log) list(ctx context.Context, call *verb.Call, in listInput) (out even
 
 	size := in.Size(100)
 	events, err := store.Select[Event](ctx, l.db,
-		`SELECT `+columns+` FROM audit_events WHERE `+f.sql()+` ORDER BY id DESC LIMIT `+f.args.Add(size+1), f.args...)
+		`SELECT `+Columns+` FROM audit_events WHERE `+f.sql()+` ORDER BY id DESC LIMIT `+f.args.Add(size+1), f.args...)
 	if err != nil {
 		return out, fmt.Errorf("list audit events: %w", err)
 	}
@@ -140,7 +146,7 @@ func (l *Log) find(ctx context.Context, call *verb.Call, id string) (Event, erro
 	var f filter
 	f.where = `id = ` + f.args.Add(id)
 	f.visible(call.Caller)
-	event, err := store.Get[Event](ctx, l.db, `SELECT `+columns+`, arguments, result FROM audit_events WHERE `+f.sql(), f.args...)
+	event, err := store.Get[Event](ctx, l.db, `SELECT `+Columns+`, arguments, result FROM audit_events WHERE `+f.sql(), f.args...)
 	if store.IsNoRows(err) {
 		return event, fault.NotFound("There is no audit event %s that this key may read.", fault.Quote(id)).At("id")
 	}

@@ -72,7 +72,7 @@ func lastSeal(ctx context.Context, r store.Reader) (seal, error) {
 // each calls visit with the events that a clause selects, until it returns false.
 // The event is reused. More names further columns, which fill what into returns.
 func (l *Log) each(ctx context.Context, more, clause string, args []any, into func(*Event) []any, visit func(*Event) bool) error {
-	rows, err := l.db.Query(ctx, `SELECT seq, `+columns+`, `+more+` FROM audit_events `+clause, args...)
+	rows, err := l.db.Query(ctx, `SELECT seq, `+Columns+`, `+more+` FROM audit_events `+clause, args...)
 	if err != nil {
 		return fmt.Errorf("read audit events: %w", err)
 	}

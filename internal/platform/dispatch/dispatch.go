@@ -144,12 +144,17 @@ func (d *Dispatcher) Refuse(ctx context.Context, r Refusal) Reply {
 
 // Note records what an operator has done to an organisation from the command line.
 func (d *Dispatcher) Note(ctx context.Context, org, action string, result any) error {
+	return d.NoteBy(ctx, &access.Caller{Org: org, KeyID: access.OperatorKeyID}, verb.CLI, action, "assay "+strings.ReplaceAll(action, ".", " "), result)
+}
+
+// NoteBy records something done outside any verb, such as signing in.
+func (d *Dispatcher) NoteBy(ctx context.Context, caller *access.Caller, surface verb.Surface, action, path string, result any) error {
 	body, err := verb.Marshal(result)
 	if err != nil {
 		return err
 	}
-	event := d.newEvent(d.Now(), verb.CLI, "", &access.Caller{Org: org, KeyID: "key_operator"})
-	event.Verb, event.Path = action, "assay "+strings.ReplaceAll(action, ".", " ")
+	event := d.newEvent(d.Now(), surface, "", caller)
+	event.Verb, event.Path = action, path
 	event.SetArguments(nil)
 	event.SetResult(200, body)
 	return d.Audit.Record(ctx, event)

@@ -124,7 +124,7 @@ func (x *exchange) run(ctx context.Context, args *verb.Arguments) ([]byte, error
 	return x.encode(out)
 }
 
-// encode returns a handler's output with the workspace, session and as_of that served it.
+// encode returns a handler's output with the workspace, session and as_of that served it, and its page.
 func (x *exchange) encode(out any) ([]byte, error) {
 	body, err := verb.Marshal(out)
 	if err != nil {
@@ -134,8 +134,10 @@ func (x *exchange) encode(out any) ([]byte, error) {
 		return nil, fmt.Errorf("the reply is not an object but %.20s", body)
 	}
 	body = body[:len(body)-1]
-	// The values are ids and a day, which need no escaping.
-	for _, member := range [...][2]string{{"workspace_id", x.call.Workspace}, {"session_id", x.session()}, {"as_of", string(x.call.AsOf)}} {
+	// The values are ids, a day and an escaped URL, which JSON takes as they are.
+	for _, member := range [...][2]string{
+		{"workspace_id", x.call.Workspace}, {"session_id", x.session()}, {"as_of", string(x.call.AsOf)}, {verb.PageMember, x.page(out)},
+	} {
 		if member[1] != "" && !x.request.Verb.Replies(member[0]) {
 			if len(body) > 1 {
 				body = append(body, ',')

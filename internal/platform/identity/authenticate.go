@@ -23,24 +23,33 @@ var ErrInvalidKey = fault.Plain(403, "invalid_api_key", "Invalid API key.")
 func (s *Service) Authenticate(ctx context.Context, key string) (*access.Caller, error) {
 	hash := hashKey(key)
 	if caller, ok := s.configured[hash]; ok {
-		return s.withOrg(ctx, caller)
+		return s.WithOrg(ctx, caller)
 	}
 	return s.stored(ctx, selectCaller+`k.hash = $1`, hash)
 }
 
 // Local returns the caller of stdio and the command line: an analyst of an organisation.
 func (s *Service) Local(ctx context.Context, org string) (*access.Caller, error) {
-	return s.withOrg(ctx, access.Caller{KeyID: LocalKeyID, Org: org, Role: access.Analyst})
+	return s.WithOrg(ctx, access.Caller{KeyID: LocalKeyID, Org: org, Role: access.Analyst})
 }
+
+// Resolver returns the caller that an id stands for today, or ErrInvalidKey.
+type Resolver func(ctx context.Context, id string) (*access.Caller, error)
+
+// Recognise has ByKeyID find credentials that are not keys, by the prefix of their ids. Call it before serving.
+func (s *Service) Recognise(prefix string, resolve Resolver) { s.others[prefix] = resolve }
 
 // ByKeyID returns a key's caller as it stands today, for a link that the key was given.
 func (s *Service) ByKeyID(ctx context.Context, org, id string) (*access.Caller, error) {
 	if id == LocalKeyID {
 		return s.Local(ctx, org)
 	}
+	if prefix, _, _ := strings.Cut(id, "_"); s.others[prefix] != nil {
+		return s.others[prefix](ctx, id)
+	}
 	for _, caller := range s.configured {
 		if caller.KeyID == id && caller.Org == org {
-			return s.withOrg(ctx, caller)
+			return s.WithOrg(ctx, caller)
 		}
 	}
 	return s.stored(ctx, selectCaller+`k.id = $1`, id)

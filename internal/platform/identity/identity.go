@@ -19,6 +19,7 @@ type Service struct {
 	// configured holds the keys given as a setting, by their hash.
 	configured map[string]access.Caller
 
+	others     map[string]Resolver
 	keys       store.Memo[string, keyWithOrg]
 	orgs       store.Memo[string, Org]
 	workspaces store.Memo[[2]string, Workspace]
@@ -26,10 +27,10 @@ type Service struct {
 
 // New returns the service.
 func New(db *store.DB, now func() time.Time) *Service {
-	return &Service{db: db, now: now, configured: map[string]access.Caller{}}
+	return &Service{db: db, now: now, configured: map[string]access.Caller{}, others: map[string]Resolver{}}
 }
 
-// Verbs returns the verbs about workspaces.
+// Verbs returns the verbs about workspaces and keys.
 func (s *Service) Verbs() []verb.Verb {
-	return []verb.Verb{s.createWorkspaceVerb(), s.listWorkspacesVerb(), s.configureWorkspaceVerb()}
+	return append([]verb.Verb{s.createWorkspaceVerb(), s.listWorkspacesVerb(), s.configureWorkspaceVerb()}, s.keyVerbs()...)
 }

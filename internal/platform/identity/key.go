@@ -143,11 +143,12 @@ func (s *Service) Keys(ctx context.Context, org string) ([]Key, error) {
 		created_at, expires_at, revoked_at FROM api_keys WHERE org = $1 ORDER BY id`, found.Name)
 }
 
+const revokeKeys = `UPDATE api_keys SET revoked_at = CASE WHEN revoked_at = 0 THEN $1 ELSE revoked_at END WHERE `
+
 // RevokeKey ends a key, given by its id or as itself, and returns its organisation and id.
 func (s *Service) RevokeKey(ctx context.Context, idOrKey string) (org, id string, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		return tx.QueryRow(ctx, `UPDATE api_keys SET revoked_at = CASE WHEN revoked_at = 0 THEN $1 ELSE revoked_at END
-			WHERE id = $2 OR hash = $3 RETURNING org, id`, store.At(s.now()), idOrKey, hashKey(idOrKey)).Scan(&org, &id)
+		return tx.QueryRow(ctx, revokeKeys+`id = $2 OR hash = $3 RETURNING org, id`, store.At(s.now()), idOrKey, hashKey(idOrKey)).Scan(&org, &id)
 	})
 	if store.IsNoRows(err) {
 		err = fault.NotFound("There is no such stored key; `assay keys list` shows their ids. A key in ASSAY_API_KEYS is revoked by removing it there.")

@@ -108,8 +108,8 @@ func (s *Service) UpdateOrg(ctx context.Context, name string, change func(*Org))
 	return org, err
 }
 
-// withOrg completes a caller that has no row of its own.
-func (s *Service) withOrg(ctx context.Context, caller access.Caller) (*access.Caller, error) {
+// WithOrg completes a caller with what holds for its organisation.
+func (s *Service) WithOrg(ctx context.Context, caller access.Caller) (*access.Caller, error) {
 	var err error
 	if caller.Generation, err = s.db.Generation(ctx); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assay/internal/platform/access"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 )
 
@@ -18,6 +19,8 @@ const (
 	MCP  Surface = "mcp"
 	REST Surface = "rest"
 	CLI  Surface = "cli"
+	// Console calls are made by pages, for the person who is signed in.
+	Console Surface = "console"
 )
 
 // Transport is what a surface adds to a call besides its arguments.
@@ -76,6 +79,18 @@ type Call struct {
 
 	// Committer is the dispatcher's. Handlers use Commit.
 	Committer func(ctx context.Context, early bool, write func(tx *store.Tx) (any, error)) error
+}
+
+// ErrCodeRequired refuses a call that came without a fresh TOTP code.
+var ErrCodeRequired = fault.Forbidden("code_required", "This takes a fresh code from your authenticator app.").At("code")
+
+// RequireCode refuses a call that brought no fresh TOTP code. The operator
+// passes, since the command line has asked for one itself where there is an admin.
+func (c *Call) RequireCode() error {
+	if c.Caller.FreshCode || c.Caller.Operator {
+		return nil
+	}
+	return ErrCodeRequired
 }
 
 // Progress tells a caller who asked how far the work has come. It is safe for concurrent use.

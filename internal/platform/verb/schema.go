@@ -18,8 +18,8 @@ func (v *Verb) InputSchema() *jsonschema.Schema {
 // OutputSchema describes the verb's reply.
 func (v *Verb) OutputSchema() *jsonschema.Schema {
 	root := shape{kind: "object", fields: slices.Clone(v.output.fields)}
-	for _, name := range []string{"workspace_id", "session_id", "as_of"} {
-		if !root.has(name) {
+	for _, name := range []string{"workspace_id", "session_id", "as_of", PageMember} {
+		if !root.has(name) && (name != PageMember || v.Tier != "") {
 			root.fields = append(root.fields, field{name: name, shape: &shape{kind: "string"}})
 		}
 	}

@@ -13,7 +13,7 @@
 //
 // A json.RawMessage field takes an object and keeps its text. The dispatcher
 // handles workspace_id, session_id and idempotency_key, and adds workspace_id,
-// session_id and as_of to the reply, so neither struct declares them.
+// session_id, as_of and console_url to the reply, so neither struct declares them.
 package verb
 
 import (
@@ -79,6 +79,9 @@ type Spec struct {
 	// OrgWide marks a verb about the organisation. It needs no workspace and joins
 	// no session; the call has only those that the caller named, the session unchecked.
 	OrgWide bool
+	// PersonOnly marks a verb that no key or token may call, whatever its role:
+	// only a person signed in to the console, or the operator at the command line.
+	PersonOnly bool
 	// OpensSession marks the verb that starts sessions, and so joins none unasked.
 	OpensSession bool
 	// Route is a REST route of the verb's own, such as "GET /v1/usage". Its
@@ -96,6 +99,7 @@ type Verb struct {
 	In, Out reflect.Type
 
 	input, output *shape
+	subjects      []subject
 	run           func(ctx context.Context, call *Call, in any) (any, error)
 }
 
@@ -104,6 +108,7 @@ type Verb struct {
 func New[In, Out any](spec Spec, handler func(ctx context.Context, call *Call, in In) (Out, error)) Verb {
 	v := Verb{Spec: spec, In: reflect.TypeFor[In](), Out: reflect.TypeFor[Out]()}
 	v.input, v.output = shapeOf(v.In, "", nil), shapeOf(v.Out, "", nil)
+	v.subjects = subjectsOf(v.output)
 	if spec.Name == "" || spec.Summary == "" || spec.Permission == "" || v.In.Kind() != reflect.Struct {
 		panic(fmt.Sprintf("verb %q needs a name, a summary, a permission and a struct as input", spec.Name))
 	}

@@ -14,6 +14,7 @@ import (
 	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
 	"assay/internal/platform/sign"
+	"assay/internal/platform/user"
 	"assay/internal/platform/verb"
 )
 
@@ -34,6 +35,11 @@ type Host struct {
 type Install interface {
 	Dispatcher() *dispatch.Dispatcher
 	Signer() *sign.Signer
+	Users() *user.Service
+	// ConsoleURL returns the origin at which the console is served, or else at which a server would start.
+	ConsoleURL() (origin string, running bool)
+	// ServeConsole serves the console on loopback until ctx ends, calling ready with its origin.
+	ServeConsole(ctx context.Context, ready func(origin string) error) error
 	// LocalRequest returns a call, without its verb, by whoever shares this machine.
 	LocalRequest(ctx context.Context, org string, surface verb.Surface) (dispatch.Request, error)
 	// Follow makes the call inside a download link.

@@ -35,6 +35,11 @@ func (p *program) createKeyCommand() *cobra.Command {
 			if key.Org = p.org; p.workspace != "" {
 				key.Workspaces = append(key.Workspaces, p.workspace)
 			}
+			if role, _ := access.ParseRole(string(key.Role)); role == access.Admin {
+				if _, err := p.vouch(ctx, key.Org); err != nil {
+					return err
+				}
+			}
 			created, secret, err := d.Identity.CreateKey(ctx, key)
 			if err == nil {
 				err = d.Note(ctx, created.Org, "keys.create", created)

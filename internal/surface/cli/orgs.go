@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,11 +84,32 @@ func (p *program) freezeCommand(use, short string, frozen bool) *cobra.Command {
 }
 
 func (p *program) updateOrg(ctx context.Context, d *dispatch.Dispatcher, name string, change func(*identity.Org)) error {
+	before, err := d.Identity.Org(ctx, name)
+	if err != nil {
+		return err
+	}
+	after := before
+	after.Quotas = maps.Clone(before.Quotas)
+	// Limits are the operator's to set, so it is the operator's own admin who vouches.
+	if change(&after); looser(before, after) {
+		if _, err := p.vouch(ctx, identity.LocalOrg); err != nil {
+			return err
+		}
+	}
 	org, err := d.Identity.UpdateOrg(ctx, name, change)
 	if err != nil {
 		return err
 	}
 	return errors.Join(p.showOrgs(org), d.Note(ctx, org.Name, "orgs.update", org))
+}
+
+func looser(before, after identity.Org) bool {
+	for name, limit := range before.Quotas {
+		if next, limited := after.Quotas[name]; !limited || next > limit {
+			return true
+		}
+	}
+	return before.Frozen && !after.Frozen
 }
 
 const unlimited = -1

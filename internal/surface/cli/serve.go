@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/internal/platform/identity"
 	"assay/internal/surface/mcp"
 )
 
@@ -20,9 +21,10 @@ func (p *program) serveCommand() *cobra.Command {
 	var addr string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve MCP and REST over HTTP",
-		Long:  "Serve MCP at /mcp and REST at /v1, with the workers, until interrupted.\nThe first start prints a key and the line that connects an agent.",
-		Args:  cobra.NoArgs,
+		Short: "Serve MCP, REST and the console over HTTP",
+		Long: "Serve MCP at /mcp, REST at /v1 and the console, with the workers, until interrupted.\n" +
+			"The first start prints a key, the line that connects an agent, and the link that creates the first admin.",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			install, err := p.open(cmd.Context())
 			if err != nil {
@@ -31,8 +33,12 @@ func (p *program) serveCommand() *cobra.Command {
 			return install.Serve(cmd.Context(), addr, func(url string) error {
 				// The key is made only once the port is ours, so that a failed start does not use it up.
 				key, err := install.Dispatcher().Identity.FirstKey(cmd.Context())
+				var setUp string
+				if err == nil && key != "" {
+					setUp, err = install.Users().FirstAdmin(cmd.Context(), identity.LocalOrg)
+				}
 				if err == nil {
-					p.welcome(url, key)
+					p.welcome(url, key, setUp)
 				}
 				return err
 			})
@@ -42,8 +48,11 @@ func (p *program) serveCommand() *cobra.Command {
 	return cmd
 }
 
-func (p *program) welcome(url, key string) {
-	banner := fmt.Sprintf("Assay %s is serving %s\n\n  MCP   %s/mcp\n  REST  %s/openapi.json\n\n", p.Version, url, url, url)
+func (p *program) welcome(url, key, setUp string) {
+	banner := fmt.Sprintf("Assay %s is serving %s\n\n  Console  %[2]s/\n  MCP      %[2]s/mcp\n  REST     %[2]s/openapi.json\n\n", p.Version, url)
+	if setUp != "" {
+		banner += fmt.Sprintf("This link creates the console's first admin, once. `assay console` makes another:\n\n  %s\n\n", url+setUp)
+	}
 	if key == "" {
 		banner += "`assay keys create` makes a key, and `assay connect --help` shows how to connect an agent.\n"
 	} else {

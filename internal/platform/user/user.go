@@ -1,0 +1,121 @@
+// Package user keeps the people who sign in to the console, with a password
+// and a TOTP code. They have the same roles as keys.
+//
+// All state is in the database, so a removal, a new role or a spent code holds
+// from the next request, in every process.
+package user
+
+import (
+	"context"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/identity"
+	"assay/internal/platform/sign"
+	"assay/internal/platform/store"
+)
+
+// Prefix begins a user's id, which stands in the audit trail where a key's would.
+const Prefix = "usr"
+
+// Service keeps users.
+type Service struct {
+	db         *store.DB
+	identities *identity.Service
+	signer     *sign.Signer
+	secrets    cipher.AEAD
+	now        func() time.Time
+	// hashing bounds the passwords being hashed at once, and so their memory.
+	hashing chan struct{}
+}
+
+// New returns the service, and has identities recognise its users.
+func New(db *store.DB, identities *identity.Service, signer *sign.Signer, now func() time.Time) (*Service, error) {
+	secrets, err := signer.Cipher("totp secret")
+	s := &Service{db: db, identities: identities, signer: signer, secrets: secrets, now: now, hashing: make(chan struct{}, 2)}
+	identities.Recognise(Prefix, s.callerByID)
+	return s, err
+}
+
+// User is a person with an account.
+type User struct {
+	ID   string      `json:"user_id"`
+	Org  string      `json:"-"`
+	Name string      `json:"name"`
+	Role access.Role `json:"role"`
+	// Active is false until the person has followed their invitation.
+	Active    bool       `json:"active"`
+	CreatedAt store.Time `json:"created_at"`
+}
+
+const selectUser = `SELECT id, org, name, role, password_hash <> '' AS active, created_at FROM users WHERE removed_at = 0 AND `
+
+// Caller returns the caller that a person is once they have signed in.
+func (s *Service) Caller(ctx context.Context, u User) (*access.Caller, error) {
+	return s.identities.WithOrg(ctx, access.Caller{KeyID: u.ID, Org: u.Org, Role: u.Role, Person: true})
+}
+
+func (s *Service) callerByID(ctx context.Context, id string) (*access.Caller, error) {
+	u, err := store.Get[User](ctx, s.db, selectUser+`id = $1 AND password_hash <> ''`, id)
+	switch {
+	case store.IsNoRows(err):
+		return nil, identity.ErrInvalidKey
+	case err != nil:
+		return nil, err
+	}
+	return s.Caller(ctx, u)
+}
+
+// HasAdmin reports whether an organisation has an admin. One who has been invited or reset counts.
+func (s *Service) HasAdmin(ctx context.Context, org string) (bool, error) {
+	return hasAdmin(ctx, s.db, org)
+}
+
+func hasAdmin(ctx context.Context, r store.Reader, org string) (bool, error) {
+	return store.Get[bool](ctx, r, `SELECT EXISTS (SELECT 1 FROM users WHERE org = $1 AND role = $2 AND removed_at = 0)`, org, access.Admin)
+}
+
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._+@'-]{0,199}$`)
+
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+func (s *Service) insert(ctx context.Context, tx *store.Tx, org, name string, role access.Role) (User, error) {
+	u := User{ID: store.NewID(Prefix, s.now()), Org: org, Name: fold(name), Role: role, CreatedAt: store.At(s.now())}
+	if !namePattern.MatchString(u.Name) {
+		return u, fault.Invalid("invalid_name", "A name is an email address or one word, of up to 200 characters.").At("name")
+	}
+	inserted, err := tx.Exec(ctx, `INSERT INTO users (id, org, name, role, created_at) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		u.ID, org, u.Name, role, u.CreatedAt)
+	if err == nil && inserted == 0 {
+		err = fault.Conflict("name_taken", "The name %s is taken; choose another.", fault.Quote(u.Name)).At("name")
+	}
+	return u, err
+}
+
+// NewSecret returns 130 random bits as text, and the hash under which they are stored.
+func NewSecret() (secret, hash string) {
+	secret = strings.ToLower(rand.Text())
+	return secret, Hash(secret)
+}
+
+// Hash returns the form in which a random secret is stored. Such a secret needs no salt or stretching.
+func Hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// Expire forgets sign-ins, invitations and failed attempts that no longer count.
+func (s *Service) Expire(ctx context.Context, now time.Time) error {
+	_, signIns := s.db.Exec(ctx, `DELETE FROM sign_ins WHERE expires_at < $1`, store.At(now))
+	_, invitations := s.db.Exec(ctx, `DELETE FROM invitations WHERE expires_at < $1`, store.At(now))
+	_, attempts := s.db.Exec(ctx, `DELETE FROM attempts WHERE last_at < $1`, store.At(now.Add(-forgetAfter)))
+	return errors.Join(signIns, invitations, attempts)
+}
