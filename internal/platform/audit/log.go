@@ -18,8 +18,8 @@ import (
 type Log struct {
 	db  *store.DB
 	cut Cut
-	// readers names the verbs that write nothing.
-	readers []any
+	// readers names the verbs that write nothing, and kept those whose bodies outlast retention.
+	readers, kept []any
 
 	// committing is held by the group being written; meanwhile the next one fills.
 	committing sync.Mutex
@@ -40,13 +40,19 @@ type group struct {
 type Cut func(ctx context.Context, caller *access.Caller, workspace string) (verb.Day, error)
 
 // New returns the trail in a database.
-func New(db *store.DB, cut Cut) *Log { return &Log{db: db, cut: cut} }
+func New(db *store.DB, cut Cut) *Log {
+	// SQL has no empty list, so both start with a name that no verb has.
+	return &Log{db: db, cut: cut, readers: []any{"-"}, kept: []any{"-"}}
+}
 
-// KnowVerbs tells the trail which verbs only read, so that a list can leave out the console's views. Call it before serving.
+// KnowVerbs tells the trail which verbs only read and which keep their bodies. Call it before serving.
 func (l *Log) KnowVerbs(verbs []*verb.Verb) {
 	for _, v := range verbs {
 		if !v.Writes {
 			l.readers = append(l.readers, v.Name)
+		}
+		if v.KeepsBodies {
+			l.kept = append(l.kept, v.Name)
 		}
 	}
 }

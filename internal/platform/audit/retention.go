@@ -3,13 +3,14 @@ package audit
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"assay/internal/platform/store"
 )
 
 // Retention says how long, and how much, of an organisation's bodies are kept.
-// The events themselves are kept for good.
+// The events themselves are kept for good, as are the bodies of verbs declared KeepsBodies.
 type Retention struct {
 	Days  int
 	Bytes int64
@@ -47,7 +48,7 @@ func (l *Log) Retain(ctx context.Context, keep Retention, now time.Time) error {
 	for _, org := range orgs {
 		for erased := eraseSize; erased == eraseSize; {
 			if err := l.db.Write(ctx, func(tx *store.Tx) (err error) {
-				erased, err = eraseSome(ctx, tx, org, oldest, keep.Bytes)
+				erased, err = l.eraseSome(ctx, tx, org, oldest, keep.Bytes)
 				return err
 			}); err != nil {
 				return fmt.Errorf("erase audit bodies: %w", err)
@@ -57,7 +58,7 @@ func (l *Log) Retain(ctx context.Context, keep Retention, now time.Time) error {
 	return nil
 }
 
-func eraseSome(ctx context.Context, tx *store.Tx, org, oldest string, limit int64) (int, error) {
+func (l *Log) eraseSome(ctx context.Context, tx *store.Tx, org, oldest string, limit int64) (int, error) {
 	// Writing the row first locks out the sealer and other erasers.
 	var total int64
 	var from string
@@ -71,9 +72,10 @@ func eraseSome(ctx context.Context, tx *store.Tx, org, oldest string, limit int6
 	}
 	type body struct {
 		ID   string
+		Verb string
 		Size int64
 	}
-	candidates, err := store.Select[body](ctx, tx, `SELECT id, COALESCE(`+bodySize+`, 0) AS size FROM audit_events
+	candidates, err := store.Select[body](ctx, tx, `SELECT id, verb, COALESCE(`+bodySize+`, 0) AS size FROM audit_events
 		WHERE org = $1 AND id > $2 AND seq + 0 <= $3 ORDER BY id LIMIT $4`, org, from, last.ThroughSeq, eraseSize)
 	if err != nil {
 		return 0, err
@@ -83,10 +85,14 @@ func eraseSome(ctx context.Context, tx *store.Tx, org, oldest string, limit int6
 		if candidate.ID >= oldest && total <= limit {
 			break
 		}
-		erased, through, total = erased+1, candidate.ID, total-candidate.Size
+		if erased, through = erased+1, candidate.ID; !slices.Contains(l.kept, any(candidate.Verb)) {
+			total -= candidate.Size
+		}
 	}
-	_, err = tx.Exec(ctx, `UPDATE audit_events SET arguments = NULL, result = NULL WHERE org = $1 AND id > $2 AND id <= $3 AND seq + 0 <= $4`,
-		org, from, through, last.ThroughSeq)
+	args := store.Args{org, from, through, last.ThroughSeq}
+	kept := args.List(l.kept...)
+	_, err = tx.Exec(ctx, `UPDATE audit_events SET arguments = NULL, result = NULL WHERE org = $1 AND id > $2 AND id <= $3 AND seq + 0 <= $4
+		AND verb NOT IN `+kept, args...)
 	if err == nil {
 		_, err = tx.Exec(ctx, `UPDATE audit_bodies SET bytes = $1, erased_through = $2 WHERE org = $3`, total, through, org)
 	}

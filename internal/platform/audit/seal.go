@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 
 	"assay/internal/platform/sign"
@@ -130,6 +131,9 @@ func (l *Log) sealNext(ctx context.Context, key ed25519.PrivateKey, last *seal, 
 				return false
 			}
 			next.ThroughSeq, next.Entries = e.Seq, e.appendEntry(next.Entries)
+			if slices.Contains(l.kept, any(e.Verb)) {
+				size.Int64 = 0
+			}
 			sum, seen := byOrg[e.Org]
 			if sum.bytes += size.Int64; !seen || e.ID < sum.firstID {
 				sum.firstID = e.ID

@@ -57,6 +57,7 @@ func (x *exchange) serve(ctx context.Context) (body []byte, err error) {
 		return nil, err
 	}
 	if v.Writes && args.IdempotencyKey != "" && malformed == nil {
+		x.call.Keyed = true
 		if x.key, err = newIdempotency(x.call, v, args); err != nil {
 			return nil, err
 		}

@@ -66,6 +66,8 @@ type Call struct {
 	// AsOf is the last day whose history the caller may see, or empty. It is the
 	// earlier of the session's as_of and the day before the workspace's holdout.
 	AsOf Day
+	// Keyed is true for a call that came with an idempotency key.
+	Keyed bool
 	// Now is when the call arrived.
 	Now time.Time
 

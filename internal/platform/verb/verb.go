@@ -79,6 +79,8 @@ type Spec struct {
 	// OrgWide marks a verb about the organisation. It needs no workspace and joins
 	// no session; the call has only those that the caller named, the session unchecked.
 	OrgWide bool
+	// KeepsBodies marks a verb whose arguments and results the audit trail never erases for their age or size.
+	KeepsBodies bool
 	// PersonOnly marks a verb that no key or token may call, whatever its role:
 	// only a person signed in to the console, or the operator at the command line.
 	PersonOnly bool
