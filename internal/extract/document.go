@@ -26,8 +26,8 @@ type Document struct {
 	Format Format
 	// Original is the file's bytes, unpacked if they were gzipped.
 	Original []byte
-	// Stored is the text in which spans count, for PDF, xlsx and docx. It is nil
-	// for the other formats, whose spans count in Original.
+	// Stored is the text in which spans count, for PDF, xlsx, docx and any
+	// text in UTF-16. It is nil for the rest, whose spans count in Original.
 	Stored []byte
 
 	Cover        Cover
@@ -35,6 +35,14 @@ type Document struct {
 	Tables       []Table
 	Facts        []Fact
 	Completeness Completeness
+}
+
+// Source returns the bytes in which spans count.
+func (d *Document) Source() []byte {
+	if d.Stored != nil {
+		return d.Stored
+	}
+	return d.Original
 }
 
 // Cover is what a document says about itself. What it does not say is empty. Dates are ISO 8601.
@@ -115,7 +123,8 @@ type Fact struct {
 	// "Earnings per share" above "Diluted", outermost first and joined by " > ".
 	Section string
 	// Qualifiers narrow it to a segment, a class, a scenario or the like. A fact
-	// without any is about the whole entity.
+	// without any is about the whole entity. A row that names a segment has it as
+	// both Label and qualifier, with what is measured in Section.
 	Qualifiers []string
 	// Concept is the XBRL element of a Tagged fact, such as us-gaap:Revenues.
 	Concept string

@@ -189,8 +189,11 @@ func (r *Rows) Span(i int) (start, end int) {
 }
 
 // Name returns the spreadsheet name of cell i of the current row, such as "C7".
-func (r *Rows) Name(i int) string {
-	name := strconv.Itoa(r.Line)
+func (r *Rows) Name(i int) string { return CellName(i, r.Line) }
+
+// CellName returns the spreadsheet name of the cell in column i, counted from 0, of a row.
+func CellName(i, row int) string {
+	name := strconv.Itoa(row)
 	for i++; i > 0; i = (i - 1) / 26 {
 		name = string(rune('A'+(i-1)%26)) + name
 	}

@@ -38,6 +38,8 @@ const (
 type Options struct {
 	// Shown also reads a workbook's cells as they are displayed, which is many times slower.
 	Shown bool
+	// MaxCells, if not 0, bounds the cells of a workbook that is to be shown.
+	MaxCells int
 }
 
 // Sheet is one table of cells.
@@ -84,8 +86,11 @@ func Open(data []byte, options Options) ([]*Sheet, error) {
 	if bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0 {
 		return nil, unreadable("The file is not text, xlsx or Parquet; save it as CSV in UTF-8.")
 	}
-	return []*Sheet{{Text: text, Separator: separatorOf(text)}}, nil
+	return []*Sheet{OpenText(text)}, nil
 }
+
+// OpenText returns delimited text as a sheet, without decoding it, so that spans count in its own bytes.
+func OpenText(text []byte) *Sheet { return &Sheet{Text: text, Separator: separatorOf(text)} }
 
 // TooLarge returns the refusal of a file past MaxBytes.
 func TooLarge() error { return tooLarge(MaxBytes) }

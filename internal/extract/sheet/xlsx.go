@@ -40,6 +40,13 @@ func openWorkbook(data []byte, options Options) (sheets []*Sheet, err error) {
 	if sheets, err = book.sheets(); err != nil || !options.Shown {
 		return sheets, err
 	}
+	count := 0
+	for _, s := range sheets {
+		count += bytes.Count(s.Text, []byte(",")) + bytes.Count(s.Text, []byte("\n"))
+	}
+	if options.MaxCells > 0 && count > options.MaxCells {
+		return nil, fault.TooLarge("file_too_large", "The workbook has more than the limit of %d cells; split it into smaller files.", options.MaxCells)
+	}
 	return sheets, book.show(data, sheets)
 }
 

@@ -1,0 +1,266 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"assay/internal/extract/layout"
+	"assay/internal/extract/period"
+)
+
+const (
+	// maxLeadBlocks bounds the paragraphs above a table that can introduce it.
+	maxLeadBlocks = 10
+	// maxTitleBytes bounds a line that is a title and not a sentence.
+	maxTitleBytes = 160
+	// maxCaptionBytes bounds how much of a paragraph's end introduces a table.
+	maxCaptionBytes = 700
+)
+
+// caption is what the text around a table says of it.
+type caption struct {
+	// title is the sentence or heading that introduces it, and heading the last heading above.
+	title, heading string
+	// lead are the traits of its title and of the lines under that.
+	lead traits
+	// periods are those that its introduction names.
+	periods []period.Ref
+	note    scaleNote
+	// standing is the note that holds for the part of the document that it is in.
+	standing  scaleNote
+	statement Statement
+	// titled is true if it has a statement's title of its own, and grouped if that says consolidated.
+	titled, grouped bool
+	// follows is the table before, if nothing but a page break or short lines come between.
+	follows *table
+}
+
+// introduce reads the text between the previous table and this one, from the nearest line up.
+func (in *inference) introduce(t, previous *table) {
+	var lines []string
+	for i := range t.rows {
+		r := &t.rows[i]
+		if r.kind == dataRow || i == maxHeaderRows {
+			break
+		}
+		if t.note = r.label.note.or(t.note); r.kind == sectionRow && t.headedBelow(i) || r.kind == headerRow && r.stub != nil && i == 0 {
+			lines = append(lines, r.stub.S)
+		} else if r.stub == nil && len(r.texts) == 1 && i < 3 {
+			lines = append(lines, r.texts[0].S)
+		}
+	}
+	slices.Reverse(lines)
+	own, prose := len(lines), false
+	floor := -1
+	if previous != nil {
+		floor = previous.block
+	}
+	i := t.block - 1
+	for ; i > floor && len(lines) < own+maxLeadBlocks && !prose; i-- {
+		if t.sheet && in.pageAt(in.laid.Blocks[i].From) != t.page {
+			break
+		}
+		text := in.lineOf(i)
+		if text == "" || in.furniture(text) {
+			continue
+		}
+		if prose = isSentence(text); prose {
+			text = captionOf(text)
+		}
+		lines = append(lines, text)
+	}
+	if !prose && i <= floor && previous != nil && t.page-previous.page <= 1 && (!t.sheet || t.page == previous.page) {
+		t.follows = previous
+	}
+	for k, line := range lines {
+		p := in.phrase(line)
+		sentence := prose && k == len(lines)-1
+		if sentence && (t.titled || (k > own && !strings.HasSuffix(line, ":") && !captionTerms.of(wordsOf(line)).any(points))) {
+			break
+		}
+		t.note = t.note.or(p.note)
+		if t.titled {
+			continue
+		}
+		if found := period.List(p.text, p.parts); len(t.periods) == 0 && !isTitleOfPart(p) {
+			t.periods = found
+		}
+		if !sentence && k < own+6 {
+			t.statement, t.grouped = statementTitled(p)
+			t.titled = t.statement != ""
+		}
+		if !p.bare() && (t.title == "" || t.titled || (sentence && k == own)) {
+			t.title = p.text
+		}
+		t.lead |= p.traits
+	}
+	if t.follows != nil && !t.titled {
+		if t.note = t.note.or(previous.note); t.title == "" {
+			t.title, t.lead = previous.title, previous.lead
+		}
+		if len(t.periods) == 0 {
+			t.periods = previous.periods
+		}
+	}
+}
+
+// headedBelow reports whether headings of columns come after row i and before any figures.
+func (t *table) headedBelow(i int) bool {
+	for _, r := range t.rows[i:min(len(t.rows), i+maxHeaderRows)] {
+		if r.kind != sectionRow {
+			return r.kind == headerRow
+		}
+	}
+	return false
+}
+
+// lineOf returns the text of a block that is not a table of figures.
+func (in *inference) lineOf(block int) string {
+	b := &in.laid.Blocks[block]
+	if b.Grid == nil {
+		return b.Text.S
+	}
+	var rows []string
+	for _, r := range b.Grid.Rows[max(0, len(b.Grid.Rows)-4):] {
+		rows = append(rows, joinCells(r.Cells, " "))
+	}
+	return strings.Join(rows, " ")
+}
+
+func joinCells(cells []layout.Cell, between string) string {
+	var text strings.Builder
+	for i, cell := range cells {
+		// A sign in a cell of its own stays with its figure.
+		if i > 0 && cell.S[0] != ')' && cell.S != "%" && cells[i-1].S != "$" && cells[i-1].S != "(" {
+			text.WriteString(between)
+		}
+		text.WriteString(cell.S)
+	}
+	return text.String()
+}
+
+func isSentence(text string) bool {
+	return len(text) > maxTitleBytes && text[0] != '(' || (strings.ContainsAny(text[len(text)-1:], ".:") && strings.Count(text, " ") > 5 && text[0] != '(')
+}
+
+// captionOf returns the end of a paragraph: from the sentence that points to a table, or else its last.
+func captionOf(text string) string {
+	all := sentences(text)
+	from := all[len(all)-1][0]
+	for i := len(all) - 1; i >= 0 && len(text)-all[i][0] <= maxCaptionBytes; i-- {
+		if captionTerms.of(wordsOf(text[all[i][0]:all[i][1]])).any(points) {
+			from = all[i][0]
+			break
+		}
+	}
+	return strings.ToValidUTF8(text[max(from, len(text)-maxCaptionBytes):], "")
+}
+
+// furniture reports whether a line is a page's number, header or footer.
+func (in *inference) furniture(text string) bool {
+	if len(text) > maxTitleBytes {
+		return false
+	}
+	words := wordsOf(text)
+	return len(strings.Trim(words, " 0123456789f")) == 0 && !isYear(text) || captionTerms.of(words).any(running)
+}
+
+func isTitleOfPart(p *phrase) bool { return captionTerms.of(p.words).any(opensPart) }
+
+// The traits of the lines around tables.
+const (
+	points traits = 1 << iota
+	running
+	opensPart
+	opensNotes
+	stands
+	ofIncome
+	ofComprehensive
+	ofBalance
+	ofCashFlow
+	ofEquity
+	ofGroup
+	notPrimary
+)
+
+var captionTerms = newLexicon(map[traits]string{
+	points: `following, as follows, below, table, tables, consist*, comprise*, summary, summarize*, components`,
+	running: `^table of contents, ^index to financial statements!, ^see accompanying, ^the accompanying notes, ^see notes to, ^see the accompanying, form 10 k, form 10 q,
+		annual report, ^refer to the notes, ^refer to accompanying`,
+	opensPart:  `^item, ^part i*, ^signatures!`,
+	opensNotes: `^notes to`,
+	stands:     `unless otherwise, unless noted, unless indicated, tabular, in tables, all amounts, all dollar, all figures, are presented in, are stated in, are expressed in, are in, are reported in`,
+	ofIncome: `statement of operations, statements of operations, statement of income, statements of income, statement of earnings, statements of earnings, income statement!,
+		income statements!, income statement and, statement of profit, statements of profit, profit and loss account, statement of loss, statements of loss, statements of net,
+		statement of consolidated income, statements of consolidated income, statements of consolidated earnings, statements of consolidated operations,
+		statement of consolidated operations, ^consolidated results of operations!, ^profit and loss!, ^consolidated income statement*`,
+	ofComprehensive: `statement of comprehensive, statements of comprehensive, comprehensive income statement*, of other comprehensive, of consolidated comprehensive`,
+	ofBalance:       `balance sheet, balance sheets, of financial position, of financial condition, statements of condition, statement of condition, of consolidated financial position`,
+	ofCashFlow:      `statement of cash flow*, statements of cash flow*, cash flow statement*, cash flows statement*, of consolidated cash flow*`,
+	ofEquity: `of equity, changes in equity, stockholders equity, shareholders equity, shareowners equity, stockholders deficit, shareholders deficit, of changes in, total equity,
+		partners capital, members equity, of convertible preferred, of redeemable`,
+	ofGroup: `consolidated, combined, group`,
+	notPrimary: `note, notes, see, data, information, selected, summary, summarized, impact, effect*, location, details, detail, components, classification, line, item, items, parent,
+		guarantor*, consolidating, supplemental, parenthetical, off balance, analysis, review, highlights, reconciliation*, pro forma, recognized, reclassifi*, schedule, in the,
+		on the, to the, from, related, table, tables, average, policies, index, segment, adjust*, restatement, caption*, presentation, company only, amounts, activity, management`,
+})
+
+// statementTitled returns the statement that a line is the title of, if any, and whether it calls it consolidated.
+func statementTitled(p *phrase) (s Statement, grouped bool) {
+	words := strings.NewReplacer(" unaudited ", " ", " continued ", " ", " usd ", " ", " $ ", " ").Replace(p.words)
+	t := captionTerms.of(words)
+	switch {
+	case t.any(notPrimary) || len(p.text) > 2*maxTitleBytes:
+	case t.any(ofComprehensive) && !strings.Contains(words, " and "):
+		s = Comprehensive
+	case t.any(ofIncome):
+		s = Income
+	case t.any(ofCashFlow):
+		s = CashFlow
+	case t.any(ofBalance):
+		s = Balance
+	case t.any(ofEquity) && strings.Contains(words, " statement"):
+		s = Equity
+	case t.any(ofComprehensive):
+		s = Comprehensive
+	}
+	return s, t.any(ofGroup)
+}
+
+// maxStandingBytes bounds a sentence that gives the scale of a whole part of the document.
+const maxStandingBytes = 400
+
+// standingNote returns the note of scale that holds after a block, given the one that held before.
+func (in *inference) standingNote(block int, before scaleNote) scaleNote {
+	b := &in.laid.Blocks[block]
+	text := b.Text.S
+	if text == "" {
+		return before
+	}
+	if len(text) < maxTitleBytes && (strings.HasPrefix(text, "Item") || strings.HasPrefix(text, "ITEM")) {
+		return in.lasting
+	}
+	if !strings.Contains(text, "illions") && !strings.Contains(text, "housands") && !strings.Contains(text, "ILLIONS") && !strings.Contains(text, "HOUSANDS") {
+		return before
+	}
+	for _, s := range sentences(text) {
+		if s[1]-s[0] > maxStandingBytes {
+			continue
+		}
+		p := in.phrase(text[s[0]:s[1]])
+		t := captionTerms.of(wordsOf(p.text))
+		if !p.note.said() {
+			continue
+		}
+		if t.any(stands) && !t.any(points) || strings.Contains(p.text, "abular") || strings.Contains(p.text, "in tables") {
+			in.lasting = p.note
+			return p.note
+		}
+		for i := block; i >= max(block-3, 0); i-- {
+			if line := in.laid.Blocks[i].Text.S; len(line) < 2*maxTitleBytes && captionTerms.of(wordsOf(line)).any(opensNotes|opensPart) && (i == block || p.bare()) {
+				return p.note
+			}
+		}
+	}
+	return before
+}

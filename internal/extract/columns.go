@@ -1,0 +1,212 @@
+package extract
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"assay/internal/extract/layout"
+	"assay/internal/extract/period"
+)
+
+// maxHeaderRows bounds the rows of headings that describe a column.
+const maxHeaderRows = 12
+
+// column is what the headings above some figures say.
+type column struct {
+	left, right int32
+	when        period.Ref
+	note        scaleNote
+	// names are its own headings, less periods and scales, and shared are those that all columns have.
+	names, shared []*phrase
+	// traits are those of its names, and lowest those of the last alone.
+	traits, lowest traits
+	// currency is that of any figure in it, and percent is true while its last sign was a per cent sign.
+	currency string
+	percent  bool
+	// places and sections are those of the last percentage in it.
+	places   int
+	sections []*phrase
+	// largest is the most whole digits of any figure in it.
+	largest int
+}
+
+// heading is a cell of a header row, with the columns that it speaks for.
+type heading struct {
+	text        string
+	left, right int32
+}
+
+// head gives each figure its column. Headings hold until the next set, which keeps whatever it does not replace.
+func (in *inference) head(t *table) {
+	var above []*column
+	for start := 0; start < len(t.rows); {
+		end, header := start, []*row(nil)
+		for ; end < len(t.rows) && t.rows[end].kind != dataRow; end++ {
+			if t.rows[end].kind == headerRow {
+				header = append(header, &t.rows[end])
+			}
+		}
+		for end < len(t.rows) && t.rows[end].kind != headerRow {
+			end++
+		}
+		columns := gatherColumns(t.rows[start:end])
+		in.describe(t, columns, header[max(0, len(header)-maxHeaderRows):])
+		inherit(columns, above)
+		if t.columns = append(t.columns, columns...); len(columns) > 0 {
+			above = columns
+		}
+		start = end
+	}
+}
+
+// gatherColumns groups figures that end in the same place, as a figure's cell may or may not take in that of its currency sign.
+func gatherColumns(rows []row) (columns []*column) {
+	byRight := map[int32]*column{}
+	for i := range rows {
+		for k := range rows[i].figures {
+			f := &rows[i].figures[k]
+			if f.column = byRight[f.cell.Right]; f.column == nil {
+				f.column = &column{left: f.cell.Left, right: f.cell.Right}
+				byRight[f.cell.Right], columns = f.column, append(columns, f.column)
+			}
+			c := f.column
+			c.left, c.largest = max(c.left, f.cell.Left), max(c.largest, len(f.Digits)-f.Places())
+			if f.Currency != "" {
+				c.currency = f.Currency
+			}
+		}
+	}
+	slices.SortFunc(columns, func(a, b *column) int { return int(a.right - b.right) })
+	return columns
+}
+
+// describe reads each column's headings from the top down.
+func (in *inference) describe(t *table, columns []*column, header []*row) {
+	if len(columns) == 0 {
+		return
+	}
+	levels := make([][]heading, len(header))
+	var stub period.Ref
+	for i, r := range header {
+		levels[i] = in.headingsOf(r, columns, t.loose, i == len(header)-1)
+		if r.label.bare() || r.label.when.HasLength() || r.label.when.Instant {
+			stub = r.label.when.Or(stub)
+		}
+	}
+	for _, c := range columns {
+		var stack []heading
+		for _, level := range levels {
+			h, ok := over(level, c)
+			switch n := len(stack); {
+			case !ok:
+			case n > 0 && stack[n-1].left == h.left && stack[n-1].right == h.right && !in.phrase(stack[n-1].text).when.HasYear():
+				stack[n-1].text += " " + h.text
+			default:
+				stack = append(stack, h)
+			}
+		}
+		var parts []period.Ref
+		for _, h := range stack {
+			p := in.phrase(h.text)
+			if c.note = p.note.or(c.note); p.traits.any(change) && len(p.parts) > 1 && p.parts[0].HasYear() {
+				parts = append(parts, p.parts[0])
+			} else {
+				parts = append(parts, p.parts...)
+			}
+			if len(p.parts) == 2 && p.parts[0].Year > 0 && p.parts[1].Year > 0 && !p.parts[1].HasLength() {
+				p = &phrase{text: p.text, rest: p.text, words: wordsOf(p.text), traits: p.traits}
+			}
+			if p.bare() {
+				continue
+			}
+			c.traits, c.lowest = c.traits|p.traits, p.traits
+			if h.left < columns[0].right && h.right > columns[len(columns)-1].left && !p.traits.any(scenario|change|place) {
+				c.shared = append(c.shared, p)
+			} else {
+				c.names = append(c.names, p)
+			}
+		}
+		c.when = period.Fold(parts).Or(stub)
+	}
+}
+
+// over returns the heading in a row that lies over a column.
+func over(level []heading, c *column) (heading, bool) {
+	i := sort.Search(len(level), func(i int) bool { return level[i].right > c.left })
+	if i < len(level) && level[i].left < c.right {
+		return level[i], true
+	}
+	return heading{}, false
+}
+
+// headingsOf returns a header row's cells, each stretched over the columns that it is meant for.
+func (in *inference) headingsOf(r *row, columns []*column, loose, lowest bool) []heading {
+	var level []heading
+	for _, cell := range r.texts {
+		level = append(level, heading{cell.S, cell.Left, cell.Right})
+	}
+	if len(level) == 0 {
+		return nil
+	}
+	first, last := columns[0], columns[len(columns)-1]
+	// A heading that lies over no figures is for the next column, whose currency sign it is over.
+	for i := range level {
+		h := &level[i]
+		k := sort.Search(len(columns), func(k int) bool { return columns[k].right > h.left })
+		if k < len(columns) && columns[k].left == h.right && (i+1 == len(level) || level[i+1].left >= columns[k].right) && (!loose || columns[k].currency != "") {
+			h.right = columns[k].right
+		}
+	}
+	if p := in.phrase(level[0].text); len(level) == 1 && p.bare() && (!p.when.HasYear() || (loose && !lowest)) && (!p.when.Empty() || (p.note.said() && loose)) {
+		level[0].left, level[0].right = min(level[0].left, first.left), max(level[0].right, last.right)
+		return level
+	}
+	if !loose || len(level) >= len(columns) {
+		return level
+	}
+	share, even := len(columns)/len(level), len(columns)%len(level) == 0 && !lowest
+	for i := 0; even && i < len(level); i++ {
+		even = level[i].left < columns[i*share+share-1].right && (i == 0 || level[i].left >= columns[i*share-1].right)
+	}
+	for i := range level {
+		switch p := in.phrase(level[i].text); {
+		case even && (len(level) > 1 || !p.when.Empty()):
+			level[i].left, level[i].right = columns[i*share].left, columns[i*share+share-1].right
+		case lowest && !p.when.HasYear():
+		case i+1 < len(level):
+			level[i].right = max(level[i].right, level[i+1].left)
+		default:
+			level[i].right = layout.MaxColumns
+		}
+	}
+	return level
+}
+
+// inherit gives columns what their own headings leave unsaid, from the columns above them.
+func inherit(columns, above []*column) {
+	named := slices.ContainsFunc(columns, func(c *column) bool { return len(c.names) > 0 })
+	for _, c := range columns {
+		i := sort.Search(len(above), func(i int) bool { return above[i].right > c.left })
+		if i == len(above) || above[i].left >= c.right {
+			continue
+		}
+		old := above[i]
+		if !c.when.HasYear() || (!c.when.HasDate() && !c.when.HasLength() && !named) {
+			c.when = c.when.Or(old.when)
+		}
+		if !named {
+			c.names, c.traits, c.lowest = old.names, c.traits|old.traits, c.lowest|old.lowest
+			c.note = c.note.or(old.note)
+		}
+	}
+}
+
+// name returns a column's own headings as one.
+func (c *column) name() string {
+	var names []string
+	for _, p := range slices.Concat(c.shared, c.names) {
+		names = append(names, p.rest)
+	}
+	return strings.Join(names, " ")
+}

@@ -1,0 +1,248 @@
+package extract
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"assay/internal/extract/period"
+)
+
+// coverLines is how many passages at the start of a document can be its cover.
+const coverLines = 120
+
+var (
+	formPattern    = regexp.MustCompile(`(?i)^(?:.{0,120}commission.{0,40}\s)?form\s+(10-?[KQ]T?|20-F|40-F|[68]-K|S-[14]|F-1)(/A)?\b`)
+	reportPattern  = regexp.MustCompile(`(?i)for the (?:fiscal |quarterly |financial )?(?:year|period|quarter) ended:?`)
+	companyPattern = regexp.MustCompile(`^((?:[A-Z0-9][\w&.'’-]*,? (?:(?:&|and|of|de) )?){1,6}?(?i:incorporated|inc\b\.?|corporation|corp\b\.?|company|co\.|limited|ltd\b\.?|plc|llc|l\.p\.|n\.v\.|s\.a\.|ag|se|gmbh))(?:$|[\s,:(—–-])`)
+	listingPattern = regexp.MustCompile(`((?:[A-Z0-9][\w&.'’-]*,? (?:& )?){0,6})\((?i:nasdaq|nyse|lse|tsx|asx|nse|amex|otc)[\w ]{0,20}: ?([A-Z][A-Z.]{0,6})\)`)
+	tickerPattern  = regexp.MustCompile(`(?i:common|ordinary|capital stock|depositary).*?\s(?:\| )?[“"]?([A-Z]{1,5}(?:\.[A-Z])?)[”"]?\s(?:\| )?(?:The |THE )?(?i:new york|nasdaq|nyse|cboe)`)
+	symbolPattern  = regexp.MustCompile(`(?i:under the (?:ticker |trading )?symbol) [“"]?([A-Z]{1,5}(?:\.[A-Z])?)\b`)
+	cikPattern     = regexp.MustCompile(`(?i)(?:\bCIK|central index key)\W{0,5}(\d{1,10})\b`)
+	releasePattern = regexp.MustCompile(`(?i)business wire|prnewswire|globe newswire|today (?:announced|reported)|(?:announced|reported) today|for immediate release`)
+	// detailNames are the labels under which a rendered report lists its cover, by the element's name.
+	detailNames = map[string]string{
+		"Entity Registrant Name": "EntityRegistrantName", "Trading Symbol": "TradingSymbol", "Entity Central Index Key": "EntityCentralIndexKey",
+		"Document Type": "DocumentType", "Document Period End Date": "DocumentPeriodEndDate", "Document Fiscal Year Focus": "DocumentFiscalYearFocus",
+	}
+)
+
+// readCover works out who a document is about, its fiscal calendar, and when it was signed.
+func (in *inference) readCover() {
+	var lines []string
+	for _, page := range in.doc.Pages {
+		for _, p := range page.Passages {
+			lines = append(lines, p.Text)
+		}
+	}
+	first := lines[:min(len(lines), coverLines)]
+	details := in.laid.Details
+	if details == nil {
+		details = map[string]string{}
+	}
+	for _, line := range first {
+		if name, value, ok := strings.Cut(line, " | "); ok && detailNames[name] != "" && details[detailNames[name]] == "" {
+			details[detailNames[name]], _, _ = strings.Cut(value, " | ")
+		}
+	}
+	c := &in.doc.Cover
+	c.Form = cmp.Or(details["DocumentType"], strings.ToUpper(firstMatch(formPattern, first[:min(len(first), 30)], 1)))
+	c.Entity = cmp.Or(details["EntityRegistrantName"], entityOf(first))
+	c.Ticker = cmp.Or(details["TradingSymbol"], firstMatch(listingPattern, first, 2), tickerOf(lines))
+	c.CIK = strings.TrimLeft(cmp.Or(details["EntityCentralIndexKey"], firstMatch(cikPattern, first, 1)), "0")
+	in.annual = strings.HasPrefix(c.Form, "10-K") || strings.HasSuffix(c.Form, "0-F")
+	in.settleCalendar(first, details)
+	c.FiledOn = in.iso(in.signedOn(lines))
+}
+
+func firstMatch(pattern *regexp.Regexp, lines []string, group int) string {
+	for _, line := range lines {
+		if found := pattern.FindStringSubmatch(line[:min(len(line), 400)]); found != nil {
+			return strings.TrimSpace(found[group])
+		}
+	}
+	return ""
+}
+
+// entityOf returns the name above "exact name of registrant", before a listing, or at the start of one of the first lines.
+func entityOf(lines []string) string {
+	for i, line := range lines {
+		if at := strings.Index(strings.ToLower(line), "(exact name of"); at > 0 && at < 100 {
+			return strings.Trim(line[:at], " |_")
+		} else if at == 0 && i > 0 && len(lines[i-1]) < 100 && !strings.Contains(strings.ToLower(lines[i-1]), "file n") {
+			return strings.Trim(lines[i-1], " |_")
+		}
+	}
+	return cmp.Or(strings.TrimRight(firstMatch(listingPattern, lines, 1), ","), firstMatch(companyPattern, slices.DeleteFunc(slices.Clone(lines[:min(len(lines), 12)]), func(line string) bool {
+		return strings.HasPrefix(line, "The Company") || strings.HasPrefix(line, "Our ") || strings.Contains(line, " | ")
+	}), 1))
+}
+
+func tickerOf(lines []string) string {
+	for i, line := range lines {
+		if i < coverLines && (strings.Contains(line, "ymbol") || strings.Contains(line, "YMBOL")) {
+			if found := firstMatch(tickerPattern, lines[i:min(len(lines), i+8)], 1); found != "" {
+				return found
+			}
+		}
+		if at := strings.Index(line, "under the "); at >= 0 && strings.Contains(line, "symbol") {
+			if found := symbolPattern.FindStringSubmatch(line[at:]); found != nil {
+				return found[1]
+			}
+		}
+	}
+	return ""
+}
+
+// settleCalendar learns the fiscal year from every period that the document names.
+func (in *inference) settleCalendar(cover []string, details map[string]string) {
+	ends := map[period.Day]int{}
+	observe := func(r period.Ref) {
+		if in.calendar.Observe(r); r.HasLength() && r.HasDate() {
+			ends[(&period.Calendar{}).Flow(r).End]++
+		}
+	}
+	for _, b := range in.laid.Blocks {
+		if text := b.Text.S; strings.Contains(text, "20") || strings.Contains(text, "19") {
+			for _, s := range sentences(text) {
+				if sentence := text[s[0]:s[1]]; strings.Contains(sentence, "20") || strings.Contains(sentence, "19") {
+					for _, r := range period.List(sentence, period.Scan(sentence)) {
+						observe(r)
+					}
+				}
+			}
+		}
+	}
+	for _, t := range in.tables {
+		for _, c := range t.columns {
+			observe(c.when)
+		}
+		for i := range t.rows {
+			observe(t.rows[i].label.when)
+		}
+	}
+	for _, b := range in.unshaped {
+		for _, r := range b.Rows {
+			for _, cell := range r.Cells {
+				for _, ref := range period.List(cell.S, period.Scan(cell.S)) {
+					observe(ref)
+				}
+			}
+		}
+	}
+	in.periodEnd = firstDay(details["DocumentPeriodEndDate"])
+	for i := 0; i < len(cover) && in.periodEnd == 0 && in.doc.Cover.Form != ""; i++ {
+		if at := reportPattern.FindStringIndex(cover[i]); at != nil {
+			in.periodEnd = firstDay(cover[i][at[1]:] + " " + cover[min(i+1, len(cover)-1)])
+		}
+	}
+	yearEnd := period.Day(0)
+	if in.annual {
+		yearEnd = in.periodEnd
+	}
+	if delete(ends, 0); in.periodEnd == 0 {
+		in.periodEnd = latestCommon(ends)
+	}
+	if yearEnd == 0 && in.doc.Cover.Form == "10-Q" {
+		yearEnd = in.comparedWith()
+	}
+	if yearEnd == 0 && len(ends) == 0 {
+		yearEnd = in.yearlyColumns()
+	}
+	in.calendar.Settle(yearEnd, in.periodEnd)
+	if year, err := strconv.Atoi(details["DocumentFiscalYearFocus"]); err == nil && in.periodEnd != 0 {
+		in.calendar.Name(in.periodEnd, year)
+	}
+	c := &in.doc.Cover
+	c.Period, c.PeriodEnd, c.FiscalYearEnd = in.calendar.At(in.periodEnd).Label, in.iso(in.periodEnd), in.iso(in.calendar.YearEnd)
+}
+
+func firstDay(text string) period.Day {
+	for _, part := range period.Scan(text) {
+		if day := part.Day(); day != 0 {
+			return day
+		}
+	}
+	return 0
+}
+
+// latestCommon returns the latest of the days that often end a period.
+func latestCommon(ends map[period.Day]int) (latest period.Day) {
+	most := 0
+	for _, n := range ends {
+		most = max(most, n)
+	}
+	for day, n := range ends {
+		if 2*n > most {
+			latest = max(latest, day)
+		}
+	}
+	return latest
+}
+
+// comparedWith returns the day that a quarter's balance sheet is set beside, which ends the last fiscal year.
+func (in *inference) comparedWith() (latest period.Day) {
+	for _, t := range in.tables {
+		if t.statement != Balance {
+			continue
+		}
+		for _, c := range t.columns {
+			if day := in.calendar.Flow(c.when).End; day < in.periodEnd-60 && day > in.periodEnd-300 {
+				latest = max(latest, day)
+			}
+		}
+	}
+	return latest
+}
+
+// yearlyColumns returns the latest date of a statement whose three or more columns are each a year apart, as only annual ones are.
+func (in *inference) yearlyColumns() period.Day {
+	for _, t := range in.tables {
+		var days []period.Day
+		for _, c := range t.columns {
+			days = append(days, in.calendar.Flow(c.when).End)
+		}
+		slices.Sort(days)
+		yearly := t.statement != "" && len(days) >= 3 && days[0] != 0
+		for i := 1; yearly && i < len(days); i++ {
+			yearly = days[i]-days[i-1] >= 364 && days[i]-days[i-1] <= 371
+		}
+		if yearly {
+			in.annual = true
+			return days[len(days)-1]
+		}
+	}
+	return 0
+}
+
+// signedOn returns the latest date beside a signature, or that of a release's dateline.
+func (in *inference) signedOn(lines []string) (latest period.Day) {
+	consider := func(line string) {
+		for _, part := range period.Scan(line) {
+			if day := part.Day(); day > in.periodEnd && (in.periodEnd == 0 || day < in.periodEnd+2*365) && part.Numeric != '?' {
+				latest = max(latest, day)
+			}
+		}
+	}
+	for i, line := range lines {
+		if strings.Contains(line, "/s/") || strings.Contains(line, "/S/") || strings.Contains(line, "duly caused this") {
+			for _, near := range lines[max(0, i-3):min(len(lines), i+6)] {
+				if len(near) < maxTitleBytes || strings.Contains(near, "/s/") || strings.Contains(near, "duly") {
+					consider(near)
+				}
+			}
+		}
+	}
+	for i := 0; i < min(len(lines), 30) && latest == 0; i++ {
+		if at := releasePattern.FindStringIndex(lines[i]); at != nil {
+			consider(lines[i][:min(len(lines[i]), at[1]+30)])
+		} else if p := in.phrase(lines[i][:min(len(lines[i]), maxTitleBytes)]); releaseTerms.of(p.words) != 0 && !p.when.HasLength() && len(lines[i]) < 60 {
+			consider(lines[i])
+		}
+	}
+	return latest
+}
+
+var releaseTerms = newLexicon(map[traits]string{1: "^filed, ^filing date, ^date filed, ^published, ^released, ^release date, ^dated, ^signed"})

@@ -1,0 +1,308 @@
+// Package html reads HTML, and the Inline XBRL in it, keeping the byte offset of every character.
+package html
+
+import (
+	"bytes"
+	stdhtml "html"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"assay/internal/extract/amount"
+	"assay/internal/extract/layout"
+)
+
+const (
+	// maxDepth bounds the open elements that are remembered. Deeper ones keep their text and lose their style.
+	maxDepth = 256
+	// maxHeadingBytes bounds a bold paragraph that counts as a heading.
+	maxHeadingBytes = 200
+	// maxCellBytes is the text past which a cell is taken to frame paragraphs of the page.
+	maxCellBytes = 2000
+)
+
+// element is an open element, with the style that its text has.
+type element struct {
+	name                atom.Atom
+	hidden, bold, typed bool
+	raised, breaksAfter bool
+	heading             bool
+	indent              float32
+	// textAt is the length of the text when the element opened.
+	textAt int
+}
+
+type reader struct {
+	doc    *layout.Document
+	tokens *html.Tokenizer
+	// from and to enclose the current token.
+	from, to int
+	open     []element
+	styles   map[string]style
+
+	// text is the paragraph or cell being read, and the rest describes it.
+	text           layout.Builder
+	textFrom       int
+	textTo         int
+	indent         float32
+	plain, heading bool
+
+	tables []*table
+	xbrl   xbrl
+}
+
+// Read adds the HTML at doc.Source[from:to] to doc.
+func Read(doc *layout.Document, from, to int) {
+	r := &reader{doc: doc, tokens: html.NewTokenizer(bytes.NewReader(doc.Source[from:to])), to: from, open: []element{{}}, styles: map[string]style{}}
+	for n := 0; n%1024 != 0 || doc.Err() == nil; n++ {
+		kind := r.tokens.Next()
+		if kind == html.ErrorToken {
+			break
+		}
+		r.from, r.to = r.to, r.to+len(r.tokens.Raw())
+		switch kind {
+		case html.TextToken:
+			r.write()
+		case html.StartTagToken, html.SelfClosingTagToken:
+			r.start(kind == html.SelfClosingTagToken)
+		case html.EndTagToken:
+			name, _ := r.tokens.TagName()
+			if bytes.IndexByte(name, ':') >= 0 {
+				r.endXBRL(name)
+			} else {
+				r.end(atom.Lookup(name))
+			}
+		case html.CommentToken:
+			// Some filing software marks its pages only so.
+			if bytes.HasPrefix(r.tokens.Raw(), []byte("<!-- Field: /Page")) {
+				r.pageBreak(r.to)
+			}
+		}
+	}
+	r.closeTo(1)
+	r.endParagraph()
+	r.xbrl.finish(doc)
+}
+
+func (r *reader) top() *element { return &r.open[len(r.open)-1] }
+
+func (r *reader) write() {
+	source, top := r.doc.Source[r.from:r.to], r.top()
+	r.xbrl.write(source, r.from)
+	if top.hidden || r.xbrl.inHeader {
+		return
+	}
+	if top.typed && r.cell() == nil {
+		r.endParagraph()
+		r.doc.AddTyped(r.from, r.to, WriteText)
+		return
+	}
+	before := r.text.Len()
+	if WriteText(&r.text, source, r.from); before == 0 {
+		r.indent += 2 * float32(leadingSpaces(source))
+	}
+	if r.text.Len() == before {
+		return
+	}
+	if before == 0 {
+		r.textFrom, r.indent, r.plain, r.heading = r.from, r.indent+top.indent, false, top.heading
+	}
+	r.textTo, r.plain = r.to, r.plain || (!top.bold && !top.raised)
+}
+
+// leadingSpaces counts the no-break spaces that set a text in.
+func leadingSpaces(source []byte) (n int) {
+	for _, space := range [...]string{"&#160;", "&nbsp;", "\u00a0"} {
+		for ; len(source) >= len(space) && string(source[:len(space)]) == space; n++ {
+			source = source[len(space):]
+		}
+	}
+	return n
+}
+
+// maxEntityBytes is the length of the longest character reference.
+const maxEntityBytes = len("&CounterClockwiseContourIntegral;")
+
+// WriteText appends text that may hold character references.
+func WriteText(text *layout.Builder, source []byte, offset int) {
+	for len(source) > 0 {
+		at := bytes.IndexByte(source, '&')
+		if at < 0 {
+			text.Write(source, offset)
+			return
+		}
+		text.Write(source[:at], offset)
+		source, offset = source[at:], offset+at
+		r, size := entity(source)
+		text.WriteRune(r, offset, size)
+		source, offset = source[size:], offset+size
+	}
+}
+
+// entity returns the character that source begins with, which is & itself if it begins no reference.
+func entity(source []byte) (r rune, size int) {
+	size = bytes.IndexByte(source[:min(len(source), maxEntityBytes)], ';') + 1
+	if string(source[:size]) == "&#160;" {
+		return ' ', size
+	}
+	decoded := stdhtml.UnescapeString(string(source[:size]))
+	if r, n := utf8.DecodeRuneInString(decoded); size > 0 && n == len(decoded) {
+		return r, size
+	}
+	return '&', 1
+}
+
+// isBlock reports whether an element sets its text apart from what is around it.
+func isBlock(name atom.Atom) bool {
+	switch name {
+	case atom.P, atom.Div, atom.Li, atom.Ul, atom.Ol, atom.Dd, atom.Dt, atom.Blockquote, atom.Pre, atom.Center, atom.Hr,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer,
+		atom.Title, atom.Caption, atom.Figcaption, atom.Table, atom.Tr, atom.Td, atom.Th:
+		return true
+	}
+	return false
+}
+
+func (r *reader) start(empty bool) {
+	tag, hasAttributes := r.tokens.TagName()
+	if bytes.IndexByte(tag, ':') >= 0 {
+		r.startXBRL(tag, empty)
+		return
+	}
+	name := atom.Lookup(tag)
+	r.closeImplied(name)
+	own := r.attributes(hasAttributes)
+	e := *r.top()
+	e.name, e.textAt, e.breaksAfter = name, r.text.Len(), own.breaksAfter
+	e.hidden, e.raised = e.hidden || own.hidden, own.raised || name == atom.Sup
+	switch name {
+	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg:
+		e.hidden = true
+	case atom.B, atom.Strong, atom.Th:
+		e.bold = true
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Title, atom.Caption:
+		e.heading = true
+	case atom.Pre:
+		e.typed = true
+	case atom.Br:
+		r.text.Space()
+	}
+	if own.weight != 0 {
+		e.bold = own.weight > 0
+	}
+	if name == atom.Td || name == atom.Th {
+		e.indent = 0
+	}
+	if e.indent += own.indent; own.indent > 2 && !isBlock(name) {
+		r.text.Space()
+	}
+	if own.breaksBefore {
+		r.pageBreak(r.from)
+	}
+	if isBlock(name) && !e.hidden {
+		r.boundary()
+	}
+	if len(r.open) == maxDepth {
+		return
+	}
+	r.startTablePart(e, own)
+	r.open = append(r.open, e)
+	switch name {
+	case atom.Br, atom.Hr, atom.Img, atom.Meta, atom.Link, atom.Input, atom.Col, atom.Wbr, atom.Base:
+		empty = true
+	}
+	if empty {
+		r.tokens.NextIsNotRawText()
+		r.closeTo(len(r.open) - 1)
+	}
+}
+
+// closeImplied ends the elements whose end tags HTML lets an author leave out.
+func (r *reader) closeImplied(name atom.Atom) {
+	switch name {
+	case atom.Td, atom.Th:
+		r.end(atom.Td)
+	case atom.Tr:
+		r.end(atom.Td)
+		r.end(atom.Tr)
+	case atom.P, atom.Li:
+		if r.top().name == name {
+			r.end(name)
+		}
+	}
+}
+
+// end closes the innermost element of a name, unless it lies outside the current table.
+func (r *reader) end(name atom.Atom) {
+	isCell := name == atom.Td || name == atom.Th
+	for i := len(r.open) - 1; i > 0; i-- {
+		switch found := r.open[i].name; {
+		case found == name || (isCell && (found == atom.Td || found == atom.Th)):
+			r.closeTo(i)
+			return
+		case found == atom.Table:
+			return
+		}
+	}
+}
+
+// closeTo closes elements until depth are left.
+func (r *reader) closeTo(depth int) {
+	for len(r.open) > depth {
+		e := *r.top()
+		r.open = r.open[:len(r.open)-1]
+		if e.raised && e.textAt < r.text.Len() && isNoteMark(string(r.text.Since(e.textAt))) {
+			r.text.Truncate(e.textAt)
+			r.text.Space()
+		}
+		if r.endTablePart(e); isBlock(e.name) && !e.hidden {
+			r.boundary()
+		}
+		if e.breaksAfter {
+			r.pageBreak(r.to)
+		}
+	}
+}
+
+// isNoteMark reports whether raised text points to a footnote.
+func isNoteMark(text string) bool {
+	return amount.TrimNote(text) == "" || amount.TrimNote("("+strings.Trim(text, " ,")+")") == ""
+}
+
+// boundary parts two blocks of text.
+func (r *reader) boundary() {
+	if cell := r.cell(); cell != nil && !cell.frames && r.text.Len() <= maxCellBytes {
+		r.text.Space()
+		return
+	}
+	r.endParagraph()
+}
+
+func (r *reader) endParagraph() {
+	if r.text.Len() == 0 {
+		r.indent = 0
+		return
+	}
+	if n := len(r.tables); n > 0 {
+		r.tables[n-1].flush(r.doc)
+	}
+	if cell := r.cell(); cell != nil {
+		cell.frames = true
+	}
+	heading := r.heading || (!r.plain && r.text.Len() <= maxHeadingBytes)
+	r.doc.Add(layout.Block{From: r.textFrom, To: r.textTo, Text: r.text.Take(), Heading: heading})
+	r.indent = 0
+}
+
+// pageBreak starts a page, unless that would cut a row.
+func (r *reader) pageBreak(offset int) {
+	if cell := r.cell(); cell != nil && !cell.frames {
+		return
+	}
+	if r.endParagraph(); len(r.tables) > 0 {
+		r.tables[len(r.tables)-1].flush(r.doc)
+	}
+	r.doc.Break(offset)
+}

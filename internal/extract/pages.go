@@ -1,0 +1,97 @@
+package extract
+
+import (
+	"slices"
+	"sort"
+
+	"assay/internal/extract/layout"
+)
+
+// pageBytes is how much text makes a page of a document that has no page breaks.
+const pageBytes = 4000
+
+// paginate makes the document's pages and their passages.
+func (in *inference) paginate() {
+	var passages []Passage
+	size := 0
+	for _, b := range in.laid.Blocks {
+		if b.Grid == nil {
+			passages = append(passages, Passage{Span: Span{b.From, b.To - b.From}, Text: b.Text.S, Heading: b.Heading})
+			size += len(b.Text.S)
+			continue
+		}
+		for _, r := range b.Grid.Rows {
+			passages = append(passages, Passage{Span: Span{r.From, r.To - r.From}, Text: joinCells(r.Cells, " | ")})
+			size += len(passages[len(passages)-1].Text)
+		}
+	}
+	starts := in.laid.Pages
+	if len(starts) == 0 {
+		starts = cutPages(passages, max(pageBytes, size/(MaxPages-1)+1))
+	}
+	for i, start := range starts {
+		end := len(in.laid.Source)
+		if i+1 < len(starts) {
+			end = starts[i+1].Offset
+		}
+		n := sort.Search(len(passages), func(k int) bool { return passages[k].Offset >= end })
+		if n == 0 && i > 0 && i+1 == len(starts) && in.doc.Stored == nil {
+			// A break after the last text opens no page.
+			in.doc.Pages[i-1].Length = end - in.doc.Pages[i-1].Offset
+			break
+		}
+		in.doc.Pages = append(in.doc.Pages, Page{
+			Number: i + 1, Span: Span{start.Offset, end - start.Offset}, Sheet: start.Sheet,
+			Width: start.Width, Height: start.Height, Unread: start.Unread, Passages: passages[:n:n],
+		})
+		passages = passages[n:]
+	}
+}
+
+// cutPages starts a page after each run of passages with size bytes of text.
+func cutPages(passages []Passage, size int) []layout.Page {
+	pages, filled := []layout.Page{{}}, 0
+	for _, p := range passages {
+		if filled >= size {
+			pages, filled = append(pages, layout.Page{Offset: p.Offset}), 0
+		}
+		filled += len(p.Text)
+	}
+	return pages
+}
+
+// pageAt returns the number of the page that holds an offset.
+func (in *inference) pageAt(offset int) int {
+	pages := in.doc.Pages
+	return max(1, sort.Search(len(pages), func(i int) bool { return pages[i].Offset > offset }))
+}
+
+// list adds a table to the document, and marks its rows and its pages.
+func (in *inference) list(t *table, unread bool) {
+	in.doc.Tables = append(in.doc.Tables, Table{Page: t.page, Title: t.title, Statement: t.statement, Unread: unread})
+	from, to := t.rows[0].source.From, t.rows[len(t.rows)-1].source.From
+	for n, last := in.pageAt(from), in.pageAt(to); n <= last; n++ {
+		page := &in.doc.Pages[n-1]
+		if t.statement != "" && !slices.Contains(page.Statements, t.statement) {
+			page.Statements = append(page.Statements, t.statement)
+		}
+		i := sort.Search(len(page.Passages), func(i int) bool { return page.Passages[i].Offset >= from })
+		for ; i < len(page.Passages) && page.Passages[i].Offset <= to; i++ {
+			page.Passages[i].Table = t.number
+		}
+	}
+}
+
+// boxOf returns where a span is printed on a PDF's page.
+func (in *inference) boxOf(span Span) (box [4]float32) {
+	boxes := in.laid.Boxes
+	first := sort.Search(len(boxes), func(i int) bool { return int(boxes[i].To) > span.Offset })
+	for i := first; i < len(boxes) && int(boxes[i].From) < span.Offset+span.Length; i++ {
+		if e := boxes[i].Edges; i == first {
+			box = e
+		} else {
+			box = [4]float32{min(box[0], e[0]), min(box[1], e[1]), max(box[2], e[2]), max(box[3], e[3])}
+		}
+	}
+	return box
+}

@@ -1,0 +1,173 @@
+package extract
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"assay/internal/extract/amount"
+)
+
+// wholeWords are the words of a heading that does not narrow what is under it.
+var wholeWords = wordSet(`total totals consolidated group amount amounts shares share number of the company value values unaudited audited actual
+	for as at in and to from fiscal year years period quarter ended ending gaap reported worldwide balance $ usd`)
+
+// qualifiers returns the headings that narrow a column.
+func (c *column) qualifiers() (found []string) {
+	for _, p := range c.names {
+		if (!only(p.words, wholeWords) || p.traits.any(scenario)) && (!strings.HasPrefix(p.words, " total ") || p.traits.any(scenario|change|breakdown|place)) {
+			found = append(found, strings.Trim(strings.NewReplacer("(Unaudited)", "", "(unaudited)", "").Replace(p.rest), " ,"))
+			if last := &found[len(found)-1]; strings.HasPrefix(*last, "(") && strings.HasSuffix(*last, ")") && strings.Count(*last, "(") == 1 {
+				*last = strings.Trim(*last, "()")
+			}
+		}
+	}
+	return found
+}
+
+// members says which of a table's words name parts of the entity.
+type members struct {
+	// sections are the headings over rows that other headings have too.
+	sections map[*phrase]bool
+	// rows is true if its rows break one amount down.
+	rows bool
+}
+
+// findMembers finds the headings of rows that name segments or classes: those under which the same labels return.
+func (t *table) findMembers() members {
+	m := members{sections: map[*phrase]bool{}, rows: t.lead.any(breakdown)}
+	under := map[*phrase]*phrase{}
+	for i := range t.rows {
+		r := &t.rows[i]
+		if len(r.figures) == 0 || r.stub == nil {
+			continue
+		}
+		if m.rows = m.rows || (r.label.traits.any(total) && r.label.traits.any(sureFlow) && strings.Contains(r.label.words, " revenue") || strings.HasSuffix(r.label.words, " sales ")) &&
+			i == len(t.rows)-1; len(r.sections) == 0 {
+			continue
+		}
+		inner := r.sections[len(r.sections)-1]
+		if first := under[r.label]; first == nil {
+			under[r.label] = inner
+		} else if first != inner && (r.label.traits.any(measure|place) || r.isBalance()) && !only(r.label.words, wholeWords) {
+			m.sections[first], m.sections[inner] = true, true
+		}
+	}
+	return m
+}
+
+// rowQualifiers returns what narrows a row: its table's subject, the headings above it, or its own label.
+func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string) {
+	if t.statement == "" && t.lead.any(apart) {
+		found = append(found, t.subject())
+	}
+	measured := false
+	for _, p := range r.sections {
+		whole := p.traits.any(total) && !p.traits.any(breakdown|place)
+		named := m.sections[p] && (!p.traits.any(measure) || r.isBalance() || t.statement == Equity)
+		if t.statement != "" && t.statement != Equity {
+			named = false
+		} else if !whole && (named || p.traits.any(place|apart) || (m.rows && !p.traits.any(measure))) {
+			named = true
+		}
+		if (named && !whole) || (p.traits.any(scenario) && len(p.words) < 30 && !p.traits.any(measure)) {
+			found = append(found, p.rest)
+		}
+		measured = measured || p.traits.any(sureFlow)
+	}
+	own := r.label
+	if open := strings.LastIndexByte(own.rest, '('); open > 0 && r.dated() && in.phrase(own.rest[open:]).traits.any(scenario) {
+		found = append(found, strings.Trim(own.rest[open:], "()"))
+	}
+	if t.statement == "" && r.stub != nil && !own.traits.any(total) && !own.bare() && !r.moving && !r.isBalance() &&
+		(own.traits.any(place) || (!own.traits.any(measure) && (m.rows || measured))) {
+		found = append(found, own.rest)
+	}
+	for _, cell := range r.texts {
+		if p := in.phrase(cell.S); cell.Right <= t.edge && !p.bare() && len(p.words) > len(" n a ") && !strings.HasPrefix(p.words, " note") {
+			found = append(found, shorten(p.rest))
+		}
+	}
+	return found
+}
+
+// subject returns the words that best say what a table is about.
+func (t *table) subject() string {
+	if t.title == "" || (isSentence(t.title) && t.heading != "") {
+		return cmp.Or(t.heading, "Detail")
+	}
+	return shorten(t.title)
+}
+
+// address is a line of the primary statements in one period.
+type address struct{ label, start, end, unit string }
+
+// synonyms map the usual names of a statement's chief lines to one, so that a note's "Sales" meets the statement's "Total revenues".
+var synonyms = strings.NewReplacer(" total ", " ", " net revenues ", " revenue ", " net revenue ", " revenue ", " net sales ", " revenue ", " revenues ", " revenue ",
+	" sales to customers ", " revenue ", " sales ", " revenue ", " earnings ", " income ", " profit ", " income ", " expenses ", " expense ")
+
+func addressOf(f *Fact) address {
+	words := strings.TrimPrefix(wordsOf(f.Label), " total")
+	words = strings.Replace(strings.Replace(words, " income loss ", " income ", 1), " loss income ", " income ", 1)
+	return address{synonyms.Replace(words), f.Start, f.End, f.Unit}
+}
+
+// qualifyParts qualifies each figure that has the label and period of a statement's line but another
+// value, and the rows grouped with it. They are some part of the whole, named by what heads them.
+func (in *inference) qualifyParts() {
+	facts, whole := in.doc.Facts, map[address][]float64{}
+	magnitude := func(f *Fact) float64 {
+		n, _ := strconv.ParseFloat(f.Value, 64) // Value is always a plain decimal.
+		return math.Abs(n)
+	}
+	for i := range facts {
+		if f := &facts[i]; f.Table > 0 && len(f.Qualifiers) == 0 && f.End != "" && in.tables[f.Table-1].statement != "" && in.tables[f.Table-1].statement != Equity {
+			whole[addressOf(f)] = append(whole[addressOf(f)], magnitude(f))
+		}
+	}
+	if len(whole) == 0 {
+		return
+	}
+	type part struct {
+		table   int
+		section string
+	}
+	agree, differ := map[part]int{}, map[part]int{}
+	differs := make([]bool, len(facts))
+	for i := range facts {
+		f := &facts[i]
+		if len(f.Qualifiers) > 0 || f.Tagged || f.End == "" || (f.Table > 0 && in.tables[f.Table-1].statement != "") {
+			continue
+		}
+		at := addressOf(f)
+		values := whole[at]
+		if len(values) == 0 || at.label == " other " || at.label == " " {
+			continue
+		}
+		a, _ := amount.Point.Parse(f.Token)
+		rounding := math.Pow10(f.Scale - a.Places())
+		if differs[i] = !slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-magnitude(f)) <= max(rounding, v/2000) }); !differs[i] {
+			agree[part{f.Table, f.Section}]++
+		} else if in.phrase(f.Label).traits.any(sureFlow | sureStock) {
+			differ[part{f.Table, f.Section}]++
+		}
+	}
+	for i := range facts {
+		f := &facts[i]
+		of := part{f.Table, f.Section}
+		if !differs[i] && (f.Table == 0 || f.Tagged || differ[of] == 0 || agree[of] > 0) {
+			continue
+		}
+		name := cmp.Or(in.headingAt(f.Offset), "Detail")
+		if f.Table > 0 {
+			if name = in.tables[f.Table-1].subject(); f.Section != "" && !in.phrase(f.Section).traits.any(measure) {
+				name = f.Section
+			}
+		}
+		if !slices.Contains(f.Qualifiers, name) {
+			f.Qualifiers = slices.Insert(f.Qualifiers, 0, name)
+		}
+	}
+}

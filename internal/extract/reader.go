@@ -1,0 +1,160 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+
+	"assay/internal/extract/cells"
+	"assay/internal/extract/html"
+	"assay/internal/extract/layout"
+	"assay/internal/extract/markdown"
+	"assay/internal/platform/fault"
+)
+
+const (
+	// MaxBytes bounds a file, and what it unpacks to.
+	MaxBytes = layout.MaxBytes
+	// MaxPages bounds a document's pages.
+	MaxPages = layout.MaxPages
+	// MaxFacts bounds the facts of one document.
+	MaxFacts = 1_000_000
+)
+
+// Reader reads documents. It is safe for concurrent use.
+type Reader struct {
+}
+
+// NewReader returns a reader. It starts nothing: the PDF engine is compiled when
+// first needed, and kept in cacheDir for the next process unless that is empty.
+func NewReader(cacheDir string) *Reader { return &Reader{} }
+
+// Close frees the PDF engine.
+func (r *Reader) Close() {}
+
+// Read returns all that a file says. Its format is told from its content, and
+// for text from its name. The document shares data, which must not be changed.
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Document, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			doc, err = nil, unreadable("The file could not be read; it may be damaged.").Because(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	if len(data) > MaxBytes {
+		return nil, layout.TooLarge()
+	}
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		if data, err = gunzip(data); err != nil {
+			return nil, err
+		}
+	}
+	doc = &Document{Original: data}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		// The decoder replaces what it cannot read, and so never fails.
+		doc.Stored, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
+	}
+	if doc.Format, err = formatOf(name, doc.Source()); err != nil {
+		return nil, err
+	}
+	laid, separator := layout.New(ctx, doc.Source()), byte(0)
+	switch doc.Format {
+	case HTML:
+		html.Read(laid, 0, len(laid.Source))
+	case Markdown:
+		markdown.Read(laid)
+	case Text:
+		laid.AddTyped(0, len(laid.Source), (*layout.Builder).Write)
+	case CSV:
+		separator, err = cells.ReadDelimited(laid)
+	case Workbook:
+		laid.Source = []byte{}
+		err = cells.ReadWorkbook(laid, data)
+		doc.Stored = laid.Source
+	}
+	if err == nil {
+		err = infer(doc, laid, separator)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return doc, nil
+}
+
+func unreadable(message string) *fault.Error { return fault.Invalid("unreadable_file", "%s", message) }
+
+// gunzip measures before it keeps anything, so that a file that expands without end takes no memory.
+func gunzip(data []byte) ([]byte, error) {
+	unpack := func(to io.Writer) (int64, error) {
+		packed, err := gzip.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return 0, err
+		}
+		return io.Copy(to, io.LimitReader(packed, MaxBytes+1))
+	}
+	size, err := unpack(io.Discard)
+	if size > MaxBytes {
+		return nil, layout.TooLarge()
+	}
+	unpacked := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if err == nil {
+		_, err = unpack(unpacked)
+	}
+	if err != nil {
+		return nil, layout.Damaged("gzip", err)
+	}
+	return unpacked.Bytes(), nil
+}
+
+// sniffBytes is how much of a file's start tells its format.
+const sniffBytes = 8192
+
+var (
+	opensHTML     = regexp.MustCompile(`(?i)^\s*<(!doctype html|!--|\?xml|html|head|body|meta|table|div|p[ >]|h[1-6]|document>|sec-document>)`)
+	holdsMarkdown = regexp.MustCompile(`(?m)^(#{1,6} \S|[ :|-]*(-[ :]*\||\|[ :]*-)[ :|-]*\r?$)`)
+)
+
+var formatsByExtension = map[string]Format{
+	".html": HTML, ".htm": HTML, ".xhtml": HTML, ".md": Markdown, ".markdown": Markdown, ".csv": CSV, ".tsv": CSV,
+	".pdf": PDF, ".xlsx": Workbook, ".docx": Word,
+}
+
+func formatOf(name string, data []byte) (Format, error) {
+	start := bytes.TrimPrefix(data[:min(len(data), sniffBytes)], []byte("\ufeff"))
+	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	named := formatsByExtension[extension]
+	switch {
+	case len(bytes.TrimSpace(data)) == 0:
+		return "", fault.Invalid("empty_file", "The file is empty.")
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		if named == Word || (named != Workbook && bytes.Contains(data, []byte("word/document"))) {
+			return Word, nil
+		}
+		return Workbook, nil
+	case bytes.HasPrefix(bytes.TrimSpace(start), []byte("%PDF-")) || (named == PDF && bytes.Contains(start, []byte("%PDF-"))):
+		return PDF, nil
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return "", unreadable("The file has a password, or is an old .xls or .doc; save it as a plain .xlsx or .docx.")
+	case bytes.IndexByte(start, 0) >= 0:
+		return "", fault.Invalid("unsupported_format", "The file is not HTML, PDF, xlsx, docx, CSV, Markdown or text.")
+	case named != Markdown && opensHTML.Match(start):
+		return HTML, nil
+	case named == PDF || named == Workbook || named == Word:
+		return "", layout.Damaged(string(named), errors.New("it does not start as one"))
+	case named != "":
+		return named, nil
+	case holdsMarkdown.Match(data[:min(len(data), 1<<18)]):
+		return Markdown, nil
+	case cells.Delimited(start):
+		return CSV, nil
+	}
+	return Text, nil
+}

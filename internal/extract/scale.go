@@ -1,0 +1,158 @@
+package extract
+
+import (
+	"strings"
+
+	"assay/internal/extract/amount"
+)
+
+// power is a power of ten that may be unsaid.
+type power struct {
+	of   int
+	said bool
+}
+
+func (p power) or(other power) power {
+	if p.said {
+		return p
+	}
+	return other
+}
+
+// scaleNote is what words such as "in millions, except shares in thousands" say.
+type scaleNote struct {
+	money, shares power
+	// general is true if the scale of money is not said to be of money alone.
+	general  bool
+	currency string
+}
+
+func (n scaleNote) said() bool { return n.money.said || n.shares.said }
+
+// or fills in what n leaves unsaid from a wider note.
+func (n scaleNote) or(wider scaleNote) scaleNote {
+	if !n.money.said {
+		n.money, n.general = wider.money, wider.general
+	}
+	if n.shares = n.shares.or(wider.shares); n.currency == "" {
+		n.currency = wider.currency
+	}
+	return n
+}
+
+// ofShares returns the scale of a count of shares.
+func (n scaleNote) ofShares() power {
+	if n.general {
+		return n.shares.or(n.money)
+	}
+	return n.shares
+}
+
+// noteWords are the words that a note of scale is made of.
+var noteWords = wordSet(`in of and except excepting for per share shares data amount amounts dollars dollar us u s $ usd eur euro euros gbp pounds sterling
+	all figures expressed stated unaudited par value values number numbers which are reflected otherwise noted indicated unless where as percentages percent
+	information m mm k b bn mn 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or`)
+
+var currencyWords = map[string]string{
+	"dollars": amount.Dollar, "euro": "EUR", "euros": "EUR", "sterling": "GBP", "yen": "JPY", "rupees": "INR", "renminbi": "CNY", "francs": "CHF",
+	"canadian": "CAD", "australian": "AUD",
+}
+
+// cutScaleNote returns the note of scale in a text, and the text without it.
+func cutScaleNote(text string) (note scaleNote, rest string) {
+	if !mayHoldScale(text) {
+		if code := amount.Currency(strings.Trim(text, "() ")); code != "" {
+			return scaleNote{currency: code}, ""
+		}
+		return note, text
+	}
+	rest = text
+	for from := 0; from < len(rest); {
+		open := strings.IndexByte(rest[from:], '(')
+		if open < 0 {
+			break
+		}
+		open += from
+		end := len(rest)
+		if n := strings.IndexByte(rest[open:], ')'); n >= 0 {
+			end = open + n + 1
+		}
+		if found := readScaleNote(rest[open:end], true); found.said() {
+			note, rest, end = note.or(found), rest[:open]+rest[end:], open
+		}
+		from = end
+	}
+	whole := only(wordsOf(rest), noteWords)
+	if found := readScaleNote(rest, whole); found.said() {
+		if note = note.or(found); whole {
+			rest = ""
+		} else if at := strings.LastIndex(strings.ToLower(rest), "in "); at >= 0 && at < len(rest) && only(wordsOf(rest[at:]), noteWords) {
+			rest = strings.TrimRight(rest[:at], "$ ")
+		} else if at := strings.LastIndexByte(rest, ' '); at > 0 && readScaleNote(rest[at:], true).said() {
+			rest = rest[:at]
+		}
+	}
+	return note, strings.TrimSpace(rest)
+}
+
+// mayHoldScale is a quick test that most texts fail.
+func mayHoldScale(text string) bool {
+	for _, sign := range [...]string{"illion", "ILLION", "housand", "HOUSAND", "000", "rore", "akh"} {
+		if strings.Contains(text, sign) {
+			return true
+		}
+	}
+	return strings.ContainsAny(text, "$€£¥₹") || (len(text) < 80 && amount.CurrencyIn(text) != "")
+}
+
+// readScaleNote reads a note. Unless the text is set apart as one, a scale needs "in" or a currency before it.
+func readScaleNote(text string, apart bool) (note scaleNote) {
+	currency := amount.CurrencyIn(text)
+	words := strings.Fields(wordsOf(strings.NewReplacer("€", "$", "£", "$", "¥", "$", "₹", "$").Replace(text)))
+	// These are about the clause since the last scale.
+	var ofShares, ofMoney, excepted bool
+	for i, word := range words {
+		before := ""
+		if i > 0 {
+			before = words[i-1]
+		}
+		isCurrency := before == "$" || (before != "" && amount.Currency(strings.ToUpper(before)) != "")
+		scale, isScale := amount.ScaleOf(word, isCurrency)
+		if len(word) > 3 && !isScale && amount.Currency(strings.ToUpper(word[:3])) != "" {
+			scale, isScale = amount.ScaleOf(word[3:], true)
+			word, isCurrency = word[3:], true
+		}
+		if word == "000" || word == "000s" {
+			scale, isScale = 3, true
+		}
+		if code := currencyWords[word]; code != "" && (currency == "" || currency == amount.Dollar) {
+			currency = code
+		}
+		counted := before != "" && before[0]-'0' <= 9 && (len(before) != 4 || !apart)
+		switch {
+		case isScale && !counted && (apart || before == "in" || isCurrency):
+			after := strings.Join(words[i+1:min(i+3, len(words))], " ")
+			if ofShares = ofShares || after == "of shares" || strings.HasPrefix(after, "shares") && !apart; ofShares {
+				note.shares = power{scale, true}
+			}
+			if (!ofShares || ofMoney) && !note.money.said && !excepted {
+				note.money, note.general = power{scale, true}, true
+			}
+			ofShares, ofMoney = false, false
+		case word == "except" || word == "excluding":
+			excepted = true
+		case (word == "share" || word == "shares") && before != "per" && (i < 2 || words[i-2] != "per" || before == "and") && before != "of" ||
+			(word == "shares" && i > 1 && strings.HasPrefix(words[i-2], "number")):
+			ofShares = true
+		case word == "dollars" || word == "$" || (word == "amounts" && !ofShares && !excepted):
+			ofMoney = true
+		}
+	}
+	if excepted && ofShares && note.money.said {
+		note.shares = note.shares.or(power{0, true})
+	}
+	if note.said() {
+		note.currency = currency
+	}
+	return note
+}

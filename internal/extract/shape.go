@@ -1,0 +1,231 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"assay/internal/extract/amount"
+	"assay/internal/extract/layout"
+	"assay/internal/extract/period"
+)
+
+// rowKind is the part that a row plays in its table.
+type rowKind uint8
+
+const (
+	// A sectionRow has only a label, which heads the rows below.
+	sectionRow rowKind = iota
+	// A headerRow has headings over the columns.
+	headerRow
+	// A dataRow has figures, or words in their place.
+	dataRow
+)
+
+type row struct {
+	kind   rowKind
+	source *layout.Row
+	// stub is the cell of the label, if there is one.
+	stub  *layout.Cell
+	label *phrase
+	// texts are the other cells that hold words.
+	texts   []*layout.Cell
+	figures []figure
+	// sections are the headings that it stands under, outermost first.
+	sections []*phrase
+	// banner is the period and scale that rows above give it.
+	banner period.Ref
+	note   scaleNote
+	// moving is true between an opening balance and a closing one, which are then from and to.
+	moving bool
+	// leads is true for a balance that a movement starts from.
+	leads    bool
+	from, to *row
+}
+
+// figure is an amount in a cell.
+type figure struct {
+	amount.Amount
+	cell   *layout.Cell
+	column *column
+	// bound is Minimum or Maximum for an end of a range.
+	bound string
+}
+
+// table is a grid that holds figures.
+type table struct {
+	rows []row
+	// edge is the first column that holds a figure.
+	edge    int32
+	columns []*column
+	// currency is that of any figure in it.
+	currency string
+	loose    bool
+	sheet    bool
+	block    int
+	page     int
+	// number is its place in Document.Tables counted from 1.
+	number int
+	// foresees is true if its words speak of what falls due, and schedule if it also lists years to come.
+	foresees, schedule bool
+	caption
+}
+
+// shape sorts the rows of a grid. It returns nil if no row has figures.
+func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
+	t := &table{rows: make([]row, len(rows)), edge: layout.MaxColumns, loose: grid.Loose, sheet: grid.Sheet}
+	first := int32(layout.MaxColumns)
+	for i := range rows {
+		first = min(first, rows[i].Cells[0].Left)
+	}
+	headed, sawYears := true, false
+	for i := range rows {
+		r := &t.rows[i]
+		in.split(r, &rows[i], first)
+		if in.headsColumns(r, headed && !sawYears) {
+			for _, f := range r.figures {
+				r.texts = append(r.texts, f.cell)
+			}
+			slices.SortFunc(r.texts, func(a, b *layout.Cell) int { return int(a.Left - b.Left) })
+			r.kind, r.figures, sawYears = headerRow, nil, true
+		} else if len(r.figures) > 0 {
+			r.kind, t.edge, headed = dataRow, min(t.edge, r.figures[0].cell.Left), false
+		} else if headed && slices.ContainsFunc(r.texts, func(c *layout.Cell) bool { return in.phrase(c.S).when.HasYear() }) {
+			sawYears = true
+		}
+	}
+	if headed {
+		return nil
+	}
+	headed = true
+	for i := range t.rows {
+		r := &t.rows[i]
+		// A first cell that lies over the figures is a heading or a remark, and no label.
+		if r.stub != nil && r.stub.Left > first && (r.stub.Left >= t.edge || (r.stub.Right > t.edge && len(r.figures) == 0)) {
+			r.texts, r.stub = slices.Insert(r.texts, 0, r.stub), nil
+		}
+		if r.label = noPhrase; r.stub != nil {
+			r.label = in.phrase(r.stub.S)
+		}
+		switch {
+		case r.kind == dataRow:
+			headed = false
+		case r.kind == headerRow || len(r.texts) == 0:
+		case headed || in.headsAgain(r):
+			r.kind = headerRow
+		default:
+			r.kind = dataRow
+		}
+	}
+	return t
+}
+
+// split sorts a row's cells into its label, its figures and other words. Labels begin in column first.
+func (in *inference) split(r *row, source *layout.Row, first int32) {
+	r.source = source
+	currency, opened := "", false
+	for i := range source.Cells {
+		cell := &source.Cells[i]
+		mark := in.mark
+		if cell.Stored {
+			mark = amount.Point
+		}
+		a, ok := mark.Parse(cell.S)
+		// A year or a dash that opens a row is its label, if what follows is not more of the same.
+		if ok && i == 0 && cell.Left == first && len(source.Cells) > 1 && a.Currency == "" && !isYear(source.Cells[1].S) && (isYear(cell.S) || !strings.Contains(cell.S, ",")) {
+			ok = false
+		}
+		if ok {
+			if a.Currency == "" {
+				a.Currency = currency
+			}
+			a.Negative = a.Negative || opened
+			r.figures, currency, opened = append(r.figures, figure{Amount: a, cell: cell}), "", false
+			continue
+		}
+		signs := strings.Trim(cell.S, "() ")
+		if code := amount.Currency(signs); code != "" || cell.S == "(" {
+			if i+1 < len(source.Cells) && amount.Currency(source.Cells[i+1].S) != code && (i > 0 || source.Cells[1].Left <= cell.Right+1) {
+				currency, opened = code+currency, strings.Contains(cell.S, "(")
+				continue
+			}
+		}
+		if n := len(r.figures); n > 0 && r.figures[n-1].cell == &source.Cells[i-1] && len(signs) <= len("million") {
+			last := &r.figures[n-1]
+			if signs = amount.TrimNote(strings.TrimLeft(cell.S, ") ")); strings.Trim(signs, ")") == "" {
+				continue
+			}
+			if tail, ok := amount.Point.Parse("1 " + strings.Trim(signs, ")")); ok && tail.Scaled && !last.Scaled && len(signs) != 1 || signs == "%" {
+				last.Scale, last.Scaled, last.Pure = tail.Scale, true, tail.Pure
+				continue
+			}
+		}
+		switch low, high, isRange := in.readRange(cell.S); {
+		case isRange && i > 0:
+			r.figures = append(r.figures, figure{low, cell, nil, "Minimum"}, figure{high, cell, nil, "Maximum"})
+		case i == 0:
+			r.stub = cell
+		case signs != "":
+			r.texts = append(r.texts, cell)
+		}
+	}
+}
+
+func isYear(text string) bool { return period.IsYear(amount.TrimNote(text)) }
+
+// readRange reads a cell such as "39% - 58%". Whole numbers without a sign, as in "1-3", are more often a heading.
+func (in *inference) readRange(text string) (low, high amount.Amount, ok bool) {
+	if len(text) > 40 || !strings.ContainsAny(text, "%$.") {
+		return low, high, false
+	}
+	for _, dash := range [...]string{"–", "—", "-", " to "} {
+		before, after, found := strings.Cut(text, dash)
+		if !found {
+			continue
+		}
+		after = strings.TrimSpace(after)
+		low, lowOK := in.mark.Parse(strings.TrimSpace(before))
+		high, highOK := in.mark.Parse(after)
+		high.At, high.End = high.At+len(text)-len(after), high.End+len(text)-len(after)
+		if !low.Scaled {
+			low.Scale, low.Scaled, low.Pure = high.Scale, high.Scaled, high.Pure
+		}
+		return low, high, lowOK && highOK && !low.Dash && !high.Dash
+	}
+	return low, high, false
+}
+
+// headsColumns reports whether a row's figures are years that head columns. Below the
+// top of a table, amounts can look like years, so its label or their order must agree.
+func (in *inference) headsColumns(r *row, atTop bool) bool {
+	years, inOrder := 0, true
+	for i, f := range r.figures {
+		switch {
+		case isYear(f.cell.S) && f.Currency == "" && !f.Pure:
+			years++
+			inOrder = inOrder && (i == 0 || f.Digits[:3] == r.figures[i-1].Digits[:3] || f.Digits[3] == '9' || f.Digits[3] == '0')
+		case f.Digits != "000" && amount.TrimNote(f.cell.S) != "":
+			return false
+		}
+	}
+	if years == 0 {
+		return len(r.figures) > 0 && r.figures[0].Digits == "000"
+	}
+	return r.stub == nil || in.phrase(r.stub.S).bare() || (atTop && inOrder) ||
+		(years > 1 && inOrder && r.figures[0].Digits != r.figures[1].Digits && !in.phrase(r.stub.S).traits.any(lifespan) && r.stub.Bold)
+}
+
+// headsAgain reports whether a row of words below some figures is a new set of headings.
+func (in *inference) headsAgain(r *row) bool {
+	periods, words := 0, 0
+	for _, cell := range r.texts {
+		if p := in.phrase(cell.S); p.note.said() || (!p.when.Empty() && p.bare()) {
+			periods++
+		} else if len(p.words) > len(" n m ") && p.words[1] > '9' {
+			words++
+		}
+	}
+	if r.label.bare() {
+		return periods+words > 0
+	}
+	return periods == len(r.texts) || (words+periods == len(r.texts) && r.texts[0].Bold && len(r.texts) > 1)
+}

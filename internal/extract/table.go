@@ -1,0 +1,115 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay/internal/extract/layout"
+	"assay/internal/extract/period"
+	"assay/internal/extract/sheet"
+)
+
+// readTable adds the facts of a table whose rows are labelled and whose columns are headed.
+func (in *inference) readTable(t *table) {
+	in.findSchedule(t)
+	lean := t.lean()
+	members := t.findMembers()
+	for i := range t.rows {
+		r := &t.rows[i]
+		if r.kind != dataRow || (i%256 == 0 && in.err() != nil) {
+			continue
+		}
+		label, section := t.labelOf(r), sectionOf(r.sections)
+		qualifiers := in.rowQualifiers(t, r, members)
+		var periods []period.Period
+		for k := range r.figures {
+			f := &r.figures[k]
+			c := f.column
+			if c.lowest.any(reference) {
+				continue
+			}
+			in.doc.Completeness.Numbers++
+			fact := Fact{Label: label, Section: section, Qualifiers: slices.Concat(qualifiers, c.qualifiers()), Table: t.number}
+			p, later := in.periodOf(t, r, c, lean)
+			switch {
+			case r.label.bare() && c.name() != "" && (r.stub != nil && !t.schedule || label == ""):
+				// The rows are periods, so the columns say what is measured.
+				fact.Label, fact.Qualifiers = c.name(), slices.DeleteFunc(fact.Qualifiers, func(q string) bool {
+					return !in.phrase(q).traits.any(scenario|change) && !slices.Contains(qualifiers, q) && t.statement == ""
+				})
+			case len(c.shared) > 0:
+				fact.Section = sectionOf(slices.Concat(c.shared, r.sections))
+			}
+			if later {
+				fact.Qualifiers = append(fact.Qualifiers, in.calendar.Flow(period.Ref{Year: c.when.Year}).Label)
+			}
+			if f.bound != "" {
+				fact.Qualifiers = append(fact.Qualifiers, f.bound)
+			}
+			if fact.Label = cmp.Or(fact.Label, shorten(t.title)); t.sheet {
+				fact.Cell = sheet.CellName(int(f.cell.Left), r.source.Line)
+			}
+			fact.Unit, fact.Scale = in.measureOf(t, r, f)
+			if in.add(fact, f.cell.Text, f.Amount, p); len(periods) < maxListed && !slices.Contains(periods, p) {
+				periods = append(periods, p)
+			}
+		}
+		if r.stub != nil {
+			in.readLabel(t, r, periods)
+		}
+	}
+}
+
+// labelOf returns a row's label. A total without one takes the heading of the rows that it sums.
+func (t *table) labelOf(r *row) string {
+	switch {
+	case r.stub != nil:
+		return r.label.text
+	case len(r.sections) > 0:
+		return r.sections[len(r.sections)-1].text
+	case r != &t.rows[0] && len(t.rows) > 3 && t.title != "" && !isSentence(t.title):
+		return t.title
+	case len(t.rows) > 3:
+		return "Total"
+	}
+	return ""
+}
+
+func sectionOf(sections []*phrase) string {
+	var names []string
+	for _, p := range sections {
+		names = append(names, p.rest)
+	}
+	return strings.Join(names, " > ")
+}
+
+// shorten cuts a title that stands in for a label or a qualifier.
+func shorten(title string) string {
+	if len(title) <= maxTitleBytes {
+		return title
+	}
+	return strings.ToValidUTF8(title[:max(strings.LastIndexByte(title[:maxTitleBytes], ' '), maxTitleBytes/2)], "")
+}
+
+// splitSheet cuts a worksheet's rows into tables, wherever a title or headings follow figures and an empty row.
+func (in *inference) splitSheet(rows []layout.Row) (parts [][]layout.Row) {
+	start, figures := 0, false
+	hasFigures := func(source *layout.Row) bool {
+		var r row
+		in.split(&r, source, source.Cells[0].Left)
+		return len(r.figures) > 0 && !in.headsColumns(&r, false)
+	}
+	for i := range rows {
+		if figures && rows[i].Line > rows[i-1].Line+1 {
+			for k := i; k < min(len(rows), i+maxHeaderRows) && !hasFigures(&rows[k]); k++ {
+				if cells := rows[k].Cells; len(cells) > 1 && in.phrase(cells[len(cells)-1].S).when.HasYear() {
+					parts, start, figures = append(parts, rows[start:i]), i, false
+					break
+				}
+			}
+		}
+		figures = figures || hasFigures(&rows[i])
+	}
+	return append(parts, rows[start:])
+}

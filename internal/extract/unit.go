@@ -1,0 +1,230 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay/internal/extract/amount"
+)
+
+// The units that are not currencies.
+const (
+	unitPure   = "pure"
+	unitShares = "shares"
+)
+
+// quantity is the kind of thing that a figure counts.
+type quantity uint8
+
+const (
+	ofMoney quantity = iota
+	ofEachShare
+	ofShares
+	ofHundred
+	// ofOther is years, a ratio or a count, which a note of scale is not about.
+	ofOther
+)
+
+// maxShareDigits is the most digits that any company's count of shares has.
+const maxShareDigits = 11
+
+// quantityNamed returns what some words say that a figure counts, if they say.
+func quantityNamed(p *phrase, f *figure) (q quantity, named bool) {
+	t, signed := p.traits, f.Currency != ""
+	// A label that holds an amount of its own, such as a par value, describes that amount.
+	if strings.Contains(p.rest, "$") && len(p.parts) < 4 && strings.ContainsAny(p.rest, "0123456789") {
+		return ofMoney, false
+	}
+	small := f.Places() > 0 || len(f.Digits) < 3
+	switch {
+	case t.any(shareCount) && !t.any(price) && !signed && (!t.any(perShare) || f.Places() != 2 || len(f.Digits) > 5 || countsFirst(p.words)):
+		return ofShares, true
+	case t.any(perShare|price) && (small || !t.any(money)):
+		return ofEachShare, true
+	case signed:
+		return ofMoney, false
+	case t.any(percentage) && (!strings.ContainsAny(p.rest, "0123456789") || strings.Contains(p.words, " of ")) && len(f.Digits)-f.Places() < 5:
+		return ofHundred, true
+	case t.any(lifespan) && small && !t.any(stock) || t.any(lifespan) && f.Places() > 0 && len(f.Digits) < 6, t.any(count):
+		return ofOther, true
+	}
+	return ofMoney, false
+}
+
+// countsFirst reports whether words speak of shares before they speak of an amount per share.
+func countsFirst(words string) bool {
+	at := strings.Index(words, " shares ")
+	return at >= 0 && at < strings.Index(words+" per ", " per ") || strings.HasPrefix(words, " denominator") || strings.HasPrefix(words, " weighted")
+}
+
+// quantityOf works out what a figure counts, from its own sign, its column, its row, the rows above and the table's introduction.
+func (t *table) quantityOf(r *row, f *figure) quantity {
+	c := f.column
+	if f.Currency != "" {
+		c.percent = false
+	}
+	if f.Pure {
+		c.percent = true
+		return ofHundred
+	}
+	for _, p := range slices.Backward(c.names) {
+		if q, named := quantityNamed(p, f); named {
+			return q
+		}
+		if p.traits.any(money) {
+			break
+		}
+	}
+	inMoney := c.lowest.any(money) && len(c.names) > 0
+	if q, named := quantityNamed(r.label, f); named && (q != ofShares || t.mayCountShares(r) && !inMoney && !r.signed(c)) {
+		return q
+	}
+	if f.Currency == "" && len(f.Digits)-f.Places() < 5 {
+		// Only the first of a run of percentages may have the sign, along a row or down a column.
+		if first := &r.figures[0]; (first.Pure && slices.Equal(first.column.names, c.names) || first.Pure && !r.signed(nil) && f.Places() == first.Places()) ||
+			(c.percent && t.runsOn(r, f)) || (c.lowest.any(rate) && f.Places() > 0 && c.currency == "") {
+			c.percent = true
+			return ofHundred
+		}
+	}
+	for _, p := range slices.Backward(r.sections) {
+		q, named := quantityNamed(p, f)
+		if named && (q != ofShares || !r.signed(c) && t.mayCountShares(r)) && (q != ofEachShare || f.Places() > 1 || f.Dash) && (q != ofOther || c.currency == "") {
+			return q
+		}
+	}
+	for _, p := range c.shared {
+		if q, named := quantityNamed(p, f); named && !r.signed(c) {
+			return q
+		}
+	}
+	switch plain := r.label.words; {
+	case (plain == " basic " || plain == " diluted " || plain == " basic and diluted ") && f.Places() == 2 && len(f.Digits) < 7:
+		return ofEachShare
+	case c.currency == "" && !inMoney && t.statement == "" && f.Places() < 2 && (t.lead.any(shareTable) || c.traits.any(shareWord)) && !t.lead.any(sureFlow) && !r.label.traits.any(money):
+		return ofShares
+	case r.label.traits.any(shareWord) && !r.label.traits.any(money) && !r.signed(nil) && t.statement == "" && t.lead.any(shareWord|perShare) && !inMoney:
+		return ofShares
+	}
+	return ofMoney
+}
+
+// runsOn reports whether a figure without a sign carries on the percentages above it.
+func (t *table) runsOn(r *row, f *figure) bool {
+	c := f.column
+	if c.currency == "" && t.statement == "" && (len(c.names) > 0 || !t.note.money.said) {
+		return true
+	}
+	return (f.Places() > 0 || f.Dash) && (f.Places() == c.places || f.Dash) && slices.Equal(r.sections, c.sections) && !r.signed(nil) && t.statement == ""
+}
+
+// signed reports whether a row has a currency sign under the same headings as a column, or anywhere if that is nil.
+func (r *row) signed(c *column) bool {
+	if len(r.figures) > maxSignedFigures {
+		return false
+	}
+	return slices.ContainsFunc(r.figures, func(f figure) bool { return f.Currency != "" && (c == nil || slices.Equal(f.column.names, c.names)) })
+}
+
+// maxSignedFigures bounds the width of a row whose figures are compared with each other.
+const maxSignedFigures = 64
+
+// mayCountShares reports whether a row can count shares. In most statements, rows that speak of shares are money.
+func (t *table) mayCountShares(r *row) bool {
+	if t.statement == CashFlow || t.statement == Balance || t.statement == Equity {
+		return strings.Contains(r.label.words, " outstanding ") && len(r.label.words) < 60 && !r.label.traits.any(money) ||
+			slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(shareCount) })
+	}
+	return true
+}
+
+// measureOf returns a figure's unit, and the power of ten that it is printed in.
+func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale int) {
+	c := f.column
+	q := t.quantityOf(r, f)
+	if q == ofHundred {
+		c.places, c.sections = f.Places(), r.sections
+	} else if !f.Dash {
+		c.percent = c.percent && c.currency == ""
+	}
+	near := r.label.note.or(c.note)
+	note := near.or(r.note).or(t.note)
+	switch q {
+	case ofHundred:
+		unit, scale = unitPure, -2
+	case ofEachShare:
+		if unit = in.currencyOf(cmp.Or(f.Currency, c.currency, note.currency)); unit != "" {
+			unit += "/" + unitShares
+		}
+		if strings.Contains(r.label.words, " cents ") || strings.Contains(r.label.words, " pence ") {
+			scale = -2
+		}
+	case ofShares:
+		if len(c.names) > 0 && c.note.general {
+			note.shares = c.note.ofShares()
+		}
+		unit, scale = unitShares, r.label.note.ofShares().or(note.or(t.standing).ofShares()).of
+		if digits := len(f.Digits) - f.Places(); digits+scale > maxShareDigits || (len(c.names) > 0 && c.largest+scale > maxShareDigits) {
+			scale = 0
+		}
+	case ofOther:
+		scale = r.label.note.money.of
+	case ofMoney:
+		scale = note.or(t.standing).money.of
+		unit = cmp.Or(f.Currency, c.currency, note.currency, t.currency)
+		if unit != "" || note.or(t.standing).money.said || t.statement != "" {
+			unit = in.currencyOf(unit)
+		}
+	}
+	if f.Scaled {
+		scale = f.Scale
+	}
+	return unit, scale
+}
+
+// currencyOf returns the code of a sign, or of the document's usual currency if there is none.
+func (in *inference) currencyOf(sign string) string {
+	if sign = cmp.Or(sign, in.currency); sign == amount.Dollar {
+		return in.dollar
+	}
+	return sign
+}
+
+// minMatchDigits is how many digits a figure needs for its return in another table to be more than chance.
+const minMatchDigits = 4
+
+// matchScales gives a table without a note of scale that of the tables whose figures it repeats.
+func matchScales(tables []*table) {
+	if !slices.ContainsFunc(tables, func(t *table) bool { return t.note.money.said }) {
+		return
+	}
+	known := map[string]*table{}
+	each := func(t *table, visit func(digits string)) {
+		for i := range t.rows {
+			for _, f := range t.rows[i].figures {
+				if len(strings.TrimRight(f.Digits, "0")) >= minMatchDigits-1 && f.Places() < 2 && !f.Pure {
+					visit(f.Digits)
+				}
+			}
+		}
+	}
+	for _, t := range tables {
+		if t.note.money.said {
+			each(t, func(digits string) { known[digits] = t })
+		}
+	}
+	for _, t := range tables {
+		if t.note.money.said || t.standing.money.said {
+			continue
+		}
+		votes := map[int]int{}
+		each(t, func(digits string) {
+			if other := known[digits]; other != nil && !t.standing.money.said {
+				if votes[other.note.money.of] += len(digits) - 2; votes[other.note.money.of] >= minMatchDigits-1 {
+					t.standing = other.note
+				}
+			}
+		})
+	}
+}
