@@ -146,7 +146,11 @@ func (a *App) serveLoopback(ctx context.Context) (string, error) {
 		defer withdraw()
 		d, mux := &door.Door{Dispatcher: a.dispatcher, MaxBodyBytes: a.settings.MaxBodyBytes}, http.NewServeMux()
 		(&rest.API{Door: d}).MountLinks(mux)
-		if err := cmp.Or(a.mountConsole(mux, d, false), a.serveHTTP(ctx, listener, d, mux)); err != nil {
+		err := a.mountConsole(mux, d, false)
+		if err == nil {
+			err = a.serveHTTP(ctx, listener, d, mux)
+		}
+		if err != nil {
 			a.log.Error("could not serve the console", "error", err)
 		}
 	})

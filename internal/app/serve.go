@@ -21,6 +21,17 @@ const drainLimit = 20 * time.Second
 // Serve serves MCP, REST and the console, and works in the background, until ctx ends. It
 // calls ready with the server's URL once it listens.
 func (a *App) Serve(ctx context.Context, addr string, ready func(url string) error) error {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	defer listener.Close()
+	host, _, _ := net.SplitHostPort(addr) // Listen has accepted it.
+	return a.ServeOn(ctx, listener, host, ready)
+}
+
+// ServeOn is Serve on a listener, which requests may also call by the name host.
+func (a *App) ServeOn(ctx context.Context, listener net.Listener, host string, ready func(url string) error) error {
 	tools, err := a.mcp(ctx, a.settings.Menu)
 	if err != nil {
 		return err
@@ -29,12 +40,6 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 	if _, err := a.signer.Key(ctx); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", addr)
-	if err != nil {
-		return fmt.Errorf("%w; choose another address with --addr", err)
-	}
-	defer listener.Close()
-	host, _, _ := net.SplitHostPort(addr) // Listen has accepted it.
 	d, mux := a.door(host), http.NewServeMux()
 	mux.Handle("/mcp", tools.Handler(d))
 	(&rest.API{Door: d, Version: Version}).Mount(mux)

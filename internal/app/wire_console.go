@@ -2,12 +2,14 @@ package app
 
 import (
 	"context"
+	"encoding/hex"
 	"net/http"
 	"sync/atomic"
 	"time"
 
 	"assay/internal/platform/trace"
 	"assay/internal/platform/user"
+	"assay/internal/surface/console"
 	"assay/internal/surface/door"
 )
 
@@ -37,4 +39,11 @@ func (a *App) workConsole(ctx context.Context) {
 // Users returns the people who can sign in.
 func (a *App) Users() *user.Service { return a.users }
 
-func (a *App) mountConsole(*http.ServeMux, *door.Door, bool) error { return nil }
+// mountConsole adds the pages. A process that serves no /mcp tells people to connect over stdio.
+func (a *App) mountConsole(mux *http.ServeMux, d *door.Door, servesMCP bool) error {
+	install, err := a.signer.Derive("cookie name")
+	if err == nil {
+		(&console.Console{Door: d, Users: a.users, Install: hex.EncodeToString(install[:4]), ServesMCP: servesMCP}).Mount(mux)
+	}
+	return err
+}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -102,7 +103,8 @@ func (e Env) Command(t testing.TB, args ...string) *exec.Cmd {
 type App struct {
 	*app.App
 	Env
-	URL string
+	// URL is the origin in links, and Address the one listened on. They differ under ASSAY_PUBLIC_URL.
+	URL, Address string
 	// Log is what the server has logged.
 	Log *Buffer
 	// Stop drains the server and closes it. The end of the test does so too.
@@ -124,6 +126,23 @@ func EachDatabase(t *testing.T, test func(t *testing.T, app *App), overrides ...
 // Adjustments change what the environment cannot.
 func Start(t testing.TB, env Env, adjustments ...func(*app.Settings)) *App {
 	t.Helper()
+	return StartOn(t, Listen(t), env, adjustments...)
+}
+
+// Listen takes a free port on loopback, for a server whose settings must name it.
+func Listen(t testing.TB) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+// StartOn is Start on a given port.
+func StartOn(t testing.TB, listener net.Listener, env Env, adjustments ...func(*app.Settings)) *App {
+	t.Helper()
 	settings, err := app.ReadSettings(func(name string) string { return env[name] })
 	if err != nil {
 		t.Fatal(err)
@@ -131,7 +150,7 @@ func Start(t testing.TB, env Env, adjustments ...func(*app.Settings)) *App {
 	for _, adjust := range adjustments {
 		adjust(&settings)
 	}
-	a := &App{Env: env, Log: new(Buffer)}
+	a := &App{Env: env, Address: "http://" + listener.Addr().String(), Log: new(Buffer)}
 	log := slog.New(slog.NewJSONHandler(a.Log, &slog.HandlerOptions{Level: settings.LogLevel}))
 	if a.App, err = app.Open(t.Context(), settings, log, a.Now); err != nil {
 		t.Fatal(err)
@@ -140,7 +159,7 @@ func Start(t testing.TB, env Env, adjustments ...func(*app.Settings)) *App {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan string, 1), make(chan error, 1)
 	go func() {
-		ended <- a.Serve(ctx, "127.0.0.1:0", func(url string) error { ready <- url; return nil })
+		ended <- a.ServeOn(ctx, listener, "", func(url string) error { ready <- url; return nil })
 		close(ready)
 	}()
 	a.Stop = sync.OnceFunc(func() {

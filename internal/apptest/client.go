@@ -70,6 +70,9 @@ type Reply struct {
 	Header http.Header
 }
 
+// direct follows no redirect, so that a test sees each.
+var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
 // Do sends a request with the client's key. The target is a path or a whole URL.
 func (c *Client) Do(t testing.TB, method, target string, body any) Reply {
 	t.Helper()
@@ -88,7 +91,7 @@ func (c *Client) Do(t testing.TB, method, target string, body any) Reply {
 	if host := c.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := direct.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/platform/access"
@@ -52,7 +53,7 @@ type getInput struct {
 	Before  string  `json:"before" max:"200" doc:"In place of from: the page ends just before this event."`
 	Refused bool    `json:"refused" doc:"Only the calls that were refused."`
 	Limit   int     `json:"limit" min:"1" max:"10000"`
-	Seen    string  `json:"seen" max:"200" doc:"The version of an earlier reply. The call waits until there is more to show."`
+	Seen    string  `json:"seen" max:"200" doc:"The version of an earlier reply. The call waits until there is more to show, and returns no calls if there is not."`
 	WaitS   float64 `json:"wait_s" min:"0" max:"120" default:"25"`
 }
 
@@ -79,10 +80,17 @@ type Session struct {
 	Totals    `db:"-"`
 }
 
+// Call is an event with the start of its arguments, which is left out under an as_of.
+type Call struct {
+	audit.Event
+	Start   []byte `json:"-"`
+	Preview string `json:"arguments_start" db:"-"`
+}
+
 // Trace is the reply of get_trace.
 type Trace struct {
-	Session *Session      `json:"session,omitempty"`
-	Events  []audit.Event `json:"events"`
+	Session *Session `json:"session,omitempty"`
+	Events  []Call   `json:"events"`
 	// Earlier is true if there are calls before the page, and Next is the first after it.
 	Earlier bool   `json:"earlier"`
 	Next    string `json:"next,omitempty"`
@@ -116,7 +124,7 @@ func (s Service) get(ctx context.Context, call *verb.Call, in getInput) (out Tra
 	if in.Refused {
 		calls.where += ` AND status_code >= 400`
 	}
-	if out.Version, err = s.await(ctx, calls, in); err != nil {
+	if out.Version, err = s.await(ctx, calls, in); err != nil || out.Version == in.Seen {
 		return out, err
 	}
 	if out.Session != nil {
@@ -124,7 +132,11 @@ func (s Service) get(ctx context.Context, call *verb.Call, in getInput) (out Tra
 			return out, err
 		}
 	}
-	return out, s.page(ctx, calls, in, &out)
+	err = s.page(ctx, calls, in, &out)
+	for i := 0; i < len(out.Events) && call.AsOf == ""; i++ {
+		out.Events[i].Preview = strings.ToValidUTF8(string(out.Events[i].Start), "")
+	}
+	return out, err
 }
 
 func (s Service) session(ctx context.Context, call *verb.Call, id string) (*Session, error) {
@@ -166,9 +178,9 @@ func (s Service) await(ctx context.Context, calls selection, in getInput) (strin
 
 func (s Service) page(ctx context.Context, calls selection, in getInput, out *Trace) (err error) {
 	size := verb.Page{Limit: in.Limit}.Size(usualCalls)
-	read := func(comparison, id, order string, limit int) ([]audit.Event, error) {
+	read := func(comparison, id, order string, limit int) ([]Call, error) {
 		args := slices.Clone(calls.args)
-		return store.Select[audit.Event](ctx, s.DB, `SELECT `+audit.Columns+` FROM audit_events WHERE `+calls.where+
+		return store.Select[Call](ctx, s.DB, `SELECT `+audit.Columns+`, SUBSTR(arguments, 1, 240) AS start FROM audit_events WHERE `+calls.where+
 			` AND id `+comparison+args.Add(id)+` ORDER BY id `+order+` LIMIT `+args.Add(limit), args...)
 	}
 	if in.From != "" {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -33,6 +34,9 @@ type Door struct {
 	// ListenHost is the name the server was told to listen on.
 	ListenHost   string
 	MaxBodyBytes int64
+
+	// Proxies are those whose X-Forwarded-For is believed. If Allowed is not empty, only its addresses are served.
+	Proxies, Allowed []netip.Prefix
 
 	closed   atomic.Bool
 	inFlight atomic.Int64
@@ -117,13 +121,14 @@ func (v *Visit) Record(refusal *fault.Error) dispatch.Reply {
 // Request returns the call that the visit makes of a verb.
 func (v *Visit) Request(called *verb.Verb, arguments []byte) dispatch.Request {
 	return dispatch.Request{
-		Transport: verb.Transport{Surface: v.surface, Origin: v.origin},
+		Transport: verb.Transport{Surface: v.surface, Origin: v.Origin},
 		Verb:      called, Arguments: arguments, Caller: v.Caller, RequestID: v.RequestID,
 		Workspace: v.Query.Get("workspace_id"), Session: v.Query.Get("session_id"),
 	}
 }
 
-func (v *Visit) origin() (string, error) {
+// Origin returns the scheme and host at which the visitor reaches this server.
+func (v *Visit) Origin() (string, error) {
 	if v.door.PublicURL != nil {
 		return v.door.PublicURL.String(), nil
 	}

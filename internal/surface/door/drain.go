@@ -1,6 +1,7 @@
 package door
 
 import (
+	"context"
 	"net/http"
 	"time"
 )
@@ -10,6 +11,19 @@ func (d *Door) Close() { d.closed.Store(true) }
 
 // Closed reports whether the server is draining.
 func (d *Door) Closed() bool { return d.closed.Load() }
+
+// UntilClosed returns a context that also ends when the server begins to drain,
+// for a request that only waits and would otherwise hold the server up.
+func (d *Door) UntilClosed(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for ctx.Err() == nil && !d.Closed() {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}()
+	return ctx, cancel
+}
 
 // Track counts a handler's requests in flight, for Drain.
 func (d *Door) Track(next http.Handler) http.Handler {

@@ -11,6 +11,9 @@ import (
 // Site refuses a request that a page of another site made, directly or by
 // pointing a name of its own at this server.
 func (v *Visit) Site() error {
+	if err := v.allowed(); err != nil {
+		return err
+	}
 	public := v.door.PublicURL
 	host := (&url.URL{Host: v.r.Host}).Hostname()
 	// An address cannot be rebound, and neither can localhost.

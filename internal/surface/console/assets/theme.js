@@ -1,0 +1,3 @@
+// @ts-check
+// This runs before the first paint, so that a chosen theme never flashes the other.
+document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";

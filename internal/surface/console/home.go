@@ -1,0 +1,18 @@
+package console
+
+import "assay/internal/surface/console/view"
+
+// homeRows is how many of each thing the home page lists.
+const homeRows = 6
+
+var homeRoutes = []route{{section: "home", path: "{$}", show: homePage}}
+
+func homePage(p *page) error {
+	newest := record{"limit": homeRows}
+	data := p.sessions(newest)
+	data["trace"] = p.call("get_trace", record{"limit": 1})
+	data["runs"] = view.Records(p.call("list_runs", newest)["runs"])
+	data["running"] = p.call("list_runs", record{"limit": homeRows, "state": "running"})["runs"]
+	data["servesMCP"] = p.c.ServesMCP
+	return p.show("home", "Home", data)
+}
