@@ -75,15 +75,15 @@ func (in *inference) introduce(t, previous *table) {
 	for k, line := range lines {
 		p := in.phrase(line)
 		sentence := prose && k == len(lines)-1
-		if sentence && (t.titled || (k > own && !strings.HasSuffix(line, ":") && !captionTerms.of(wordsOf(line)).any(points))) {
+		if sentence && (t.titled || (k > own && !strings.HasSuffix(line, ":") && !introduces(line))) {
 			break
 		}
 		t.note = t.note.or(p.note)
 		if t.titled {
 			continue
 		}
-		if found := period.List(p.text, p.parts); len(t.periods) == 0 && !isTitleOfPart(p) {
-			t.periods = found
+		if first := in.phrase(line[:sentences(line)[0][1]]); len(t.periods) == 0 && !isTitleOfPart(p) && (!sentence || introduces(first.text) || strings.HasSuffix(line, ":")) {
+			t.periods = period.List(first.text, first.parts)
 		}
 		if !sentence && k < own+6 {
 			t.statement, t.grouped = statementTitled(p)
@@ -143,12 +143,15 @@ func isSentence(text string) bool {
 	return len(text) > maxTitleBytes && text[0] != '(' || (strings.ContainsAny(text[len(text)-1:], ".:") && strings.Count(text, " ") > 5 && text[0] != '(')
 }
 
+// introduces reports whether a sentence points to a table.
+func introduces(sentence string) bool { return captionTerms.of(wordsOf(sentence)).any(points) }
+
 // captionOf returns the end of a paragraph: from the sentence that points to a table, or else its last.
 func captionOf(text string) string {
 	all := sentences(text)
 	from := all[len(all)-1][0]
 	for i := len(all) - 1; i >= 0 && len(text)-all[i][0] <= maxCaptionBytes; i-- {
-		if captionTerms.of(wordsOf(text[all[i][0]:all[i][1]])).any(points) {
+		if introduces(text[all[i][0]:all[i][1]]) {
 			from = all[i][0]
 			break
 		}

@@ -24,6 +24,11 @@ type column struct {
 	// currency is that of any figure in it, and percent is true while its last sign was a per cent sign.
 	currency string
 	percent  bool
+	// moving is true between a column of opening balances and one of closing, which are then from and to.
+	moving   bool
+	from, to *column
+	// counted is what its last balance counted.
+	counted quantity
 	// places and sections are those of the last percentage in it.
 	places   int
 	sections []*phrase
@@ -53,6 +58,7 @@ func (in *inference) head(t *table) {
 		columns := gatherColumns(t.rows[start:end])
 		in.describe(t, columns, header[max(0, len(header)-maxHeaderRows):])
 		inherit(columns, above)
+		markMovingColumns(columns)
 		if t.columns = append(t.columns, columns...); len(columns) > 0 {
 			above = columns
 		}
@@ -199,6 +205,20 @@ func inherit(columns, above []*column) {
 			c.names, c.traits, c.lowest = old.names, c.traits|old.traits, c.lowest|old.lowest
 			c.note = c.note.or(old.note)
 		}
+	}
+}
+
+// markMovingColumns finds the columns that lead from one balance to the next.
+func markMovingColumns(columns []*column) {
+	from := -1
+	for i, c := range columns {
+		if !c.traits.any(opens|closes|holds) && (!c.when.HasDate() || c.when.HasLength()) {
+			continue
+		}
+		for k := from + 1; from >= 0 && k < i && !c.traits.any(opens) && !columns[from].traits.any(closes); k++ {
+			columns[k].moving, columns[k].from, columns[k].to = columns[from].traits.any(opens) || !columns[k].when.HasYear() && c.when.HasDate(), columns[from], c
+		}
+		from = i
 	}
 }
 

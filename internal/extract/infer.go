@@ -31,6 +31,8 @@ type inference struct {
 	// standing is the note of scale that holds at each block, and lasting the last that spoke for the whole document.
 	standing []scaleNote
 	lasting  scaleNote
+	// shareScale is that of the shares in the income statement, once that is read.
+	shareScale power
 	// headings are the blocks that head a part of the document.
 	headings []int
 
@@ -50,8 +52,8 @@ func infer(doc *Document, laid *layout.Document, separator byte) (err error) {
 	in.paginate()
 	in.findTables()
 	settleStatements(in.tables)
-	matchScales(in.tables)
 	in.findCurrency()
+	matchScales(in.tables)
 	in.readCover()
 	in.readBlocks()
 	if err := in.err(); err != nil {
@@ -103,6 +105,7 @@ func (in *inference) findTables() {
 			}
 			t.block, t.page, t.number = i, in.pageAt(rows[0].From), len(in.tables)+1
 			t.standing, t.heading = standing, in.headingAt(b.From)
+			t.size()
 			in.head(t)
 			t.group()
 			t.markMovements()
@@ -111,6 +114,17 @@ func (in *inference) findTables() {
 				t.carryOn(previous)
 			}
 			in.tables, previous = append(in.tables, t), t
+		}
+	}
+}
+
+// size notes how long a table's figures are.
+func (t *table) size() {
+	for i := range t.rows {
+		for _, f := range t.rows[i].figures {
+			if whole := len(f.Digits) - f.Places() - min(f.Places(), 1); whole > t.digits && !f.Pure {
+				t.digits, t.places = whole, f.Places()
+			}
 		}
 	}
 }

@@ -18,6 +18,8 @@ import (
 	"assay/internal/extract/html"
 	"assay/internal/extract/layout"
 	"assay/internal/extract/markdown"
+	"assay/internal/extract/pdf"
+	"assay/internal/extract/word"
 	"assay/internal/platform/fault"
 )
 
@@ -31,15 +33,19 @@ const (
 )
 
 // Reader reads documents. It is safe for concurrent use.
-type Reader struct {
-}
+type Reader struct{ pdf *pdf.Engine }
 
 // NewReader returns a reader. It starts nothing: the PDF engine is compiled when
 // first needed, and kept in cacheDir for the next process unless that is empty.
-func NewReader(cacheDir string) *Reader { return &Reader{} }
+func NewReader(cacheDir string) *Reader { return &Reader{pdf.NewEngine(cacheDir)} }
 
 // Close frees the PDF engine.
-func (r *Reader) Close() {}
+func (r *Reader) Close() { r.pdf.Close() }
+
+// RenderPage draws a page of a PDF, counted from 1, as a PNG image. A fact's Box, times widthPx over its page's Width, is where it is in the image.
+func (r *Reader) RenderPage(ctx context.Context, data []byte, page, widthPx int) ([]byte, error) {
+	return r.pdf.Render(ctx, data, page, widthPx)
+}
 
 // Read returns all that a file says. Its format is told from its content, and
 // for text from its name. The document shares data, which must not be changed.
@@ -66,6 +72,10 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 		return nil, err
 	}
 	laid, separator := layout.New(ctx, doc.Source()), byte(0)
+	binary := doc.Format == PDF || doc.Format == Workbook || doc.Format == Word
+	if binary {
+		laid.Source = []byte{}
+	}
 	switch doc.Format {
 	case HTML:
 		html.Read(laid, 0, len(laid.Source))
@@ -76,8 +86,13 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 	case CSV:
 		separator, err = cells.ReadDelimited(laid)
 	case Workbook:
-		laid.Source = []byte{}
 		err = cells.ReadWorkbook(laid, data)
+	case Word:
+		err = word.Read(laid, data)
+	case PDF:
+		err = r.pdf.Read(ctx, laid, data)
+	}
+	if binary {
 		doc.Stored = laid.Source
 	}
 	if err == nil {

@@ -130,7 +130,7 @@ func (t *table) markMovements() {
 // dated reports whether a row's label is that of a balance on a day that it names.
 func (r *row) dated() bool {
 	l := r.label
-	if !l.when.HasDate() || l.when.HasLength() || len(l.parts) > 2 || strings.Contains(l.text, "$") {
+	if !l.when.HasDate() || l.when.HasLength() || len(period.List(l.text, l.parts)) > 1 || strings.Contains(l.text, "$") {
 		return false
 	}
 	return l.bare() || l.when.Instant || l.traits.any(holds|opens|closes) || (!l.traits.any(due) && l.parts[len(l.parts)-1].To == len(l.text) && l.when.Date.Day > 0)
@@ -139,5 +139,5 @@ func (r *row) dated() bool {
 // isBalance reports whether a row's label calls it a balance.
 func (r *row) isBalance() bool {
 	t := r.label.traits
-	return r.dated() || t.any(opens|closes) || (t.any(holds) && !t.any(shareCount)) || (r.label.when.Instant && !r.label.when.HasDate())
+	return r.dated() || (t.any(opens|closes) && !strings.Contains(r.label.words, " included in ")) || (t.any(holds) && !t.any(shareCount)) || (r.label.when.Instant && !r.label.when.HasDate())
 }

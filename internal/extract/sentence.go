@@ -156,7 +156,10 @@ func (in *inference) readLabel(t *table, r *row, periods []period.Period) {
 	if len(text) > maxSentenceBytes || !strings.ContainsAny(text, "0123456789") {
 		return
 	}
-	mentions := slices.DeleteFunc(in.mentionsIn(text), func(m mention) bool { return m.Pure || m.Dash })
+	mentions := slices.DeleteFunc(in.mentionsIn(text), func(m mention) bool { return m.Pure && (m.Scale != -2 || !borrowings.of(r.label.words).any(1)) })
+	if r.label.traits.any(shareWord|holds) || strings.Contains(r.label.words, " issued ") {
+		mentions = withNone(text, mentions)
+	}
 	if len(mentions) == 0 {
 		return
 	}
@@ -172,7 +175,7 @@ func (in *inference) readLabel(t *table, r *row, periods []period.Period) {
 		}
 		after := text[mentions[n-1].To:max(until, mentions[n-1].To)]
 		detail := detailOf(text[min(from, mentions[0].From):mentions[0].From], after, mentions[0].quantity)
-		own := in.periodsAfter(refs, mentions[n-1].end, until, periods)
+		own := in.periodsBeside(text, refs, mentions[0].From, mentions[n-1].end, until, periods)
 		traits := in.phrase(detail).traits
 		for i, m := range mentions[:n] {
 			if m.quantity == ofMoney && !m.Scaled && (m.Places() > 1 || strings.Contains(strings.ToLower(detail), "par value")) {
@@ -181,6 +184,9 @@ func (in *inference) readLabel(t *table, r *row, periods []period.Period) {
 				m.quantity = ofShares
 			}
 			fact := Fact{Label: strings.TrimPrefix(subject+", "+detail, ", "), Section: sectionOf(r.sections), Table: t.number}
+			if m.Pure {
+				fact.Label, fact.Qualifiers = "Interest rate", []string{shorten(r.label.text)}
+			}
 			if fact.Unit, fact.Scale = in.measureMention(m, note); m.quantity == ofShares && !m.Scaled && len(m.Digits)+note.ofShares().of <= maxShareDigits {
 				fact.Scale = note.ofShares().of
 			}
@@ -198,11 +204,33 @@ func (in *inference) readLabel(t *table, r *row, periods []period.Period) {
 	}
 }
 
-// periodsAfter returns the row's periods that the first phrase between two offsets names, or all of them if there is none.
-func (in *inference) periodsAfter(refs []period.Ref, from, to int, periods []period.Period) (named []period.Period) {
+// borrowings are the words of a label whose percentage is a coupon.
+var borrowings = newLexicon(map[traits]string{1: "notes, note, debenture*, bond*, due, loan*"})
+
+// withNone adds the word that stands for zero in "none issued" or "no shares issued".
+func withNone(text string, mentions []mention) []mention {
+	for _, words := range [...]string{" none ", " no shares ", " None ", " No shares "} {
+		if at := strings.Index(text, words) + 1; at > 0 {
+			end := at + strings.IndexByte(words[1:], ' ')
+			mentions = append(mentions, mention{amount.Amount{At: at, End: end, From: at, To: end, Digits: "0"}, ofShares, end})
+		}
+	}
+	slices.SortFunc(mentions, func(a, b mention) int { return a.From - b.From })
+	return mentions
+}
+
+// periodsBeside returns the row's periods that are named for the amounts from start to end: just before them, as in
+// "(2022: $169)", or else after them and before the next amount. If none is named, it returns them all.
+func (in *inference) periodsBeside(text string, refs []period.Ref, start, end, next int, periods []period.Period) (named []period.Period) {
+	leads := func(ref period.Ref, at int) bool {
+		return ref.To <= at && at-ref.To <= len(" — ") && at < len(text) && strings.ContainsAny(text[max(ref.From-2, 0):ref.From], "(;:")
+	}
 	first := -1
 	for _, ref := range refs {
-		if ref.From < from || ref.From >= to || (first >= 0 && ref.From != first) {
+		if leads(ref, next) && first < 0 {
+			return periods[:min(len(periods), 1)]
+		}
+		if !leads(ref, start) && (ref.From < end || ref.From >= next) || (first >= 0 && ref.From != first) {
 			continue
 		}
 		first = ref.From

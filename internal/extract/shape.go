@@ -59,10 +59,12 @@ type table struct {
 	columns []*column
 	// currency is that of any figure in it.
 	currency string
-	loose    bool
-	sheet    bool
-	block    int
-	page     int
+	// digits and places count those before and after the decimal mark of its largest figure.
+	digits, places int
+	loose          bool
+	sheet          bool
+	block          int
+	page           int
 	// number is its place in Document.Tables counted from 1.
 	number int
 	// foresees is true if its words speak of what falls due, and schedule if it also lists years to come.

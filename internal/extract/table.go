@@ -15,14 +15,22 @@ func (in *inference) readTable(t *table) {
 	in.findSchedule(t)
 	lean := t.lean()
 	members := t.findMembers()
+	// periods are those of the last row of figures.
+	var periods []period.Period
 	for i := range t.rows {
 		r := &t.rows[i]
-		if r.kind != dataRow || (i%256 == 0 && in.err() != nil) {
+		if i%256 == 0 && in.err() != nil {
+			return
+		}
+		if len(r.figures) == 0 {
+			if r.kind != headerRow && r.stub != nil {
+				in.readLabel(t, r, periods)
+			}
 			continue
 		}
 		label, section := t.labelOf(r), sectionOf(r.sections)
 		qualifiers := in.rowQualifiers(t, r, members)
-		var periods []period.Period
+		periods = nil
 		for k := range r.figures {
 			f := &r.figures[k]
 			c := f.column
@@ -51,7 +59,7 @@ func (in *inference) readTable(t *table) {
 				fact.Cell = sheet.CellName(int(f.cell.Left), r.source.Line)
 			}
 			fact.Unit, fact.Scale = in.measureOf(t, r, f)
-			if in.add(fact, f.cell.Text, f.Amount, p); len(periods) < maxListed && !slices.Contains(periods, p) {
+			if in.add(fact, f.cell.Text, f.Amount, p); len(periods) < maxListed && p.End != 0 && !slices.Contains(periods, p) {
 				periods = append(periods, p)
 			}
 		}

@@ -76,6 +76,9 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 			break
 		}
 	}
+	if r.moving && (c.counted == ofShares || c.counted == ofMoney && c.currency != "") && !r.label.traits.any(perShare) && t.statement != CashFlow {
+		return c.counted
+	}
 	inMoney := c.lowest.any(money) && len(c.names) > 0
 	if q, named := quantityNamed(r.label, f); named && (q != ofShares || t.mayCountShares(r) && !inMoney && !r.signed(c)) {
 		return q
@@ -99,9 +102,15 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 			return q
 		}
 	}
-	switch plain := r.label.words; {
-	case (plain == " basic " || plain == " diluted " || plain == " basic and diluted ") && f.Places() == 2 && len(f.Digits) < 7:
+	switch cents := f.Places() >= 2 && len(f.Digits)-f.Places() < 5; {
+	case cents && (strings.Contains(r.label.words, " basic ") || strings.Contains(r.label.words, " diluted ")):
 		return ofEachShare
+	case cents && t.places < 2 && t.note.or(t.standing).money.said && (r.signed(nil) || t.statement == Income):
+		return ofEachShare
+	case f.Currency == "" && f.Places() > t.places && !r.signed(c) && (r.label.traits.any(rate) || slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(rate) })):
+		return ofHundred
+	case cents && t.places < 2 && t.note.money.said && !r.signed(c):
+		return ofOther
 	case c.currency == "" && !inMoney && t.statement == "" && f.Places() < 2 && (t.lead.any(shareTable) || c.traits.any(shareWord)) && !t.lead.any(sureFlow) && !r.label.traits.any(money):
 		return ofShares
 	case r.label.traits.any(shareWord) && !r.label.traits.any(money) && !r.signed(nil) && t.statement == "" && t.lead.any(shareWord|perShare) && !inMoney:
@@ -148,6 +157,9 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 	} else if !f.Dash {
 		c.percent = c.percent && c.currency == ""
 	}
+	if r.leads {
+		c.counted = q
+	}
 	near := r.label.note.or(c.note)
 	note := near.or(r.note).or(t.note)
 	switch q {
@@ -164,9 +176,12 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 		if len(c.names) > 0 && c.note.general {
 			note.shares = c.note.ofShares()
 		}
-		unit, scale = unitShares, r.label.note.ofShares().or(note.or(t.standing).ofShares()).of
+		unit, scale = unitShares, r.label.note.ofShares().or(note.ofShares()).or(t.standing.shares).or(in.shareScale).or(t.standing.ofShares()).of
 		if digits := len(f.Digits) - f.Places(); digits+scale > maxShareDigits || (len(c.names) > 0 && c.largest+scale > maxShareDigits) {
 			scale = 0
+		}
+		if t.statement == Income && !in.shareScale.said && r.label.traits.any(shareCount) {
+			in.shareScale = power{scale, true}
 		}
 	case ofOther:
 		scale = r.label.note.money.of
@@ -200,6 +215,7 @@ func matchScales(tables []*table) {
 		return
 	}
 	known := map[string]*table{}
+	var largest *table
 	each := func(t *table, visit func(digits string)) {
 		for i := range t.rows {
 			for _, f := range t.rows[i].figures {
@@ -212,6 +228,9 @@ func matchScales(tables []*table) {
 	for _, t := range tables {
 		if t.note.money.said {
 			each(t, func(digits string) { known[digits] = t })
+			if t.statement != "" && (largest == nil || t.digits > largest.digits) {
+				largest = t
+			}
 		}
 	}
 	for _, t := range tables {
@@ -226,5 +245,9 @@ func matchScales(tables []*table) {
 				}
 			}
 		})
+		// Failing that, the notes are in the scale of the statements before them.
+		if !t.standing.money.said && largest != nil && t.block > largest.block && t.currency != "" && t.digits <= largest.digits {
+			t.standing = largest.note
+		}
 	}
 }

@@ -47,7 +47,7 @@ func (t *table) isBalance(r *row, c *column, ref period.Ref, lean int) bool {
 	switch {
 	case t.statement != "":
 		return t.statement == Balance
-	case r.moving:
+	case r.moving || c.moving:
 		return false
 	case c.traits.any(opens|closes) || c.lowest.any(holds):
 		return true
@@ -96,6 +96,11 @@ func (in *inference) periodOf(t *table, r *row, c *column, lean int) (p period.P
 			return in.calendar.Between(from+1, to), false
 		}
 	}
+	if c.moving && !ref.HasYear() {
+		if from, to := in.calendar.Balance(c.from.when).End, in.calendar.Balance(c.to.when).End; from != 0 && to > from {
+			return in.calendar.Between(from+1, to), false
+		}
+	}
 	balance := t.isBalance(r, c, ref, lean)
 	if !ref.HasYear() && !ref.HasDate() && len(t.periods) == 0 && t.schedule {
 		return in.asOf(t, ref), false
@@ -139,6 +144,10 @@ func (in *inference) complete(t *table, ref period.Ref, balance bool) period.Ref
 			}
 		case ref.Year > 0 && other.HasYear():
 			if other.Year != ref.Year && (day == 0 || in.yearOf(day) != ref.Year) {
+				continue
+			}
+			// A day just off the year's end is a slip.
+			if end := in.calendar.Balance(period.Ref{Year: ref.Year}).End; day != end && day > end-14 && day < end+14 {
 				continue
 			}
 			if day != 0 && other.HasDate() {

@@ -271,3 +271,8 @@ func TrimNote(text string) string {
 		text = strings.TrimSuffix(text[:open], ",")
 	}
 }
+
+// IsNote reports whether text that is raised above its line is the mark of a footnote.
+func IsNote(text string) bool {
+	return TrimNote(text) == "" || TrimNote("("+strings.Trim(text, " ,")+")") == ""
+}

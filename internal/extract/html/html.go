@@ -4,7 +4,6 @@ package html
 import (
 	"bytes"
 	stdhtml "html"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -253,7 +252,7 @@ func (r *reader) closeTo(depth int) {
 	for len(r.open) > depth {
 		e := *r.top()
 		r.open = r.open[:len(r.open)-1]
-		if e.raised && e.textAt < r.text.Len() && isNoteMark(string(r.text.Since(e.textAt))) {
+		if e.raised && e.textAt < r.text.Len() && amount.IsNote(string(r.text.Since(e.textAt))) {
 			r.text.Truncate(e.textAt)
 			r.text.Space()
 		}
@@ -264,11 +263,6 @@ func (r *reader) closeTo(depth int) {
 			r.pageBreak(r.to)
 		}
 	}
-}
-
-// isNoteMark reports whether raised text points to a footnote.
-func isNoteMark(text string) bool {
-	return amount.TrimNote(text) == "" || amount.TrimNote("("+strings.Trim(text, " ,")+")") == ""
 }
 
 // boundary parts two blocks of text.

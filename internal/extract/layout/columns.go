@@ -145,7 +145,7 @@ func place(pieces []Piece, columns []extent, heading bool) [][2]int32 {
 		}
 		spans[i] = [2]int32{int32(first), int32(last)}
 	}
-	if heading && len(pieces) < len(columns) && len(columns) <= maxSpread {
+	if heading && len(pieces) > 0 && len(pieces) < len(columns) && len(columns) <= maxSpread {
 		spread(pieces, columns, spans)
 	}
 	return spans
