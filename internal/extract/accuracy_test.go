@@ -138,14 +138,68 @@ func TestUntaggedFilingsAgreeWithTheirFilersTags(t *testing.T) {
 		one.score(doc, rows, &report)
 		all.score(doc, rows, io.Discard)
 		t.Logf("%-22s %v", name, one)
-		if *misses != "" {
-			if err := os.WriteFile(filepath.Join(*misses, name+".tsv"), report.Bytes(), 0o600); err != nil {
-				t.Fatal(err)
+		writeMisses(t, name, &report)
+	}
+	t.Logf("%-22s %v", "all", all)
+	if all.share(all.complete) < 90 {
+		t.Errorf("all filings: %v", all)
+	}
+}
+
+// relocate moves each row of truth to the offset of the same number in another form of its filing:
+// the first unused one with its token that is wholly right, or else the first unused one with its token.
+func relocate(rows []truth, facts []extract.Fact) []truth {
+	byToken, moved := map[string][]extract.Fact{}, slices.Clone(rows)
+	for _, f := range facts {
+		byToken[f.Token] = append(byToken[f.Token], f)
+	}
+	for _, exact := range []bool{true, false} {
+		for i, want := range rows {
+			if !exact && moved[i].Offset >= 0 {
+				continue
+			}
+			left := byToken[want.Token]
+			at := slices.IndexFunc(left, func(f extract.Fact) bool {
+				return !exact || want.completes(f) && (!f.Tagged || f.Concept == want.Concept)
+			})
+			if moved[i].Offset = -1; at >= 0 {
+				moved[i].Offset = left[at].Offset
+				byToken[want.Token] = slices.Delete(left, at, at+1)
 			}
 		}
 	}
-	t.Logf("%-22s %v", "all", all)
-	if all.share(all.complete) < 80 {
-		t.Errorf("all filings: %v", all)
+	return moved
+}
+
+func TestOtherFormsOfAFilingGiveItsFacts(t *testing.T) {
+	for file, test := range map[string]struct {
+		filing string
+		floor  float64
+	}{
+		"tagged/apple-10q-2025q2.htm.gz":                {"apple-10q-2025q2", 100},
+		"tagged/oracle-10q-2024q1.htm.gz":               {"oracle-10q-2024q1", 100},
+		"tagged/aeon-10q-2023q3.htm.gz":                 {"aeon-10q-2023q3", 100},
+		"tagged/marathon-10q-2023q2.htm.gz":             {"marathon-10q-2023q2", 100},
+		"pdf/APPLE_2023Q3_10Q.pdf":                      {"apple-10q-2023q3", 85},
+		"office/apple-10q-2025q2-financial-report.xlsx": {"apple-10q-2025q2", 0},
+	} {
+		doc := read(t, file, readShared(t, file))
+		facts := slices.DeleteFunc(slices.Clone(doc.Facts), func(f extract.Fact) bool { return test.floor == 100 && !f.Tagged || test.floor < 100 && f.Table == 0 })
+		var s tally
+		var report bytes.Buffer
+		s.score(&extract.Document{Facts: facts}, relocate(truthOf(t, test.filing), facts), &report)
+		if t.Logf("%-46s %v", file, s); s.share(s.complete) < test.floor {
+			t.Errorf("%s: %v", file, s)
+		}
+		writeMisses(t, filepath.Base(file), &report)
+	}
+}
+
+func writeMisses(t *testing.T, name string, report *bytes.Buffer) {
+	t.Helper()
+	if *misses != "" {
+		if err := os.WriteFile(filepath.Join(*misses, name+".tsv"), report.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

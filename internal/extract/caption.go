@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
 	"assay/internal/extract/period"
 )
@@ -93,6 +94,14 @@ func (in *inference) introduce(t, previous *table) {
 			t.title = p.text
 		}
 		t.lead |= p.traits
+	}
+	for i := t.block + 1; i < min(len(in.laid.Blocks), t.block+3) && !t.note.said(); i++ {
+		// A footnote can give the scale.
+		if mark, text, _ := strings.Cut(in.lineOf(i), " "); len(text) < maxTitleBytes && mark != "" && amount.IsNote(mark) && len(mark) != 2 {
+			if p := in.phrase(strings.TrimSuffix(text, ".")); p.bare() {
+				t.note = p.note
+			}
+		}
 	}
 	if t.follows != nil && !t.titled {
 		if t.note = t.note.or(previous.note); t.title == "" {
@@ -187,12 +196,12 @@ const (
 )
 
 var captionTerms = newLexicon(map[traits]string{
-	points: `following, as follows, below, table, tables, consist*, comprise*, summary, summarize*, components`,
+	points: `the following, following table*, as follows, below, table, tables, consist*, comprise*, summary, summarize*, components`,
 	running: `^table of contents, ^index to financial statements!, ^see accompanying, ^the accompanying notes, ^see notes to, ^see the accompanying, form 10 k, form 10 q,
 		annual report, ^refer to the notes, ^refer to accompanying`,
 	opensPart:  `^item, ^part i*, ^signatures!`,
 	opensNotes: `^notes to`,
-	stands:     `unless otherwise, unless noted, unless indicated, tabular, in tables, all amounts, all dollar, all figures, are presented in, are stated in, are expressed in, are in, are reported in`,
+	stands:     `unless otherwise, unless noted, unless indicated, tabular, in tables, all amounts, all dollar, all figures, are presented in, are stated in, are expressed in, amounts are in, are reported in`,
 	ofIncome: `statement of operations, statements of operations, statement of income, statements of income, statement of earnings, statements of earnings, income statement!,
 		income statements!, income statement and, statement of profit, statements of profit, profit and loss account, statement of loss, statements of loss, statements of net,
 		statement of consolidated income, statements of consolidated income, statements of consolidated earnings, statements of consolidated operations,
@@ -211,6 +220,10 @@ var captionTerms = newLexicon(map[traits]string{
 // statementTitled returns the statement that a line is the title of, if any, and whether it calls it consolidated.
 func statementTitled(p *phrase) (s Statement, grouped bool) {
 	words := strings.NewReplacer(" unaudited ", " ", " continued ", " ", " usd ", " ", " $ ", " ").Replace(p.words)
+	// A PDF can part a title's last letters from their word.
+	if at := strings.LastIndexByte(words[:len(words)-1], ' '); at > 0 && len(words)-at <= len(" ts ") {
+		words = words[:at] + words[at+1:]
+	}
 	t := captionTerms.of(words)
 	switch {
 	case t.any(notPrimary) || len(p.text) > 2*maxTitleBytes:
@@ -251,11 +264,11 @@ func (in *inference) standingNote(block int, before scaleNote) scaleNote {
 			continue
 		}
 		p := in.phrase(text[s[0]:s[1]])
-		t := captionTerms.of(wordsOf(p.text))
+		t := captionTerms.of(wordsOf(text[s[0]:s[1]]))
 		if !p.note.said() {
 			continue
 		}
-		if t.any(stands) && !t.any(points) || strings.Contains(p.text, "abular") || strings.Contains(p.text, "in tables") {
+		if t.any(stands) && !t.any(points) && !strings.Contains(text[s[0]:s[1]], "(in ") || strings.Contains(text[s[0]:s[1]], "abular") || strings.Contains(text[s[0]:s[1]], "in tables") {
 			in.lasting = p.note
 			return p.note
 		}

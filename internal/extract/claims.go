@@ -28,6 +28,9 @@ const (
 	isAside
 )
 
+// forecast qualifies what is expected and has not yet happened.
+const forecast = "Forecast"
+
 // maxLabelWords bounds a subject that can be a label.
 const maxLabelWords = 16
 
@@ -39,7 +42,7 @@ var (
 	comparisons = wordSet("compared versus vs from against")
 	// breaks are the words at which a subject cannot reach further back.
 	breaks = wordSet(`had has have recorded reported recognized recognised incurred generated posted delivered achieved announced includes included including include
-		that which while with but whereas although because when we reflecting representing resulting resulted expects expect anticipates paid made received was were is are`)
+		that which while with but whereas although because when we reflecting representing resulting resulted expects expect anticipates paid made received entered completed experienced was were is are`)
 	edgeWords = wordSet("the our its their a an and or also of in for during at on as to from by with ended respectively company's company’s group's group’s then which that")
 	pronouns  = wordSet("it this that these those which there they amount amounts total we company")
 	foresight = newLexicon(map[traits]string{1: "expect*, will, would, could, may, anticipate*, guidance, outlook, forecast*, target*, if, hypothetical, plan to, plans to, projected"})
@@ -122,7 +125,7 @@ func endsClause(words []string, i int) bool {
 func phraseAfter(text string) (opener, rest string) {
 	words := strings.Fields(text[:strings.IndexAny(text+",", ",;:(")])
 	for i, word := range words {
-		if word = strings.ToLower(word); breaks[word] || comparisons[word] && i > 0 || moves[word] || word == "and" && i+2 >= len(words) || word == "due" || word == "driven" || word == "primarily" {
+		if word = strings.ToLower(word); breaks[word] || comparisons[word] && i > 0 || moves[word] || word == "and" && i+2 >= len(words) || i == maxLabelWords/2 || word == "due" || word == "driven" || word == "primarily" {
 			words = words[:i]
 			break
 		}
@@ -181,7 +184,13 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 		case l == unlinked && (opener == "of" || opener == "in" || list[0].quantity == ofOther || list[0].quantity == ofShares) && !list[0].Pure:
 			subject, scope, l, object = object, nil, isLevel, ""
 			if list[0].quantity == ofShares {
-				subject = strings.TrimSpace("shares " + strings.TrimPrefix(opener+" ", strings.SplitAfter(subject+" ", " ")[0]) + subject)
+				subject = strings.TrimSuffix("shares of "+subject, " of ")
+			}
+			// In "repurchased $5 million of stock", the amount is not that of the stock.
+			if verb := named[strings.LastIndexByte(named, ' ')+1:]; subject != "" && strings.HasSuffix(verb, "ed") {
+				subject = verb + " " + subject
+			} else if subject != "" && named == "" && strings.HasSuffix(before, "paid") {
+				subject += " paid"
 			}
 		case l == unlinked:
 			subject = ""
@@ -210,14 +219,14 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 		case l == isChange || (l == isAside && last == isChange):
 			qualifiers, l = append(qualifiers, "Change"), isChange
 		case list[0].Pure && opener == "of":
-			qualifiers = append(qualifiers, "% of "+object)
+			qualifiers = append(qualifiers, strings.TrimSuffix("% of "+object, " of "))
 		case l == isAside && list[0].quantity != ofEachShare:
 			qualifiers = append(qualifiers, "Equivalent")
 		case l == isLevel && narrowing[opener] && !only(wordsOf(object), looseTime):
 			qualifiers = append(qualifiers, shorten(object))
 		}
 		if ahead {
-			qualifiers = append(qualifiers, "Forecast")
+			qualifiers = append(qualifiers, forecast)
 		}
 		claims = appendClaims(claims, list, subject, qualifiers, when)
 		from, last = end, l

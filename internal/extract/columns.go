@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -57,33 +58,43 @@ func (in *inference) head(t *table) {
 		}
 		columns := gatherColumns(t.rows[start:end])
 		in.describe(t, columns, header[max(0, len(header)-maxHeaderRows):])
+		if above == nil && t.follows != nil {
+			carryOn(columns, t.follows.last)
+		}
 		inherit(columns, above)
+		pairColumns(columns)
 		markMovingColumns(columns)
 		if t.columns = append(t.columns, columns...); len(columns) > 0 {
-			above = columns
+			above, t.last = columns, columns
 		}
 		start = end
 	}
 }
 
-// gatherColumns groups figures that end in the same place, as a figure's cell may or may not take in that of its currency sign.
+// gatherColumns groups the figures whose cells overlap, as a figure's cell may or may not take in those of its signs.
 func gatherColumns(rows []row) (columns []*column) {
-	byRight := map[int32]*column{}
+	lefts, byRight := map[int32]int32{}, map[int32]*column{}
+	for i := range rows {
+		for _, f := range rows[i].figures {
+			lefts[f.cell.Right] = max(lefts[f.cell.Right], f.cell.Left)
+		}
+	}
+	for _, right := range slices.Sorted(maps.Keys(lefts)) {
+		if n := len(columns); n == 0 || lefts[right] >= columns[n-1].right {
+			columns = append(columns, &column{left: lefts[right], right: right})
+		}
+		byRight[right] = columns[len(columns)-1]
+	}
 	for i := range rows {
 		for k := range rows[i].figures {
 			f := &rows[i].figures[k]
-			if f.column = byRight[f.cell.Right]; f.column == nil {
-				f.column = &column{left: f.cell.Left, right: f.cell.Right}
-				byRight[f.cell.Right], columns = f.column, append(columns, f.column)
-			}
-			c := f.column
-			c.left, c.largest = max(c.left, f.cell.Left), max(c.largest, len(f.Digits)-f.Places())
+			c := byRight[f.cell.Right]
+			f.column, c.largest = c, max(c.largest, f.whole())
 			if f.Currency != "" {
 				c.currency = f.Currency
 			}
 		}
 	}
-	slices.SortFunc(columns, func(a, b *column) int { return int(a.right - b.right) })
 	return columns
 }
 
@@ -98,6 +109,7 @@ func (in *inference) describe(t *table, columns []*column, header []*row) {
 		levels[i] = in.headingsOf(r, columns, t.loose, i == len(header)-1)
 		if r.label.bare() || r.label.when.HasLength() || r.label.when.Instant {
 			stub = r.label.when.Or(stub)
+			t.lead |= r.label.traits & either
 		}
 	}
 	for _, c := range columns {
@@ -123,7 +135,7 @@ func (in *inference) describe(t *table, columns []*column, header []*row) {
 			if len(p.parts) == 2 && p.parts[0].Year > 0 && p.parts[1].Year > 0 && !p.parts[1].HasLength() {
 				p = &phrase{text: p.text, rest: p.text, words: wordsOf(p.text), traits: p.traits}
 			}
-			if p.bare() {
+			if c.traits |= p.traits & either; p.bare() {
 				continue
 			}
 			c.traits, c.lowest = c.traits|p.traits, p.traits
@@ -204,6 +216,42 @@ func inherit(columns, above []*column) {
 		if !named {
 			c.names, c.traits, c.lowest = old.names, c.traits|old.traits, c.lowest|old.lowest
 			c.note = c.note.or(old.note)
+		}
+	}
+}
+
+// carryOn gives columns without headings those of the table before, if it has as many or has them in the same places.
+func carryOn(columns, before []*column) {
+	if len(columns) == 0 || len(columns) > len(before) || slices.ContainsFunc(columns, func(c *column) bool { return !c.when.Empty() || len(c.names) > 0 }) {
+		return
+	}
+	if len(columns) == len(before) {
+		for i, c := range columns {
+			c.when, c.note, c.names, c.traits, c.lowest = before[i].when, before[i].note, before[i].names, before[i].traits, before[i].lowest
+		}
+	} else if len(columns) > 1 && columns[len(columns)-1].right == before[len(before)-1].right {
+		inherit(columns, before)
+	}
+}
+
+// pairColumns dates a column without a period, if the table has only one, or if it comes back after each, as in "2023, Rate, 2022, Rate".
+func pairColumns(columns []*column) {
+	names, periods := map[string]int{}, map[period.Ref]bool{}
+	var sole period.Ref
+	for _, c := range columns {
+		if names[c.name()]++; c.when.HasYear() {
+			sole = c.when
+			sole.From, sole.To = 0, 0
+			periods[sole] = true
+		}
+	}
+	for i, c := range columns {
+		switch {
+		case c.when.HasYear() || len(c.names) == 0:
+		case len(periods) == 1 && sole.HasDate():
+			c.when = c.when.Or(sole)
+		case i > 0 && names[c.name()] > 1:
+			c.when = columns[i-1].when
 		}
 	}
 }

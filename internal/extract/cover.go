@@ -19,7 +19,7 @@ var (
 	companyPattern = regexp.MustCompile(`^((?:[A-Z0-9][\w&.'’-]*,? (?:(?:&|and|of|de) )?){1,6}?(?i:incorporated|inc\b\.?|corporation|corp\b\.?|company|co\.|limited|ltd\b\.?|plc|llc|l\.p\.|n\.v\.|s\.a\.|ag|se|gmbh))(?:$|[\s,:(—–-])`)
 	listingPattern = regexp.MustCompile(`((?:[A-Z0-9][\w&.'’-]*,? (?:& )?){0,6})\((?i:nasdaq|nyse|lse|tsx|asx|nse|amex|otc)[\w ]{0,20}: ?([A-Z][A-Z.]{0,6})\)`)
 	tickerPattern  = regexp.MustCompile(`(?i:common|ordinary|capital stock|depositary).*?\s(?:\| )?[“"]?([A-Z]{1,5}(?:\.[A-Z])?)[”"]?\s(?:\| )?(?:The |THE )?(?i:new york|nasdaq|nyse|cboe)`)
-	symbolPattern  = regexp.MustCompile(`(?i:under the (?:ticker |trading )?symbol) [“"]?([A-Z]{1,5}(?:\.[A-Z])?)\b`)
+	symbolPattern  = regexp.MustCompile(`(?i:(?:under the|ticker|trading|stock) (?:ticker |trading )?symbol(?: is)?):? [“"]?([A-Z]{1,5}(?:\.[A-Z])?)\b`)
 	cikPattern     = regexp.MustCompile(`(?i)(?:\bCIK|central index key)\W{0,5}(\d{1,10})\b`)
 	releasePattern = regexp.MustCompile(`(?i)business wire|prnewswire|globe newswire|today (?:announced|reported)|(?:announced|reported) today|for immediate release`)
 	// detailNames are the labels under which a rendered report lists its cover, by the element's name.
@@ -66,6 +66,8 @@ func firstMatch(pattern *regexp.Regexp, lines []string, group int) string {
 	return ""
 }
 
+var commonNames = wordSet("the our this a total parent holding company corporation about")
+
 // entityOf returns the name above "exact name of registrant", before a listing, or at the start of one of the first lines.
 func entityOf(lines []string) string {
 	for i, line := range lines {
@@ -75,9 +77,18 @@ func entityOf(lines []string) string {
 			return strings.Trim(lines[i-1], " |_")
 		}
 	}
-	return cmp.Or(strings.TrimRight(firstMatch(listingPattern, lines, 1), ","), firstMatch(companyPattern, slices.DeleteFunc(slices.Clone(lines[:min(len(lines), 12)]), func(line string) bool {
-		return strings.HasPrefix(line, "The Company") || strings.HasPrefix(line, "Our ") || strings.Contains(line, " | ")
-	}), 1))
+	if name := strings.TrimRight(firstMatch(listingPattern, lines, 1), ","); name != "" {
+		return name
+	}
+	for i, line := range lines[:min(len(lines), 40)] {
+		first, rest, _ := strings.Cut(line, " | ")
+		name := firstMatch(companyPattern, []string{first}, 1)
+		// Further down, and in a row, only a line that is the name alone counts.
+		if name != "" && !only(wordsOf(name), commonNames) && !strings.ContainsAny(rest, "0123456789") && (name == first || (i < 8 && rest == "")) {
+			return name
+		}
+	}
+	return ""
 }
 
 func tickerOf(lines []string) string {
@@ -87,8 +98,8 @@ func tickerOf(lines []string) string {
 				return found
 			}
 		}
-		if at := strings.Index(line, "under the "); at >= 0 && strings.Contains(line, "symbol") {
-			if found := symbolPattern.FindStringSubmatch(line[at:]); found != nil {
+		if at := strings.Index(line, " symbol"); at >= 0 {
+			if found := symbolPattern.FindStringSubmatch(line[max(0, at-30):]); found != nil {
 				return found[1]
 			}
 		}
@@ -100,7 +111,7 @@ func tickerOf(lines []string) string {
 func (in *inference) settleCalendar(cover []string, details map[string]string) {
 	ends := map[period.Day]int{}
 	observe := func(r period.Ref) {
-		if in.calendar.Observe(r); r.HasLength() && r.HasDate() {
+		if in.calendar.Observe(r); r.HasLength() && r.HasDate() && r.Since.Month == 0 {
 			ends[(&period.Calendar{}).Flow(r).End]++
 		}
 	}
@@ -116,6 +127,9 @@ func (in *inference) settleCalendar(cover []string, details map[string]string) {
 		}
 	}
 	for _, t := range in.tables {
+		if in.recordsOf(t) != nil {
+			continue
+		}
 		for _, c := range t.columns {
 			observe(c.when)
 		}
@@ -210,7 +224,10 @@ func (in *inference) yearlyColumns() period.Day {
 			yearly = days[i]-days[i-1] >= 364 && days[i]-days[i-1] <= 371
 		}
 		if yearly {
-			in.annual = true
+			in.annual, in.periodEnd = true, days[len(days)-1]
+			for _, day := range days {
+				in.calendar.Observe(period.Ref{Date: day.Date(), Months: 12})
+			}
 			return days[len(days)-1]
 		}
 	}

@@ -126,7 +126,7 @@ type Fact struct {
 	// without any is about the whole entity. A row that names a segment has it as
 	// both Label and qualifier, with what is measured in Section.
 	Qualifiers []string
-	// Concept is the XBRL element of a Tagged fact, such as us-gaap:Revenues.
+	// Concept is the XBRL element of a Tagged fact, such as us-gaap:Revenues, or the one that a row of an export names.
 	Concept string
 	Tagged  bool
 	// Negated is true for a Tagged fact whose tagged sign is not the printed one.

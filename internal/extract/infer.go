@@ -33,6 +33,8 @@ type inference struct {
 	lasting  scaleNote
 	// shareScale is that of the shares in the income statement, once that is read.
 	shareScale power
+	// shareDigits is how many digits that count of shares has.
+	shareDigits int
 	// headings are the blocks that head a part of the document.
 	headings []int
 
@@ -79,15 +81,25 @@ func (in *inference) err() error {
 	return in.laid.Err()
 }
 
+// maxHeadingRepeats is how often the heading of a subject, such as a segment, can come back.
+const maxHeadingRepeats = 8
+
 // findTables shapes each grid that holds figures, and reads what introduces it.
 func (in *inference) findTables() {
 	var standing scaleNote
 	var previous *table
+	// A heading that comes back on many pages is the running one.
+	repeats := map[string]int{}
+	for _, b := range in.laid.Blocks {
+		if b.Heading {
+			repeats[b.Text.S]++
+		}
+	}
 	for i := 0; i < len(in.laid.Blocks) && in.err() == nil; i++ {
 		b := &in.laid.Blocks[i]
 		standing = in.standingNote(i, standing)
 		in.standing = append(in.standing, standing)
-		if b.Heading && !in.furniture(b.Text.S) && !in.phrase(b.Text.S).bare() && !captionTerms.of(in.phrase(b.Text.S).words).any(opensNotes) {
+		if b.Heading && repeats[b.Text.S] <= maxHeadingRepeats && !in.furniture(b.Text.S) && !in.phrase(b.Text.S).bare() && !captionTerms.of(in.phrase(b.Text.S).words).any(opensNotes) {
 			in.headings = append(in.headings, i)
 		}
 		if b.Grid == nil {
@@ -106,13 +118,10 @@ func (in *inference) findTables() {
 			t.block, t.page, t.number = i, in.pageAt(rows[0].From), len(in.tables)+1
 			t.standing, t.heading = standing, in.headingAt(b.From)
 			t.size()
+			in.introduce(t, previous)
 			in.head(t)
 			t.group()
 			t.markMovements()
-			in.introduce(t, previous)
-			if t.follows != nil {
-				t.carryOn(previous)
-			}
 			in.tables, previous = append(in.tables, t), t
 		}
 	}
@@ -122,14 +131,14 @@ func (in *inference) findTables() {
 func (t *table) size() {
 	for i := range t.rows {
 		for _, f := range t.rows[i].figures {
-			if whole := len(f.Digits) - f.Places() - min(f.Places(), 1); whole > t.digits && !f.Pure {
+			if whole := f.whole(); whole > t.digits && !f.Pure {
 				t.digits, t.places = whole, f.Places()
 			}
 		}
 	}
 }
 
-// isIndex reports whether a table's only figures are page numbers or the like: small, whole, unsigned and one to a row.
+// isIndex reports whether a table's only figures are page numbers or the like: bare digits, one to a row.
 func (t *table) isIndex() bool {
 	for i := range t.rows {
 		r := &t.rows[i]
@@ -137,7 +146,7 @@ func (t *table) isIndex() bool {
 			return false
 		}
 		for _, f := range r.figures {
-			if len(r.figures) > 1 || len(f.cell.S) > 3 || f.Currency != "" || f.Scaled || f.Places() > 0 || t.loose {
+			if len(r.figures) > 1 || len(f.cell.S) != len(f.Digits) || f.Currency != "" || f.Scaled || f.Places() > 0 || t.loose {
 				return false
 			}
 		}
@@ -145,27 +154,22 @@ func (t *table) isIndex() bool {
 	return true
 }
 
-// carryOn gives a table without headings those of the one before, if it has as many columns.
-func (t *table) carryOn(before *table) {
-	if slices.ContainsFunc(t.columns, func(c *column) bool { return !c.when.Empty() || len(c.names) > 0 }) || len(t.columns) > len(before.columns) {
-		return
-	}
-	above := before.columns[len(before.columns)-len(t.columns):]
-	if n := len(before.columns) - len(t.columns); n > 0 && before.columns[n-1].right < above[0].right {
-		return
-	}
-	for i, c := range t.columns {
-		c.when, c.note, c.names, c.traits, c.lowest = above[i].when, above[i].note, above[i].names, above[i].traits, above[i].lowest
-	}
-}
+// maxHeadingsBack bounds how far back a heading can name what a table or sentence is about.
+const maxHeadingsBack = 8
 
-// headingAt returns the last heading before an offset.
-func (in *inference) headingAt(offset int) string {
-	i := sort.Search(len(in.headings), func(i int) bool { return in.laid.Blocks[in.headings[i]].From >= offset })
-	if i == 0 {
-		return ""
+// headingAt returns the last heading before an offset that names a subject, such as a segment, or else the last of all.
+func (in *inference) headingAt(offset int) (last string) {
+	n := sort.Search(len(in.headings), func(i int) bool { return in.laid.Blocks[in.headings[i]].From >= offset })
+	for _, block := range slices.Backward(in.headings[max(0, n-maxHeadingsBack):n]) {
+		p := in.phrase(in.laid.Blocks[block].Text.S)
+		if last = cmp.Or(last, p.text); !p.traits.any(measure) || p.traits.any(place) {
+			return p.text
+		}
+		if strings.HasPrefix(p.words, " note ") || strings.HasPrefix(p.words, " item ") || p.words[1] <= '9' {
+			break
+		}
 	}
-	return cleanLabel(in.laid.Blocks[in.headings[i-1]].Text.S)
+	return last
 }
 
 // readBlocks adds the facts of every table and paragraph.
@@ -222,6 +226,8 @@ func (in *inference) pagesOfBareAmounts() []bool {
 	return bare
 }
 
+const maxQuarterDays = 92
+
 // add completes a fact with its amount, which is in text, and its period. One without a label,
 // or whose bytes would not read back as its token, is dropped.
 func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.Period) {
@@ -236,6 +242,9 @@ func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.
 		return
 	}
 	fact.Value, fact.Page, fact.Box = a.Value(fact.Scale), in.pageAt(from), in.boxOf(fact.Span)
+	if p.Start != 0 && p.Start <= in.periodEnd && p.End > in.periodEnd+maxQuarterDays/2 && strings.HasPrefix(p.Label, "FY") && !slices.Contains(fact.Qualifiers, forecast) {
+		fact.Qualifiers = append(slices.Clip(fact.Qualifiers), "Year in progress")
+	}
 	fact.Period, fact.Start, fact.End = p.Label, in.iso(p.Start), in.iso(p.End)
 	in.doc.Facts = append(in.doc.Facts, fact)
 }

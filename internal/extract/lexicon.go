@@ -103,6 +103,9 @@ func only(words string, set map[string]bool) bool {
 
 // filler are the words that can stand around a period without adding to it.
 var filler = wordSet(`for the of as at on in and to from ended ending end period periods fiscal financial calendar year years quarter quarters
-	months month weeks date unaudited audited actual actuals continued full a during $`)
+	months month weeks date unaudited audited actual actuals continued full a during or $`)
+
+// stubWords are the words that head a column of labels without saying anything of them.
+var stubWords = wordSet("category description metric metrics item items line name account accounts measure particulars label note notes")
 
 func onlyFiller(words string) bool { return only(words, filler) }

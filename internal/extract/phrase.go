@@ -24,6 +24,16 @@ var noPhrase = &phrase{words: " "}
 // bare reports whether the phrase says nothing beyond a period or a scale.
 func (p *phrase) bare() bool { return onlyFiller(p.words) }
 
+// holdsAmount reports whether the phrase has a sum of money or a long number within it.
+func (p *phrase) holdsAmount() bool {
+	for i := 1; i < len(p.rest); i++ {
+		if p.rest[i]-'0' <= 9 && (p.rest[i-1] == '$' || (i > 1 && (p.rest[i-2:i] == "$ " || p.rest[i-2:i] == "$." || (p.rest[i-1] == ',' && p.rest[i-2]-'0' <= 9)))) {
+			return true
+		}
+	}
+	return false
+}
+
 // phrase returns a text taken apart. Tables repeat their labels, so each is read once.
 func (in *inference) phrase(text string) *phrase {
 	if p := in.phrases[text]; p != nil {
@@ -33,6 +43,9 @@ func (in *inference) phrase(text string) *phrase {
 	p.parts = period.Scan(p.text)
 	p.when = period.Fold(p.parts)
 	p.note, p.rest = cutScaleNote(period.Without(p.text, p.parts))
+	if p.note.said() && len(p.parts) == 0 && p.rest != "" && len(p.text) <= maxTitleBytes {
+		p.text = cleanLabel(strings.Join(strings.Fields(p.rest), " "))
+	}
 	p.rest = strings.Trim(strings.ReplaceAll(p.rest, "( )", ""), " ,:;-–—")
 	p.words = wordsOf(p.rest)
 	p.traits = tableTerms.of(p.words)

@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,13 +19,25 @@ var wholeWords = wordSet(`total totals consolidated group amount amounts shares 
 func (c *column) qualifiers() (found []string) {
 	for _, p := range c.names {
 		if (!only(p.words, wholeWords) || p.traits.any(scenario)) && (!strings.HasPrefix(p.words, " total ") || p.traits.any(scenario|change|breakdown|place)) {
-			found = append(found, strings.Trim(strings.NewReplacer("(Unaudited)", "", "(unaudited)", "").Replace(p.rest), " ,"))
-			if last := &found[len(found)-1]; strings.HasPrefix(*last, "(") && strings.HasSuffix(*last, ")") && strings.Count(*last, "(") == 1 {
-				*last = strings.Trim(*last, "()")
-			}
+			found = append(found, p.qualifier())
 		}
 	}
 	return found
+}
+
+// strayWords are those that a period leaves behind when it is taken out of a heading.
+var strayWords = wordSet("period from for the fiscal year years ended at of unaudited")
+
+// qualifier returns a heading as it narrows a fact.
+func (p *phrase) qualifier() string {
+	name := trimWords(p.rest, strayWords)
+	if strings.HasPrefix(name, "(") && strings.HasSuffix(name, ")") && strings.Count(name, "(") == 1 {
+		name = strings.Trim(name, "()")
+	}
+	if strings.HasSuffix(p.rest, name+".") {
+		name += "."
+	}
+	return shorten(cmp.Or(name, p.rest))
 }
 
 // members says which of a table's words name parts of the entity.
@@ -44,11 +57,13 @@ func (t *table) findMembers() members {
 		if len(r.figures) == 0 || r.stub == nil {
 			continue
 		}
-		if m.rows = m.rows || (r.label.traits.any(total) && r.label.traits.any(sureFlow) && strings.Contains(r.label.words, " revenue") || strings.HasSuffix(r.label.words, " sales ")) &&
-			i == len(t.rows)-1; len(r.sections) == 0 {
-			continue
+		if r.label.traits.any(total) && addressOf(r.label, &Fact{}).label == " revenue " && i+3 > len(t.rows) {
+			m.rows = true
 		}
-		inner := r.sections[len(r.sections)-1]
+		inner := noPhrase
+		if len(r.sections) > 0 {
+			inner = r.sections[len(r.sections)-1]
+		}
 		if first := under[r.label]; first == nil {
 			under[r.label] = inner
 		} else if first != inner && (r.label.traits.any(measure|place) || r.isBalance()) && !only(r.label.words, wholeWords) {
@@ -60,20 +75,20 @@ func (t *table) findMembers() members {
 
 // rowQualifiers returns what narrows a row: its table's subject, the headings above it, or its own label.
 func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string) {
-	if t.statement == "" && t.lead.any(apart) {
+	if t.statement == "" && t.lead.any(apart) && !t.lead.any(together) {
 		found = append(found, t.subject())
 	}
 	measured := false
 	for _, p := range r.sections {
-		whole := p.traits.any(total) && !p.traits.any(breakdown|place)
+		whole := p.traits.any(total) && !p.traits.any(breakdown|place) || (t.statement == Equity && r.isBalance() && strings.HasPrefix(r.label.words, " total "))
 		named := m.sections[p] && (!p.traits.any(measure) || r.isBalance() || t.statement == Equity)
 		if t.statement != "" && t.statement != Equity {
-			named = false
+			named = named && !p.traits.any(measure) && t.statement == Income
 		} else if !whole && (named || p.traits.any(place|apart) || (m.rows && !p.traits.any(measure))) {
 			named = true
 		}
 		if (named && !whole) || (p.traits.any(scenario) && len(p.words) < 30 && !p.traits.any(measure)) {
-			found = append(found, p.rest)
+			found = append(found, p.qualifier())
 		}
 		measured = measured || p.traits.any(sureFlow)
 	}
@@ -82,7 +97,7 @@ func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string)
 		found = append(found, strings.Trim(own.rest[open:], "()"))
 	}
 	if t.statement == "" && r.stub != nil && !own.traits.any(total) && !own.bare() && !r.moving && !r.isBalance() &&
-		(own.traits.any(place) || (!own.traits.any(measure) && (m.rows || measured))) {
+		(own.traits.any(place) || (borrowings.of(own.words) != 0 && strings.Contains(own.words, " % ")) || (!own.traits.any(measure) && (m.rows || measured))) {
 		found = append(found, own.rest)
 	}
 	for _, cell := range r.texts {
@@ -93,10 +108,18 @@ func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string)
 	return found
 }
 
+var (
+	segmentPattern = regexp.MustCompile(`(?:the|our) ((?:(?:[A-Z][\w.-]*|&|and) )+)segment\b`)
+	commonTitles   = wordSet("results of operations operating financial selected summary data highlights information overview")
+)
+
 // subject returns the words that best say what a table is about.
 func (t *table) subject() string {
-	if t.title == "" || (isSentence(t.title) && t.heading != "") {
-		return cmp.Or(t.heading, "Detail")
+	if found := segmentPattern.FindStringSubmatch(t.title); found != nil {
+		return strings.TrimSpace(found[1])
+	}
+	if t.title == "" || isSentence(t.title) || (only(wordsOf(t.title), commonTitles) && t.heading != "") {
+		return cmp.Or(t.heading, shorten(t.title), "Detail")
 	}
 	return shorten(t.title)
 }
@@ -108,8 +131,8 @@ type address struct{ label, start, end, unit string }
 var synonyms = strings.NewReplacer(" total ", " ", " net revenues ", " revenue ", " net revenue ", " revenue ", " net sales ", " revenue ", " revenues ", " revenue ",
 	" sales to customers ", " revenue ", " sales ", " revenue ", " earnings ", " income ", " profit ", " income ", " expenses ", " expense ")
 
-func addressOf(f *Fact) address {
-	words := strings.TrimPrefix(wordsOf(f.Label), " total")
+func addressOf(label *phrase, f *Fact) address {
+	words := strings.TrimPrefix(label.words, " total")
 	words = strings.Replace(strings.Replace(words, " income loss ", " income ", 1), " loss income ", " income ", 1)
 	return address{synonyms.Replace(words), f.Start, f.End, f.Unit}
 }
@@ -124,7 +147,8 @@ func (in *inference) qualifyParts() {
 	}
 	for i := range facts {
 		if f := &facts[i]; f.Table > 0 && len(f.Qualifiers) == 0 && f.End != "" && in.tables[f.Table-1].statement != "" && in.tables[f.Table-1].statement != Equity {
-			whole[addressOf(f)] = append(whole[addressOf(f)], magnitude(f))
+			at := addressOf(in.phrase(f.Label), f)
+			whole[at] = append(whole[at], magnitude(f))
 		}
 	}
 	if len(whole) == 0 {
@@ -141,7 +165,7 @@ func (in *inference) qualifyParts() {
 		if len(f.Qualifiers) > 0 || f.Tagged || f.End == "" || (f.Table > 0 && in.tables[f.Table-1].statement != "") {
 			continue
 		}
-		at := addressOf(f)
+		at := addressOf(in.phrase(f.Label), f)
 		values := whole[at]
 		if len(values) == 0 || at.label == " other " || at.label == " " {
 			continue
@@ -150,19 +174,24 @@ func (in *inference) qualifyParts() {
 		rounding := math.Pow10(f.Scale - a.Places())
 		if differs[i] = !slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-magnitude(f)) <= max(rounding, v/2000) }); !differs[i] {
 			agree[part{f.Table, f.Section}]++
+			agree[part{f.Table, "*"}]++
 		} else if in.phrase(f.Label).traits.any(sureFlow | sureStock) {
 			differ[part{f.Table, f.Section}]++
+			differ[part{f.Table, "*"}]++
 		}
 	}
 	for i := range facts {
 		f := &facts[i]
 		of := part{f.Table, f.Section}
+		if all := (part{f.Table, "*"}); differ[of] == 0 && agree[all] == 0 {
+			of = all
+		}
 		if !differs[i] && (f.Table == 0 || f.Tagged || differ[of] == 0 || agree[of] > 0) {
 			continue
 		}
 		name := cmp.Or(in.headingAt(f.Offset), "Detail")
 		if f.Table > 0 {
-			if name = in.tables[f.Table-1].subject(); f.Section != "" && !in.phrase(f.Section).traits.any(measure) {
+			if name = in.tables[f.Table-1].subject(); f.Section != "" && of.section != "*" && !in.phrase(f.Section).traits.any(measure) {
 				name = f.Section
 			}
 		}

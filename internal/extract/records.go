@@ -70,13 +70,25 @@ func (in *inference) recordsOf(t *table) *records {
 
 // readRecords adds the facts of a table of records.
 func (in *inference) readRecords(t *table, rec *records) {
+	// A column that is mostly words holds names, of which some, such as 3M, look like amounts.
+	numeric := map[int32]int{}
+	for i := range t.rows[rec.first:] {
+		for _, f := range t.rows[rec.first+i].figures {
+			numeric[f.cell.Left]++
+		}
+		for _, cell := range t.rows[rec.first+i].texts {
+			if !sheet.Missing([]byte(cell.S)) {
+				numeric[cell.Left]--
+			}
+		}
+	}
 	for i := rec.first; i < len(t.rows) && (i%256 != 0 || in.err() == nil); i++ {
 		r := &t.rows[i]
 		base, ref, note := in.describeRecord(r.source.Cells, rec)
 		for k := range r.figures {
 			f := &r.figures[k]
 			name, role := rec.names[f.cell.Left], rec.roles[f.cell.Left]
-			if name == nil || role&^roleValue != 0 || (rec.all.any(roleLabel) && rec.all.any(roleValue) && role != roleValue) {
+			if name == nil || role&^roleValue != 0 || (numeric[f.cell.Left] < 0 && role != roleValue) || (rec.all.any(roleLabel) && rec.all.any(roleValue) && role != roleValue) {
 				continue
 			}
 			in.doc.Completeness.Numbers++
@@ -90,9 +102,6 @@ func (in *inference) readRecords(t *table, rec *records) {
 				when = name.when
 			} else if base.Label == "" {
 				fact.Label = name.text
-				if name.note.said() {
-					fact.Label = name.rest
-				}
 			}
 			p := in.calendar.Flow(when)
 			if label.traits.any(sureStock) && when.Since.Month == 0 {
@@ -134,7 +143,9 @@ func (in *inference) describeRecord(cells []layout.Cell, rec *records) (fact Fac
 		case role.any(roleEntity):
 			fact.Entity = cell.S
 		case role.any(roleLabel):
-			fact.Label = cell.S
+			if fact.Label = cell.S; !strings.Contains(cell.S, " ") && strings.Contains(spellOut(cell.S), " ") {
+				fact.Concept = cell.S
+			}
 		case role.any(roleQualifier) && !only(wordsOf(cell.S), wholeWords) && !sheet.Missing([]byte(cell.S)):
 			fact.Qualifiers = append(fact.Qualifiers, cell.S)
 		case role.any(roleUnit):

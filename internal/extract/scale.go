@@ -51,7 +51,10 @@ func (n scaleNote) ofShares() power {
 // noteWords are the words that a note of scale is made of.
 var noteWords = wordSet(`in of and except excepting for per share shares data amount amounts dollars dollar us u s $ usd eur euro euros gbp pounds sterling
 	all figures expressed stated unaudited par value values number numbers which are reflected otherwise noted indicated unless where as percentages percent
-	information m mm k b bn mn 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or`)
+	information m mm k b bn mn 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or options units`)
+
+// counts are the words that give a note's scale to shares.
+var counts = wordSet("share shares options units rsus awards")
 
 var currencyWords = map[string]string{
 	"dollars": amount.Dollar, "euro": "EUR", "euros": "EUR", "sterling": "GBP", "yen": "JPY", "rupees": "INR", "renminbi": "CNY", "francs": "CHF",
@@ -141,9 +144,8 @@ func readScaleNote(text string, apart bool) (note scaleNote) {
 			ofShares, ofMoney = false, false
 		case word == "except" || word == "excluding":
 			excepted = true
-		case (word == "share" || word == "shares") && before != "per" && (i < 2 || words[i-2] != "per" || before == "and") && before != "of" ||
-			(word == "shares" && i > 1 && strings.HasPrefix(words[i-2], "number")):
-			ofShares = true
+		case counts[word] && before != "per" && (i < 2 || words[i-2] != "per" || before == "and") && (before != "of" || i > 1 && strings.HasPrefix(words[i-2], "number")):
+			ofShares, ofMoney = true, ofMoney && before == "and"
 		case word == "dollars" || word == "$" || (word == "amounts" && !ofShares && !excepted):
 			ofMoney = true
 		}
@@ -155,4 +157,63 @@ func readScaleNote(text string, apart bool) (note scaleNote) {
 		note.currency = currency
 	}
 	return note
+}
+
+// minMatchDigits is how many digits a figure needs for its return in another table to be more than chance.
+const minMatchDigits = 3
+
+// matchScales finds the scale of each table that states none. It is that of the tables whose figures it repeats,
+// or else of a standing note, or else of the statements that it is a note to.
+func matchScales(tables []*table) {
+	known := map[string]*table{}
+	var largest *table
+	for _, t := range tables {
+		if !t.note.money.said {
+			continue
+		}
+		for digits := range t.telling {
+			if known[digits] == nil || t.statement != "" {
+				known[digits] = t
+			}
+		}
+		if t.statement != "" && (largest == nil || t.digits > largest.digits) {
+			largest = t
+		}
+	}
+	for _, t := range tables {
+		if t.note.money.said || len(known) == 0 {
+			continue
+		}
+		votes, most := map[int]int{}, minMatchDigits-1
+		if t.standing.money.said {
+			most = 2 * minMatchDigits
+		}
+		for digits := range t.telling {
+			if other := known[digits]; other != nil {
+				scale := other.note.money.of
+				if votes[scale] += len(digits) - 2; votes[scale] > most && (!t.standing.money.said || scale != t.standing.money.of) {
+					t.standing = scaleNote{money: other.note.money, general: true, currency: other.note.currency}
+				}
+				most = max(most, votes[scale])
+			}
+		}
+		if largest == nil {
+			continue
+		}
+		if !t.standing.money.said && t.block > largest.block && t.currency != "" && t.digits <= largest.digits {
+			t.standing = largest.note
+		}
+		t.places = min(t.places, largest.places)
+	}
+}
+
+// telling yields the digits of the figures that are long enough to be recognised elsewhere.
+func (t *table) telling(yield func(string) bool) {
+	for i := range t.rows {
+		for _, f := range t.rows[i].figures {
+			if len(strings.TrimRight(f.Digits, "0")) >= minMatchDigits && f.Places() < 2 && !f.Pure && !yield(f.Digits) {
+				return
+			}
+		}
+	}
 }

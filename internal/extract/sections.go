@@ -29,6 +29,7 @@ func (t *table) group() {
 		note     scaleNote
 		// replaced counts the groups that a run of headings has closed.
 		replaced int
+		begun    bool
 	)
 	pop := func(n int) { open, sections = open[:len(open)-n], nil }
 	for i := range t.rows {
@@ -46,7 +47,9 @@ func (t *table) group() {
 					banner = when.Or(t.rows[i-1].label.when)
 				}
 			}
-			if r.label.bare() || (r.kind == headerRow && i+1 < len(t.rows) && t.rows[i+1].kind == headerRow && r.label.note.said()) {
+			// What stands above a table's first headings is its title, and a name in square brackets only that of a list.
+			if r.label.bare() || only(r.label.words, stubWords) || (!begun && i+1 < len(t.rows) && t.headedBelow(i+1)) ||
+				(i == 0 && t.titled && r.kind == headerRow) || (strings.HasSuffix(r.label.text, "]") && !strings.HasSuffix(r.label.text, "Member]")) {
 				continue
 			}
 			indent := indentOf(r)
@@ -67,7 +70,7 @@ func (t *table) group() {
 			open, sections = append(open, group{label: r.label, indent: indent}), nil
 			continue
 		}
-		replaced = 0
+		replaced, begun = 0, true
 		sums := r.stub == nil || r.label.traits.any(total)
 		for n := len(open); n > 0 && !sums && open[n-1].inset && indentOf(r) < open[n-1].indent+1; n-- {
 			pop(1)

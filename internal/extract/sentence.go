@@ -125,6 +125,9 @@ func (in *inference) readProse(text layout.Text, note scaleNote) {
 			if c.when.Instant || (!c.when.HasLength() && (c.when.HasDate() || traits.any(sureStock))) {
 				p = in.calendar.Balance(c.when)
 			}
+			if in.periodEnd != 0 && p.Start > in.periodEnd+maxQuarterDays && !slices.Contains(fact.Qualifiers, forecast) {
+				fact.Qualifiers = append(slices.Clip(fact.Qualifiers), forecast)
+			}
 			c.At, c.End = c.At+s[0], c.End+s[0]
 			in.add(fact, text, c.Amount, p)
 		}

@@ -55,8 +55,9 @@ type figure struct {
 type table struct {
 	rows []row
 	// edge is the first column that holds a figure.
-	edge    int32
-	columns []*column
+	edge int32
+	// columns are those under each set of headings, and last those under the last.
+	columns, last []*column
 	// currency is that of any figure in it.
 	currency string
 	// digits and places count those before and after the decimal mark of its largest figure.
@@ -79,20 +80,22 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 	for i := range rows {
 		first = min(first, rows[i].Cells[0].Left)
 	}
-	headed, sawYears := true, false
+	// dated is the most columns that one row of headings has given a year.
+	headed, dated := true, 0
 	for i := range rows {
 		r := &t.rows[i]
 		in.split(r, &rows[i], first)
-		if in.headsColumns(r, headed && !sawYears) {
+		if in.headsColumns(r, headed && dated < len(r.figures)) {
 			for _, f := range r.figures {
 				r.texts = append(r.texts, f.cell)
 			}
 			slices.SortFunc(r.texts, func(a, b *layout.Cell) int { return int(a.Left - b.Left) })
-			r.kind, r.figures, sawYears = headerRow, nil, true
+			r.kind, r.figures = headerRow, nil
 		} else if len(r.figures) > 0 {
 			r.kind, t.edge, headed = dataRow, min(t.edge, r.figures[0].cell.Left), false
-		} else if headed && slices.ContainsFunc(r.texts, func(c *layout.Cell) bool { return in.phrase(c.S).when.HasYear() }) {
-			sawYears = true
+		}
+		if headed {
+			dated = max(dated, len(slices.DeleteFunc(slices.Clone(r.texts), func(c *layout.Cell) bool { return !in.phrase(c.S).when.HasYear() })))
 		}
 	}
 	if headed {
@@ -111,7 +114,11 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 		switch {
 		case r.kind == dataRow:
 			headed = false
+		case len(r.texts) == 0 && !headed && (strings.HasPrefix(r.label.words, " commitments and contingen") || r.label.holdsAmount() && !strings.HasSuffix(r.stub.S, ":")):
+			r.kind = dataRow
 		case r.kind == headerRow || len(r.texts) == 0:
+		case r.label.traits.any(lifespan|rate) && r.texts[0].S[0] <= '9' && in.phrase(r.texts[0].S).when.Empty():
+			r.kind = dataRow
 		case headed || in.headsAgain(r):
 			r.kind = headerRow
 		default:
@@ -210,7 +217,7 @@ func (in *inference) headsColumns(r *row, atTop bool) bool {
 		}
 	}
 	if years == 0 {
-		return len(r.figures) > 0 && r.figures[0].Digits == "000"
+		return len(r.figures) > 0 && (r.figures[0].Digits == "000" || atTop && r.figures[0].cell.S == "(1)" && (r.stub == nil || r.stub.Bold) && len(r.figures) > 1 && r.figures[1].cell.S == "(2)")
 	}
 	return r.stub == nil || in.phrase(r.stub.S).bare() || (atTop && inOrder) ||
 		(years > 1 && inOrder && r.figures[0].Digits != r.figures[1].Digits && !in.phrase(r.stub.S).traits.any(lifespan) && r.stub.Bold)

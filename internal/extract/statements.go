@@ -12,18 +12,26 @@ const (
 	lineOperating
 	lineInvesting
 	lineFinancing
+	lineBalance
 )
 
 var lineTerms = newLexicon(map[traits]string{
 	lineRevenue:   `revenue*, sales, turnover, interest income, operating expenses`,
 	lineProfit:    `^net income, ^net loss, ^net earnings, ^net profit, profit for the, loss for the, consolidated net`,
 	lineTax:       `income tax*, taxation, ^tax expense, taxes on`,
-	lineAssets:    `^total assets`,
+	lineAssets:    `^total assets, ^total current assets, ^net assets`,
 	lineClaims:    `^total liabilities, ^total equity, ^total stockholders, ^total shareholders`,
 	lineOperating: `operating activities, cash from operations`,
 	lineInvesting: `investing`,
 	lineFinancing: `financing`,
+	lineBalance:   `balance*, equity, comprehensive`,
 })
+
+// linesOf holds the lines of which a statement has at least one.
+var linesOf = map[Statement]traits{
+	Income: lineRevenue | lineProfit | lineTax, Comprehensive: lineProfit | lineBalance, Balance: lineAssets | lineClaims,
+	CashFlow: lineOperating | lineInvesting | lineFinancing, Equity: lineBalance | lineProfit,
+}
 
 const (
 	// maxStatementGap is how many pages can part two of a set of statements.
@@ -39,6 +47,9 @@ func settleStatements(tables []*table) {
 	for _, t := range tables {
 		if t.statement == "" && t.follows != nil && t.follows.statement != "" && t.continues(t.follows) {
 			t.statement, t.grouped = t.follows.statement, t.follows.grouped
+		}
+		if t.titled && t.lines()&linesOf[t.statement] == 0 && (t.follows == nil || t.follows.statement != t.statement) {
+			t.statement = ""
 		}
 		if t.statement == "" {
 			continue

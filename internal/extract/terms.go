@@ -34,7 +34,10 @@ const (
 	place
 	breakdown
 	apart
+	together
 	reference
+	// either marks a heading such as "as of and for the year", under which rows are balances or not by their own words.
+	either
 )
 
 var tableTerms = newLexicon(map[traits]string{
@@ -47,9 +50,9 @@ var tableTerms = newLexicon(map[traits]string{
 		outstanding, balance*, equity, raw materials, finished goods, work in, in process, in progress, notional, carryforward*, carry forward*, reserves, funds,
 		commercial paper, amortized cost, remaining, thereafter, level 1, level 2, level 3, deferred, intangible*, improvements, funded, unamortized, principal, maturit*,
 		due, current portion, noncurrent, non current, long term, short term, allocation, backlog, stores, employees, headcount, capital ratio, tier 1`,
-	sureStock: `^total assets, ^total liabilities, ^total current assets, ^total current liabilities, ^identifiable assets, ^segment assets, ^assets!, ^goodwill!,
+	sureStock: `^unearned revenue!, ^deferred revenue!, ^total assets, ^total liabilities, ^total current assets, ^total current liabilities, ^identifiable assets, ^segment assets, ^assets!, ^goodwill!,
 		^long lived assets, ^total long lived, ^working capital!, ^total debt!, ^long term debt!, ^total equity!, ^total stockholders equity!, ^total shareholders equity!,
-		^stockholders equity!, ^shareholders equity!, ^cash and cash equivalents!, remaining lease term, average discount rate, ^book value per, ^total deposits, ^total loans!,
+		^stockholders equity!, ^shareholders equity!, ^cash and cash equivalents!, trend rate, remaining lease term, average discount rate, ^book value per, ^total deposits, ^total loans!,
 		benefit obligation!, benefit obligations!, ^funded status, ^net debt!`,
 	flow: `revenue*, sales, income, expense*, cost, costs, earnings, profit*, loss, losses, gain, gains, margin, provision, benefit!, amortization, depreciation, paid, payments,
 		purchases, proceeds, additions, charge*, granted, vested, exercised, forfeit*, cancel*, expired, dividend*, impairment*, interest, tax rate, statutory, effective,
@@ -57,12 +60,12 @@ var tableTerms = newLexicon(map[traits]string{
 		expected term, activities, cash flow*, contributions, premiums, fees, return on, recognized, reclassifi*, change*, increase*, decrease*, growth, antidilutive, anti dilutive`,
 	sureFlow: `^revenue!, ^revenues!, ^total revenue*, ^net revenue*, ^net sales, ^total net sales, ^sales!, ^sales to, ^net income, ^net loss!, ^net earnings, ^operating income,
 		^operating profit, ^gross profit, ^gross margin, ^cost of, ^depreciation and amortization, ^capital expenditures, ^additions, ^net cash provided, ^net cash used,
-		net periodic, ^changes in, ^change in, ^purchases, ^interest expense, ^amortization expense, ^income before, ^earnings before, expense!, cash flows from, ^cash paid`,
+		net periodic, statutory, effective tax rate, effective income tax, ^changes in, ^change in, ^purchases, ^interest expense, ^amortization expense, ^income before, ^earnings before, expense!, cash flows from, ^cash paid`,
 	due:      `due, maturing, matures, expir*, thereafter, remainder, remaining, beyond, after, through, payable in, notes, plan, series, program, acquisition*, issued, issuance`,
 	schedule: `future, maturit*, thereafter, remainder, remaining, expected, estimated, succeeding, projected, commitments, obligations, payments, due, target, next five, scheduled`,
 
 	perShare: `per share, per common, per diluted, per basic, per ordinary, per unit, per ads, per weighted, per class, per average, per rsu, per option, per equity share, eps,
-		earnings share, per limited, per preferred`,
+		earnings share, $ shares, per limited, per preferred`,
 	price: `exercise price*, share price, stock price, average price, grant date fair value, average fair value, price paid, strike price, closing price, conversion price, ^price!, market price`,
 	shareCount: `number of shares, number of common, number of ordinary, shares used, shares outstanding, average shares, average common, average number, average basic, average diluted,
 		average ordinary, ^shares!, ^share!, shares!, ^denominator, dilutive, antidilutive, number of options, number of units, number of rsus, number of warrants, number of awards,
@@ -70,11 +73,11 @@ var tableTerms = newLexicon(map[traits]string{
 		^shares under, ^shares available, ^shares of`,
 	shareWord: `shares, options, warrants, rsus, psus, stock units, share units, awards granted, awards`,
 	shareTable: `antidilutive, anti dilutive, option activity, options activity, unit activity, units activity, rsu activity, award activity, awards activity, warrant activity,
-		stock activity, share activity, reserved, number of shares, stock warrants, options outstanding, award transactions, dilutive, restricted stock, votes, voted`,
+		stock activity, share activity, reserved, number of shares, stock warrants, options outstanding, award transactions, dilutive, restricted stock, votes, voted, share information, class of shares, share balances, shares outstanding`,
 	percentage: `%, percent*, per cent`,
 	rate:       `rate, rates, margin, margins, yield, volatility, return on, growth, allocation*, ratio`,
 	lifespan:   `in years, years!, life, lives, term!, contractual term, expected term, lease term, remaining term, in months, in days, days, ratio, multiple, times, ^year the`,
-	count:      `number of, employees, headcount, stores!, store count, square f*, units sold, subscribers, transactions!, bitcoin mined, quantity`,
+	count:      `number of, employees, headcount, stores, store count, square f*, units sold, subscribers, transactions!, bitcoin mined, quantity`,
 	money:      `amount, amounts, value, cost, $, dollars, proceeds, expense, capital, compensation, income, earnings, loss, paid`,
 
 	change: `change, changes!, variance, increase, decrease, inc dec, growth, vs, versus, compared, yoy, y y, q q, better, difference, % of, percent of, percentage of`,
@@ -84,12 +87,15 @@ var tableTerms = newLexicon(map[traits]string{
 	measure: `revenue*, sales, income, expense*, cost*, earnings, profit*, loss*, gain*, margin*, asset*, liabilit*, tax*, cash, debt, equity, depreciation, amortization, interest,
 		share*, total, net, balance*, receivable*, payable*, inventor*, capital, expenditure*, goodwill, charge*, provision*, dividend*, ebit*, turnover, value, amount*, rate*,
 		research, selling, general, compensation, impairment*, purchase*, payment*, proceeds, addition*, basic, diluted, operating, restructuring, benefit*, obligation*, accrued,
-		deferred, current, less, change*, granted, vested, exercised, forfeit*, cancel*, outstanding, gross, adjust*, premiums, deposits, loans, fees, borrowings, backlog`,
+		deferred, current, less, change*, granted, vested, exercised, forfeit*, cancel*, outstanding, gross, adjust*, premiums, deposits, loans, fees, borrowings, backlog,
+		continuing, activities, numerator, denominator, results, overview, summary, analysis, discussion, financial, liquidity, accounting, ^note, ^item, ^table, ^other`,
 	place: `americas, america, europe*, emea, apac, asia*, china, japan, united states, ^u s!, ^us!, ^international!, canada, mexico, taiwan, singapore, germany, united kingdom, ^uk!,
 		france, india, korea, brazil, australia, africa, middle east, western hemisphere, rest of, other countries, pacific, segment!, division!`,
 	breakdown: `by segment*, by reportable, by operating segment, by business, by geograph*, by region*, by country, by product*, by categor*, by market*, by end market, by type, by major,
 		by class, by source, by channel, disaggregat*, reportable segment*, segment information, geographic*, segments, segment`,
 	apart: `pro forma, discontinued operation*, held for sale, parent company, parent only, guarantor*, obligor*, variable interest, vies, equity method, unconsolidated, joint venture*,
 		purchase price, assets acquired, summarized financial, summarised financial, investee*`,
-	reference: `^note!, ^notes!, ^page!, ^pages!, ^page no, ^page number, ^note no, ^ref!, ^exhibit, ^item!, ^form!, ^file no, ^cik!, ^id!, ^zip, ^phone`,
+	either:    `^or for, ^and for, at or for, at and for`,
+	together:  `recast, continuing operations, excluding, excludes, exclude, including, includes`,
+	reference: `^note!, ^notes!, ^page!, ^pages!, ^page no, ^page number, ^note no, ^ref!, ^exhibit, ^item!, ^form!, ^file no, ^cik!, ^id!, ^zip, ^phone, ^age!`,
 })

@@ -29,11 +29,17 @@ const (
 // maxShareDigits is the most digits that any company's count of shares has.
 const maxShareDigits = 11
 
+// maxDollarDigits is the most digits that any sum in dollars has, the notional amounts of banks included.
+const maxDollarDigits = 14
+
+// whole returns how many digits a figure has before its decimal mark.
+func (f *figure) whole() int { return len(f.Digits) - f.Places() - min(f.Places(), 1) }
+
 // quantityNamed returns what some words say that a figure counts, if they say.
 func quantityNamed(p *phrase, f *figure) (q quantity, named bool) {
 	t, signed := p.traits, f.Currency != ""
 	// A label that holds an amount of its own, such as a par value, describes that amount.
-	if strings.Contains(p.rest, "$") && len(p.parts) < 4 && strings.ContainsAny(p.rest, "0123456789") {
+	if p.holdsAmount() {
 		return ofMoney, false
 	}
 	small := f.Places() > 0 || len(f.Digits) < 3
@@ -44,7 +50,7 @@ func quantityNamed(p *phrase, f *figure) (q quantity, named bool) {
 		return ofEachShare, true
 	case signed:
 		return ofMoney, false
-	case t.any(percentage) && (!strings.ContainsAny(p.rest, "0123456789") || strings.Contains(p.words, " of ")) && len(f.Digits)-f.Places() < 5:
+	case t.any(percentage) && (!strings.ContainsAny(p.rest, "0123456789") || strings.Contains(p.words, " of ")) && f.whole() < 5:
 		return ofHundred, true
 	case t.any(lifespan) && small && !t.any(stock) || t.any(lifespan) && f.Places() > 0 && len(f.Digits) < 6, t.any(count):
 		return ofOther, true
@@ -83,7 +89,7 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 	if q, named := quantityNamed(r.label, f); named && (q != ofShares || t.mayCountShares(r) && !inMoney && !r.signed(c)) {
 		return q
 	}
-	if f.Currency == "" && len(f.Digits)-f.Places() < 5 {
+	if f.Currency == "" && f.whole() < 5 {
 		// Only the first of a run of percentages may have the sign, along a row or down a column.
 		if first := &r.figures[0]; (first.Pure && slices.Equal(first.column.names, c.names) || first.Pure && !r.signed(nil) && f.Places() == first.Places()) ||
 			(c.percent && t.runsOn(r, f)) || (c.lowest.any(rate) && f.Places() > 0 && c.currency == "") {
@@ -102,7 +108,7 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 			return q
 		}
 	}
-	switch cents := f.Places() >= 2 && len(f.Digits)-f.Places() < 5; {
+	switch cents := f.Places() >= 2 && f.whole() < 5; {
 	case cents && (strings.Contains(r.label.words, " basic ") || strings.Contains(r.label.words, " diluted ")):
 		return ofEachShare
 	case cents && t.places < 2 && t.note.or(t.standing).money.said && (r.signed(nil) || t.statement == Income):
@@ -177,17 +183,28 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 			note.shares = c.note.ofShares()
 		}
 		unit, scale = unitShares, r.label.note.ofShares().or(note.ofShares()).or(t.standing.shares).or(in.shareScale).or(t.standing.ofShares()).of
-		if digits := len(f.Digits) - f.Places(); digits+scale > maxShareDigits || (len(c.names) > 0 && c.largest+scale > maxShareDigits) {
+		digits, most := f.whole(), maxShareDigits
+		if len(c.names) > 0 {
+			digits = c.largest
+		}
+		if in.shareDigits > 0 && !note.shares.said {
+			most = in.shareDigits + 1
+		}
+		if digits+scale > most {
 			scale = 0
 		}
-		if t.statement == Income && !in.shareScale.said && r.label.traits.any(shareCount) {
-			in.shareScale = power{scale, true}
+		if t.statement == Income && !in.shareScale.said {
+			in.shareScale, in.shareDigits = power{scale, true}, digits+scale
 		}
 	case ofOther:
 		scale = r.label.note.money.of
 	case ofMoney:
 		scale = note.or(t.standing).money.of
 		unit = cmp.Or(f.Currency, c.currency, note.currency, t.currency)
+		if f.whole()+scale > maxDollarDigits && in.currency == amount.Dollar {
+			// No company has so much, so the note is not about this figure.
+			return strings.Replace(f.Currency, amount.Dollar, in.dollar, 1), 0
+		}
 		if unit != "" || note.or(t.standing).money.said || t.statement != "" {
 			unit = in.currencyOf(unit)
 		}
@@ -204,50 +221,4 @@ func (in *inference) currencyOf(sign string) string {
 		return in.dollar
 	}
 	return sign
-}
-
-// minMatchDigits is how many digits a figure needs for its return in another table to be more than chance.
-const minMatchDigits = 4
-
-// matchScales gives a table without a note of scale that of the tables whose figures it repeats.
-func matchScales(tables []*table) {
-	if !slices.ContainsFunc(tables, func(t *table) bool { return t.note.money.said }) {
-		return
-	}
-	known := map[string]*table{}
-	var largest *table
-	each := func(t *table, visit func(digits string)) {
-		for i := range t.rows {
-			for _, f := range t.rows[i].figures {
-				if len(strings.TrimRight(f.Digits, "0")) >= minMatchDigits-1 && f.Places() < 2 && !f.Pure {
-					visit(f.Digits)
-				}
-			}
-		}
-	}
-	for _, t := range tables {
-		if t.note.money.said {
-			each(t, func(digits string) { known[digits] = t })
-			if t.statement != "" && (largest == nil || t.digits > largest.digits) {
-				largest = t
-			}
-		}
-	}
-	for _, t := range tables {
-		if t.note.money.said || t.standing.money.said {
-			continue
-		}
-		votes := map[int]int{}
-		each(t, func(digits string) {
-			if other := known[digits]; other != nil && !t.standing.money.said {
-				if votes[other.note.money.of] += len(digits) - 2; votes[other.note.money.of] >= minMatchDigits-1 {
-					t.standing = other.note
-				}
-			}
-		})
-		// Failing that, the notes are in the scale of the statements before them.
-		if !t.standing.money.said && largest != nil && t.block > largest.block && t.currency != "" && t.digits <= largest.digits {
-			t.standing = largest.note
-		}
-	}
 }

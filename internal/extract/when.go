@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"assay/internal/extract/period"
 )
@@ -23,7 +24,9 @@ func (t *table) lean() (lean int) {
 		return n
 	}
 	for i := range t.rows {
-		lean += weigh(t.rows[i].label.traits)
+		if lean += weigh(t.rows[i].label.traits); strings.Contains(t.rows[i].label.words, " statutory ") && t.rows[i].label.traits.any(rate) {
+			return 2 * len(t.rows)
+		}
 	}
 	size := 2 + len(t.rows)/3
 	for _, c := range t.columns[:1] {
@@ -53,6 +56,13 @@ func (t *table) isBalance(r *row, c *column, ref period.Ref, lean int) bool {
 		return true
 	case own.any(sureStock) && !own.any(sureFlow) && !t.lead.any(change):
 		return !ref.HasLength() || !slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(flow) })
+	case (c.traits | t.lead).any(either):
+		for _, p := range slices.Backward(append(slices.Clip(r.sections), r.label)) {
+			if p.traits.any(stock | flow) {
+				return !p.traits.any(flow) && !strings.Contains(p.words, " average ")
+			}
+		}
+		return lean < 0
 	case ref.HasLength():
 		return false
 	case ref.Instant:
@@ -82,7 +92,7 @@ func (in *inference) periodOf(t *table, r *row, c *column, lean int) (p period.P
 		return in.balanceOf(t, r, ref), false
 	}
 	own := r.label
-	if !own.when.Empty() && (own.bare() || (!ref.HasYear() && !r.moving && own.when.HasLength()) || (own.traits.any(due) && len(own.words) < 24 && !own.when.HasDate() && !ref.HasYear())) {
+	if !own.when.Empty() && (own.bare() || (!ref.HasYear() && !r.moving && own.when.HasLength()) || only(own.words, dueWords)) {
 		if in.liesAhead(t, own.when) {
 			return in.asOf(t, ref), false
 		}
@@ -240,12 +250,16 @@ func (in *inference) liesAhead(t *table, ref period.Ref) bool {
 	return ref.Quarter == 0 && (ref.Year > year || (ref.Year == year && !in.endsYear(in.periodEnd) && t.schedule))
 }
 
+// dueWords are those that stand beside a year in a schedule.
+var dueWords = wordSet(`due in remainder remaining rest of the thereafter after and beyond through to fiscal year years for ending
+	excluding first months three six nine quarter quarters later`)
+
 // findSchedule notes whether a table's rows or columns are years to come.
 func (in *inference) findSchedule(t *table) {
 	all := t.lead
 	var years []period.Ref
 	for i := range t.rows {
-		if l := t.rows[i].label; len(l.words) < 24 {
+		if l := t.rows[i].label; only(l.words, dueWords) {
 			years = append(years, l.when)
 		}
 		all |= t.rows[i].label.traits

@@ -29,17 +29,25 @@ func (p *page) grid(lines []Line) Grid {
 			n++
 		}
 		if n > 0 {
-			label := Cell{Text: p.textOf(pieces[0].From, pieces[n-1].To), Right: 1, Indent: pieces[0].Left, Bold: pieces[0].Bold}
+			// A short first piece is the label's number or bullet.
+			own := 1
+			if len(pieces[0].text) <= len("(10)") && !pieces[0].figure {
+				own = min(n, 2)
+			}
+			label := Cell{Text: p.textOf(pieces[0].From, pieces[own-1].To), Right: 1, Indent: pieces[0].Left}
 			if last := len(grid.Rows) - 1; last >= 0 && len(grid.Rows[last].Cells) == 1 && wraps(lines[i-1], line, columns[0]) {
 				above := grid.Rows[last]
-				label.Text, label.Indent = p.textOf(above.From, pieces[n-1].To), above.Cells[0].Indent
+				label.Text, label.Indent = p.textOf(above.From, pieces[own-1].To), above.Cells[0].Indent
 				row.From, grid.Rows = above.From, grid.Rows[:last]
 			}
 			row.Cells = append(row.Cells, label)
+			for _, piece := range pieces[own:n] {
+				row.Cells = append(row.Cells, Cell{Text: p.textOf(piece.From, piece.To), Right: 1})
+			}
 		}
 		pieces = pieces[n:]
 		for k, span := range place(pieces, columns, !figures) {
-			row.Cells = append(row.Cells, Cell{Text: p.textOf(pieces[k].From, pieces[k].To), Left: span[0] + 1, Right: span[1] + 2, Bold: pieces[k].Bold})
+			row.Cells = append(row.Cells, Cell{Text: p.textOf(pieces[k].From, pieces[k].To), Left: span[0] + 1, Right: span[1] + 2})
 		}
 		grid.Rows = append(grid.Rows, row)
 	}
@@ -151,6 +159,11 @@ func place(pieces []Piece, columns []extent, heading bool) [][2]int32 {
 	return spans
 }
 
+// isDated reports whether a heading names a period, and not a comparison of two.
+func isDated(piece Piece) bool {
+	return len(period.Scan(piece.text)) > 0 && !strings.Contains(piece.text, " vs") && !strings.Contains(piece.text, " versus")
+}
+
 // maxSpread bounds the columns of a table whose headings are spread.
 const maxSpread = 64
 
@@ -162,10 +175,10 @@ func spread(pieces []Piece, columns []extent, spans [][2]int32) {
 	for i, piece := range pieces {
 		at := int(extent{piece.Left, piece.Right}.middle()-(columns[0].right-pitch)) / max(int(pitch), 1)
 		even = even && (at/share == i || int(spans[i][1])/share == i && int(spans[i][0])/share == i) &&
-			(len(period.Scan(piece.text)) > 0 || spans[i][1] > spans[i][0])
+			(isDated(piece) || spans[i][1] > spans[i][0])
 	}
 	for i, piece := range pieces {
-		if even && (len(pieces) > 1 || len(period.Scan(piece.text)) > 0) {
+		if even && (len(pieces) > 1 || isDated(piece)) {
 			spans[i] = [2]int32{int32(i * share), int32(i*share + share - 1)}
 			continue
 		}
@@ -176,7 +189,7 @@ func spread(pieces []Piece, columns []extent, spans [][2]int32) {
 		if i+1 < len(pieces) {
 			high = spans[i+1][0] - 1
 		}
-		middle, dated := extent{piece.Left, piece.Right}.middle(), len(period.Scan(piece.text)) > 0
+		middle, dated := extent{piece.Left, piece.Right}.middle(), isDated(piece)
 		best, bestMiss := spans[i], pitch
 		for first := low; first <= min(spans[i][1], high); first++ {
 			for last := max(spans[i][0], first); last <= high; last++ {

@@ -20,7 +20,6 @@ type Line struct {
 type Piece struct {
 	From, To    int
 	Left, Right float32
-	Bold        bool
 	// Tabs counts the tabs before it on its line.
 	Tabs int
 
@@ -35,7 +34,7 @@ const (
 	// maxHeaderLines bounds the lines of headings above a table's first figures.
 	maxHeaderLines = 12
 	// maxTitleBytes bounds a line that can be a heading.
-	maxTitleBytes = 110
+	maxTitleBytes = 80
 )
 
 // page turns lines into blocks.
@@ -132,7 +131,7 @@ func (l Line) isProse(margin, edge float32) bool {
 func (l Line) introduces() bool {
 	text := l.Pieces[len(l.Pieces)-1].text
 	return len(l.Pieces) == 1 && (strings.HasSuffix(text, "follows:") || strings.HasSuffix(text, "following:") ||
-		strings.HasPrefix(text, "The following") || (strings.HasSuffix(text, ".") && strings.Count(text, " ") > 7))
+		strings.HasPrefix(text, "The following") || (strings.HasSuffix(text, ".") && strings.Count(text, " ") > 7 && !strings.HasSuffix(text, "U.S.")))
 }
 
 // tableAround returns the lines of the table whose first figures are on line first. It begins no earlier than floor.
@@ -151,7 +150,10 @@ func (p *page) tableAround(first, floor int) (start, end int) {
 		}
 		// Headings over the figures after a gap begin another table.
 		heads := line.Pieces[len(line.Pieces)-1].Left > edge-4*line.height() && (line.Pieces[0].Left > edge/2 || line.namesYears())
-		if line.isProse(margin, edge) || line.introduces() || (heads && line.Top-lines[i-1].Bottom > line.height()/2) {
+		// A long heading of rows is told from prose by the figures close on both sides of it.
+		within := i == end && i+1 < len(lines) && lines[i+1].hasFigures() && !strings.HasSuffix(line.Pieces[0].text, ".") &&
+			lines[i+1].Top-lines[i-1].Bottom < 3*line.height()
+		if (line.isProse(margin, edge) && !within) || line.introduces() || (heads && line.Top-lines[i-1].Bottom > line.height()/2) {
 			break
 		}
 		if line.Pieces[0].figure && line.Pieces[0].Left >= edge && i == end && line.Top-lines[i-1].Bottom < line.height() {
@@ -166,8 +168,8 @@ func (p *page) tableAround(first, floor int) (start, end int) {
 			break
 		}
 		over := last.Right > edge-line.height() && (len(line.Pieces) > 1 || last.Left > margin+(edge-margin)*0.7)
-		if !over && headed && (len(line.Pieces) == 1 && (last.Right > margin+(edge-margin)*0.8 || last.Left > margin+(edge-margin)/4) ||
-			lines[i+1].Top-line.Bottom > line.height()/2 || start != i+1) {
+		apart := lines[i+1].Top-line.Bottom > line.height()/2
+		if headed && (line.isTitle() || (!over && (apart || start > i+2)) || (start != i+1 && (apart || len(line.Pieces) == 1 && len(period.Scan(last.text)) == 0))) {
 			break
 		}
 		if over {
@@ -177,6 +179,13 @@ func (p *page) tableAround(first, floor int) (start, end int) {
 		}
 	}
 	return start, end
+}
+
+// isTitle reports whether a line is the title of a statement, which may be centred over its columns.
+func (l Line) isTitle() bool {
+	text := strings.ToLower(l.Pieces[0].text)
+	return len(l.Pieces) == 1 && (strings.Contains(text, "statements of") || strings.Contains(text, "statement of") && l.Pieces[0].Right-l.Pieces[0].Left > 130 ||
+		strings.HasSuffix(text, "balance sheets") || strings.HasSuffix(text, "subsidiaries"))
 }
 
 func (l Line) namesYears() bool {
@@ -202,7 +211,7 @@ func (p *page) addParagraphs(lines []Line) {
 		first, last := lines[start].Pieces[0], lines[end-1].Pieces[len(lines[end-1].Pieces)-1]
 		text := p.textOf(first.From, last.To)
 		heading := end == start+1 && len(text.S) <= maxTitleBytes && !bytes.ContainsAny(p.doc.Source[last.To-1:last.To], ".,;:") &&
-			unicode.IsUpper(firstLetter(text.S)) && (first.Bold || len(text.S) < maxTitleBytes*2/3)
+			unicode.IsUpper(firstLetter(text.S)) && len(lines[start].Pieces) <= 2
 		p.doc.Add(Block{From: first.From, To: last.To, Text: text, Heading: heading})
 		start = end
 	}

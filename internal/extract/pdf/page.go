@@ -151,7 +151,7 @@ func (p *page) addLine(words []word) {
 			continue
 		}
 		size, gap := max(w.height(), last.height()), w.left-last.right
-		if last.text != nil && gap < -size/2 && slices.Equal(w.text, last.text) {
+		if len(last.text) > 1 && gap < -size/2 && slices.Equal(w.text, last.text) {
 			// Bold type is sometimes made by printing twice.
 			continue
 		}
@@ -161,7 +161,7 @@ func (p *page) addLine(words []word) {
 		case !justified && apart(last, w), gap > figureGap*size && isFigure(last) && isFigure(w) && last.text[0] != '$' && w.text[0] != '%' && endsInFigures(words[i:]):
 			p.text = append(p.text, '\t')
 			line.Pieces = append(line.Pieces, layout.Piece{From: len(p.text), Left: w.left})
-		case gap > wordGap*size:
+		case gap > wordGap*size || w.spaced:
 			p.text = append(p.text, ' ')
 		}
 		p.addWord(w)

@@ -27,6 +27,8 @@ func (b box) height() float32 { return b.bottom - b.top }
 type word struct {
 	box
 	text []rune
+	// spaced is true if a space comes before it.
+	spaced bool
 }
 
 // textPage is the characters of a page in the order that they were drawn.
@@ -60,8 +62,9 @@ func (s *session) words(index int) (*page, []word, error) {
 			}
 		}
 		if end > start {
+			first := len(words)
 			words, letters = t.appendWord(words, start, end), letters+end-start
-			start = end - 1
+			words[first].spaced, start = start > 0 && t.text[start-1] == ' ', end-1
 		}
 	}
 	if t.err == nil && letters <= maxStampCharacters {
@@ -162,17 +165,17 @@ func (t *textPage) appendWord(words []word, start, end int) []word {
 	level := last.bottom > first.bottom-size/4 && last.bottom < first.bottom+size/4
 	sign := t.text[start] == '$' && end > start+1
 	if end == start+1 || (level && !sign && last.right > first.left && last.right-first.left < size*(0.7*float32(end-start)+0.5)) {
-		return append(words, word{box{first.left, first.top, last.right, first.bottom}, t.text[start:end]})
+		return append(words, word{box: box{first.left, first.top, last.right, first.bottom}, text: t.text[start:end]})
 	}
 	if sign && level {
 		// A currency sign is often set far from its figure, with nothing between.
-		return t.appendWord(append(words, word{first, t.text[start : start+1]}), start+1, end)
+		return t.appendWord(append(words, word{box: first, text: t.text[start : start+1]}), start+1, end)
 	}
-	current := word{first, t.text[start : start+1]}
+	current := word{box: first, text: t.text[start : start+1]}
 	for i := start + 1; i < end; i++ {
 		b := t.boxAt(i)
 		if drop := b.bottom - current.bottom; b.left > current.right+size/2 || b.right < current.left || drop > size/4 || drop < -size/4 {
-			words, current = append(words, current), word{b, t.text[i : i+1]}
+			words, current = append(words, current), word{box: b, text: t.text[i : i+1]}
 		} else {
 			current.right, current.text = max(current.right, b.right), current.text[:len(current.text)+1]
 		}
