@@ -63,7 +63,7 @@ func (r *Runner) fillSignals(date int) {
 		}
 	}
 	for _, at := range r.open {
-		if p, s := &r.positions[at.symbol], r.bars[at.symbol]; p.isGuarded() && !p.isClosing() {
+		if p, s := &r.positions[at.symbol], r.bars[at.symbol]; p.isGuarded() && !p.isClosing() && !r.openOnly {
 			if quote, reason := p.trigger(s.Open[at.bar], s.High[at.bar], s.Low[at.bar]); reason != 0 {
 				p.Working, p.Goal = reason, 0
 				r.work(at.symbol, date, at.bar, quote)

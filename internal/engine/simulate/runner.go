@@ -113,6 +113,8 @@ type Runner struct {
 	netTarget, credit float64
 	// orders are kept only if this is not nil.
 	orders []Order
+	// openOnly leaves stops and targets untouched.
+	openOnly bool
 
 	// due lists the symbols visited on the present date.
 	due        []int

@@ -32,13 +32,13 @@ func (s *State) Decide(ctx context.Context, in Input, next time.Time) (map[strin
 	if err != nil {
 		return nil, err
 	}
-	m, rows := plan.market, plan.data.Rows
-	plan.data.Rows = nil
-	_, period := in.Strategy.rebalance()
-	if slices.Contains(rows, int32(m.last())) || next.Unix() >= period.Next(m.Dates.Local(m.last())) {
-		plan.data.Rows = []int32{int32(m.last())}
-	}
+	m := plan.market
+	plan.endPeriod(next)
+	plan.data.Rows = slices.DeleteFunc(plan.data.Rows, func(row int32) bool { return int(row) != m.last() })
 	err = s.step(plan, func(r *Runner) error {
+		if in.Strategy.Signals == nil && len(plan.data.Rows) == 0 {
+			return nil
+		}
 		if err := r.evaluate(ctx, plan.Params, 0); err != nil {
 			return err
 		}
@@ -57,22 +57,83 @@ func (s *State) Decide(ctx context.Context, in Input, next time.Time) (map[strin
 	return intents, nil
 }
 
+// endPeriod makes the last date one that decides a rebalance, if the next bar is in another period.
+func (p *Plan) endPeriod(next time.Time) {
+	m := p.market
+	if _, period := p.strategy.rebalance(); p.strategy.Signals == nil && next.Unix() >= period.Next(m.Dates.Local(m.last())) {
+		p.data.Rows = slices.Compact(append(p.data.Rows, int32(m.last())))
+	}
+}
+
+// CatchUp replaces the waiting intents with those that lead to what a backtest of
+// the whole input holds, or is about to. It follows Decide, for a deployment that is
+// new or has missed bars. A position that is on the backtest's side already is left alone.
+func (s *State) CatchUp(ctx context.Context, in Input, next time.Time) error {
+	plan, err := Prepare(ctx, in)
+	if err != nil {
+		return err
+	}
+	plan.endPeriod(next)
+	model, err := plan.NewRunner(nil, work.Cores())
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	equity, _, err := model.Run(ctx, plan.Params, 0)
+	if err != nil {
+		return err
+	}
+	s.NetTarget = model.netTarget
+	for symbol, name := range model.symbols {
+		theirs, ours := &model.positions[symbol], s.Positions[name]
+		ours.Pending = Intent{}
+		switch side, final := theirs.side(), equity[len(equity)-1]; {
+		case in.Strategy.Signals == nil && theirs.Pending.Reason != 0:
+			ours.Pending = theirs.Pending
+		case in.Strategy.Signals == nil && theirs.Shares != 0 && final > 0:
+			ours.Pending = Intent{Weight: theirs.Shares * model.bars[symbol].Close[model.bars[symbol].Len()-1] / final, Reason: Rebalance}
+		case in.Strategy.Signals == nil:
+			ours.Pending = Intent{Reason: Rebalance}
+		case side == ours.side():
+		case side == 0:
+			ours.Pending = Intent{Reason: Exit}
+		default:
+			model.enter(&ours, side)
+		}
+		if delete(s.Positions, name); ours.Shares != 0 || ours.side() != 0 {
+			s.Positions[name] = ours
+		}
+	}
+	return nil
+}
+
 // Fill simulates the last bar as a backtest does: it charges for borrowing, fills
 // the waiting intents, and applies stops, targets and delistings. The orders are
 // indexed as Run's would be.
-func (s *State) Fill(ctx context.Context, in Input) (orders []Order, err error) {
+func (s *State) Fill(ctx context.Context, in Input) ([]Order, error) {
+	orders, _, err := s.fill(ctx, in, false)
+	return orders, err
+}
+
+// Open is Fill as far as the last bar's open, and reads only that bar's opens and
+// volumes. It leaves stops and targets to a broker. It also returns the charge for borrowing.
+func (s *State) Open(ctx context.Context, in Input) (orders []Order, borrow float64, err error) {
+	return s.fill(ctx, in, true)
+}
+
+func (s *State) fill(ctx context.Context, in Input, openOnly bool) (orders []Order, borrow float64, err error) {
 	plan, err := Prepare(ctx, in)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	err = s.step(plan, func(r *Runner) error {
-		r.orders, r.marked = []Order{}, max(r.from, r.last()-1)
+		r.orders, r.marked, r.openOnly = []Order{}, max(r.from, r.last()-1), openOnly
 		r.markTo(r.last())
 		r.fill(r.last())
-		orders = r.orders
+		orders, borrow = r.orders, r.trading.BorrowCost
 		return nil
 	})
-	return orders, err
+	return orders, borrow, err
 }
 
 // step loads the state into a runner that visits every symbol, and stores it

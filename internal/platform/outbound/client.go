@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -40,6 +41,8 @@ type Client struct {
 	open, guarded http.RoundTripper
 	cache         *cache
 	flights       singleflight.Group
+	// routes holds a pool of connections for each way out that an Attempt has taken.
+	routes sync.Map
 }
 
 // New returns a client. Rates are kept in the database, so they hold across an install's processes.

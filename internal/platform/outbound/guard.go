@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -24,7 +25,11 @@ func (c *Client) Listed(u *url.URL) error {
 }
 
 func (c *Client) listed(host, port string) bool {
-	return slices.ContainsFunc(c.settings.Hosts, func(entry string) bool {
+	return among(c.settings.Hosts, host, port)
+}
+
+func among(hosts []string, host, port string) bool {
+	return slices.ContainsFunc(hosts, func(entry string) bool {
 		listed := url.URL{Host: entry}
 		return strings.EqualFold(listed.Hostname(), host) && cmp.Or(listed.Port(), port) == port
 	})
@@ -48,7 +53,9 @@ func (c *Client) allowed(r *route, request Request, u *url.URL) error {
 
 // guardedTransport checks the address that a listed name resolves to, as the
 // connection is made. It uses no proxy, which would resolve the name instead.
-func (c *Client) guardedTransport() http.RoundTripper {
+func (c *Client) guardedTransport() http.RoundTripper { return checkedTransport(c.reachable) }
+
+func checkedTransport(check func(host string, to netip.AddrPort) error) *http.Transport {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = nil
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -58,7 +65,7 @@ func (c *Client) guardedTransport() http.RoundTripper {
 			if err != nil {
 				return err
 			}
-			return c.reachable(host, to)
+			return check(host, to)
 		}}
 		return dialer.DialContext(ctx, network, address)
 	}
@@ -73,9 +80,25 @@ var internal = []netip.Prefix{netip.MustParsePrefix("0.0.0.0/8"), netip.MustPars
 func (c *Client) reachable(host string, to netip.AddrPort) error {
 	address := to.Addr().Unmap()
 	_, port, _ := net.SplitHostPort(to.String()) // It has both.
-	public := address.IsGlobalUnicast() && !address.IsPrivate() && !slices.ContainsFunc(internal, func(p netip.Prefix) bool { return p.Contains(address) })
-	if public || c.listed(address.String(), port) || address.IsLoopback() && strings.EqualFold(host, "localhost") {
+	if isPublic(address) || c.listed(address.String(), port) || address.IsLoopback() && strings.EqualFold(host, "localhost") {
 		return nil
 	}
 	return fault.Forbidden("host_not_allowed", "%s leads to the internal address %s. To allow that, the operator adds the address to ASSAY_SKILL_HOSTS too.", host, address)
+}
+
+func isPublic(address netip.Addr) bool {
+	return address.IsGlobalUnicast() && !address.IsPrivate() && !slices.ContainsFunc(internal, func(p netip.Prefix) bool { return p.Contains(address) })
+}
+
+// BrokerHosts is the setting that lists the hosts inside the network at which an organisation may have a broker or a proxy.
+const BrokerHosts = "ASSAY_BROKER_HOSTS"
+
+// brokerReachable keeps an address that an organisation chose outside the network, unless the operator has listed it.
+func (c *Client) brokerReachable(_ string, to netip.AddrPort) error {
+	address := to.Addr().Unmap()
+	hosts := strings.Fields(strings.ReplaceAll(c.settings.Lookup(BrokerHosts), ",", " "))
+	if isPublic(address) || among(hosts, address.String(), strconv.Itoa(int(to.Port()))) {
+		return nil
+	}
+	return fault.Forbidden("host_not_allowed", "The account's broker or proxy is at the internal address %s. To allow that, the operator adds the address to %s.", address, BrokerHosts)
 }

@@ -43,7 +43,7 @@ func TestNoPeriodHoldsMoreThanTheRate(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := rate{count: rapid.IntRange(1, 5000).Draw(t, "count"), period: rapid.SampledFrom([]time.Duration{time.Second, time.Minute, 24 * time.Hour}).Draw(t, "period")}
 		// After a burst at once, this is when the request past the count goes.
-		if burst, gap := r.spacing(); time.Duration(r.count+1-burst)*gap < r.period-time.Duration(r.count) {
+		if burst, gap := (Rate{Count: r.count, Period: r.period}).spacing(); time.Duration(r.count+1-burst)*gap < r.period-time.Duration(r.count) {
 			t.Fatalf("a burst of %d, then every %s", burst, gap)
 		}
 	})

@@ -19,35 +19,66 @@ func (r *route) account(request Request) string {
 	return r.Name + " " + request.Guarded
 }
 
-// pace waits for the provider's next free turn. The row holds when the turn
-// after those already given out is due.
-func (c *Client) pace(ctx context.Context, r *route, account string) error {
-	burst, gap := r.rate.spacing()
-	var turn time.Time
-	err := c.db.Write(ctx, func(tx *store.Tx) error {
-		now := c.now()
-		var due, pausedUntil store.Time
-		err := tx.QueryRow(ctx, `INSERT INTO provider_turns (account, due, paused_until) VALUES ($1, $2, 0)
-			ON CONFLICT (account) DO UPDATE SET due = provider_turns.due RETURNING due, paused_until`, account, store.At(now)).Scan(&due, &pausedUntil)
-		if err != nil {
-			return err
-		}
-		due = max(due, pausedUntil, store.At(now))
-		turn = max(store.At(due.Time().Add(-time.Duration(burst-1)*gap)), pausedUntil).Time()
-		if wait := turn.Sub(now); wait > MaxWait {
-			cause := fmt.Sprintf("allows %s requests (%s), and those are used up", r.rate.text, r.Setting("RATE"))
-			if pausedUntil > store.At(now) {
-				cause = "has asked for a pause"
-			}
-			return (&Failure{Kind: Limited, Cause: cause, RetryAfter: wait}).refusal(r)
-		}
-		_, err = tx.Exec(ctx, `UPDATE provider_turns SET due = $1 WHERE account = $2`, store.At(due.Time().Add(gap)), account)
-		return err
-	})
-	if err != nil {
-		return err
+// Rate is the most requests in any span of a period, among those that share its name.
+type Rate struct {
+	Name   string
+	Count  int
+	Period time.Duration
+}
+
+// spacing returns how many requests may go at once and the gap between the
+// rest, chosen so that no span of the period holds more than the count.
+func (r Rate) spacing() (burst int, gap time.Duration) {
+	burst = 1
+	if r.Period > time.Second {
+		burst = min((r.Count+1)/2, 10)
 	}
-	return sleep(ctx, turn.Sub(c.now()))
+	return burst, r.Period / time.Duration(r.Count-burst+1)
+}
+
+// pace waits for the provider's next free turn.
+func (c *Client) pace(ctx context.Context, r *route, account string) error {
+	return c.take(ctx, []Rate{{account, r.rate.count, r.rate.period}}, func(wait time.Duration, paused bool) error {
+		cause := fmt.Sprintf("allows %s requests (%s), and those are used up", r.rate.text, r.Setting("RATE"))
+		if paused {
+			cause = "has asked for a pause"
+		}
+		return (&Failure{Kind: Limited, Cause: cause, RetryAfter: wait}).refusal(r)
+	})
+}
+
+// take waits for the first moment that every rate allows, or returns refuse's error if that is
+// too far off. A rate's row holds when the turn after those already given out is due.
+func (c *Client) take(ctx context.Context, rates []Rate, refuse func(wait time.Duration, paused bool) error) error {
+	var turn store.Time
+	err := c.db.Write(ctx, func(tx *store.Tx) error {
+		now, due, paused := store.At(c.now()), make([]store.Time, len(rates)), false
+		turn = now
+		for i, rate := range rates {
+			var pausedUntil store.Time
+			err := tx.QueryRow(ctx, `INSERT INTO provider_turns (account, due, paused_until) VALUES ($1, $2, 0)
+				ON CONFLICT (account) DO UPDATE SET due = provider_turns.due RETURNING due, paused_until`, rate.Name, now).Scan(&due[i], &pausedUntil)
+			if err != nil {
+				return err
+			}
+			burst, gap := rate.spacing()
+			turn, paused = max(turn, pausedUntil, store.At(due[i].Time().Add(-time.Duration(burst-1)*gap))), paused || pausedUntil > now
+		}
+		if wait := turn.Time().Sub(now.Time()); wait > MaxWait {
+			return refuse(wait, paused)
+		}
+		for i, rate := range rates {
+			_, gap := rate.spacing()
+			if _, err := tx.Exec(ctx, `UPDATE provider_turns SET due = $1 WHERE account = $2`, store.At(max(due[i], turn).Time().Add(gap)), rate.Name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if wait := turn.Time().Sub(c.now()); err == nil && wait > 0 {
+		return sleep(ctx, wait)
+	}
+	return err
 }
 
 // maxPause bounds what one reply can do to everyone's later requests.

@@ -141,13 +141,3 @@ func parseRate(text string) (rate, bool) {
 	count, _ := strconv.Atoi(parts[1]) // The pattern admits only digits.
 	return rate{count: count, period: periods[parts[2]], text: fmt.Sprintf("%d/%s", count, parts[2])}, true
 }
-
-// spacing returns how many requests may go at once and the gap between the
-// rest, chosen so that no span of the period holds more than the count.
-func (r rate) spacing() (burst int, gap time.Duration) {
-	burst = 1
-	if r.period > time.Second {
-		burst = min((r.count+1)/2, 10)
-	}
-	return burst, r.period / time.Duration(r.count-burst+1)
-}

@@ -23,19 +23,7 @@ func (s *Service) download(ctx context.Context, call *verb.Call, k key, before R
 	}
 	skill, o := skillFor(k, provider), origin{At: call.Now, Chosen: provider != ""}
 	ask := func(start, end verb.Day) (*Fetched, error) {
-		input := map[string]string{"symbol": k.symbol}
-		for name, value := range map[string]string{"start": string(start), "end": string(end)} {
-			if value != "" {
-				input[name] = value
-			}
-		}
-		if skill != dailySkill {
-			input["interval"] = string(k.interval)
-		}
-		if provider != "" && len(offers[skill].providers) > 1 {
-			input["provider"] = provider
-		}
-		return s.fetcher(ctx, &verb.Call{Caller: call.Caller, Org: call.Org, Workspace: call.Workspace, Now: call.Now}, skill, input)
+		return s.ask(ctx, call, skill, k, Want{Start: start, End: end, Provider: provider})
 	}
 
 	var got *Fetched

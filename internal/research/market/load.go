@@ -28,6 +28,11 @@ func (s *Service) Load(ctx context.Context, org string, ref Ref, want series.Col
 	return s.view(ctx, view{org: org, hash: ref.Hash, asOf: asOf, adjusted: true}, want)
 }
 
+// LoadWhole returns a series as it is stored, with every column and its actions. It hides nothing.
+func (s *Service) LoadWhole(ctx context.Context, org string, ref Ref) (*series.Series, error) {
+	return s.view(ctx, view{org: org, hash: ref.Hash, whole: true}, series.AllColumns)
+}
+
 // LoadAll is Load for many series, on every core.
 func (s *Service) LoadAll(ctx context.Context, org string, refs []Ref, want series.Columns, asOf verb.Day) ([]*series.Series, error) {
 	loaded := make([]*series.Series, len(refs))
@@ -51,6 +56,8 @@ type view struct {
 	org, hash string
 	asOf      verb.Day
 	adjusted  bool
+	// whole is the series as stored, with its actions.
+	whole bool
 }
 
 func (s *Service) view(ctx context.Context, v view, want series.Columns) (*series.Series, error) {
@@ -72,7 +79,7 @@ func (s *Service) view(ctx context.Context, v view, want series.Columns) (*serie
 	size := bars.Bytes()
 	if v.adjusted {
 		bars = bars.Adjusted(want, day)
-	} else {
+	} else if !v.whole {
 		bars = bars.Unadjusted(day)
 	}
 	s.cache.add(v, entry{bars: bars, columns: want, size: max(size, bars.Bytes())})

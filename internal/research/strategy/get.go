@@ -66,13 +66,21 @@ type Detail struct {
 	VersionCount int       `json:"version_count"`
 	Runs         []Run     `json:"runs"`
 	RunCount     int       `json:"run_count"`
+	Approvals    any       `json:"approvals" doc:"The latest, as list_approvals shows them."`
+	Deployments  any       `json:"deployments" doc:"The latest, as list_deployments shows them."`
 }
+
+// Promotions returns the latest approvals and deployments of a strategy that the caller may see, as lists for JSON.
+type Promotions func(ctx context.Context, call *verb.Call, strategyID string) (approvals, deployments any, err error)
+
+// PromotedBy has get_strategy list what has become of a strategy. Call it before serving.
+func (s *Service) PromotedBy(promotions Promotions) { s.promotions = promotions }
 
 func (s *Service) getVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name:       "get_strategy",
 		Title:      "Read a strategy",
-		Summary:    "Return a stored strategy's spec, its versions, and its backtests with their dates and main metrics, newest first.",
+		Summary:    "Return a stored strategy's spec, versions, backtests with their dates and main metrics, approvals and deployments.",
 		Tier:       verb.Research,
 		Permission: access.Read,
 	}, s.get)
@@ -103,5 +111,8 @@ func (s *Service) get(ctx context.Context, call *verb.Call, in getInput) (Detail
 	}
 	detail.VersionCount = detail.Versions[0].Version
 	detail.Runs, detail.RunCount, err = s.history.Runs(ctx, call, found.StrategyID, limit)
+	if err == nil && s.promotions != nil {
+		detail.Approvals, detail.Deployments, err = s.promotions(ctx, call, found.StrategyID)
+	}
 	return detail, err
 }

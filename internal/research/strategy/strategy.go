@@ -16,9 +16,10 @@ import (
 
 // Service holds the strategies of every workspace.
 type Service struct {
-	db       *store.DB
-	datasets *dataset.Service
-	history  History
+	db         *store.DB
+	datasets   *dataset.Service
+	history    History
+	promotions Promotions
 }
 
 // New returns the service.

@@ -57,13 +57,15 @@ func Identify(text string) uint64 {
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
+func markOf(symbol string) uint64 { return Identify("symbol " + symbol) }
+
 // Prepare does the part of recording that needs no transaction. Through is the
 // last day traded. It takes the variants over.
 func Prepare(ctx context.Context, db store.Reader, workspace string, universe []Series, through verb.Day, variants []Variant) (*Entry, error) {
 	e := &Entry{workspace: workspace, through: through, variants: distinct(variants)}
 	hashes, symbols := make([]string, len(universe)), make([]uint64, len(universe))
 	for i, s := range universe {
-		hashes[i], symbols[i] = s.Hash, Identify("symbol "+s.Symbol)
+		hashes[i], symbols[i] = s.Hash, markOf(s.Symbol)
 	}
 	slices.Sort(hashes)
 	sum := sha256.Sum256([]byte(string(through) + strings.Join(hashes, "")))

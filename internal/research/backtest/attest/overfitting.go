@@ -39,3 +39,12 @@ func (a Attestation) Counting(m *metrics.Metrics, trials metrics.Trials) Attesta
 	a.Verdict = worse(a.Verdict, c.Status)
 	return a
 }
+
+// Recounting returns an attestation that has been counted once, counted against other trials.
+func (a Attestation) Recounting(m *metrics.Metrics, trials metrics.Trials) Attestation {
+	before := Attestation{Verdict: Pass, Checks: a.Checks[:len(a.Checks)-1]}
+	for _, c := range before.Checks {
+		before.Verdict = worse(before.Verdict, c.Status)
+	}
+	return before.Counting(m, trials)
+}

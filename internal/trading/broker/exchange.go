@@ -1,0 +1,77 @@
+package broker
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"assay/internal/engine/calendar"
+	"assay/internal/platform/verb"
+	"assay/internal/trading/money"
+)
+
+// The exchanges that stand for several venues. A share bought on one American venue is sold on any.
+const (
+	US    = "US"
+	Coins = "CRYPTO"
+	// Elsewhere is any other market, which the symbol names as providers do: VOD.L.
+	Elsewhere = "OTHER"
+)
+
+// Exchanges lists the exchanges, as orders name them.
+var Exchanges = []string{US, Coins, "NSE", "BSE", "NFO", "BFO", "CDS", "BCD", "MCX", "NSE_INDEX", "BSE_INDEX", Elsewhere}
+
+// ExchangeNamed returns an exchange as Exchanges spells it, or the name in capitals if it is none of them.
+func ExchangeNamed(name string) string {
+	switch name = strings.ToUpper(strings.TrimSpace(name)); name {
+	case "NYSE", "NASDAQ", "AMEX", "ARCA", "NYSEARCA", "BATS", "OTC", "OPRA":
+		return US
+	}
+	return name
+}
+
+// Hours returns an exchange's regular sessions. One that is not known is taken for open on every weekday.
+func Hours(exchange string) calendar.Hours {
+	switch exchange {
+	case US:
+		return calendar.NewYork
+	case Coins:
+		return calendar.AroundTheClock
+	case "NSE", "BSE", "NFO", "BFO", "NSE_INDEX", "BSE_INDEX":
+		return calendar.Mumbai
+	case "CDS", "BCD":
+		return calendar.MumbaiCurrencies
+	case "MCX":
+		return calendar.MumbaiCommodities
+	}
+	return calendar.AllWeekdays
+}
+
+// A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
+var pair = regexp.MustCompile(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
+
+// Pair returns a pair of coins as BTC/USD, however it was spelled, and false for any other symbol.
+func Pair(symbol string) (string, bool) {
+	parts := pair.FindStringSubmatch(symbol)
+	if parts == nil {
+		return symbol, false
+	}
+	return parts[1] + parts[3] + "/" + parts[2] + parts[4], true
+}
+
+var listedOption = regexp.MustCompile(`^([A-Z]{1,6})(\d{6})([CP])(\d{8})$`)
+
+// ListedOption reads the symbol of a standard American option, such as AAPL260116C00150000.
+// A contract is for 100 shares. One adjusted for a merger has a digit in its root, and is not read.
+func ListedOption(symbol string) (Instrument, bool) {
+	parts := listedOption.FindStringSubmatch(symbol)
+	if parts == nil {
+		return Instrument{}, false
+	}
+	expiry, err := time.Parse("060102", parts[2])
+	strike, _ := money.Parse(parts[4] + "e-3") // They are digits.
+	return Instrument{
+		Key: Key{symbol, US}, Kind: map[string]Kind{"C": Call, "P": Put}[parts[3]], Lot: money.One, Multiplier: money.Int(100),
+		Underlying: Key{parts[1], US}, Expiry: verb.DayOf(expiry), Strike: strike,
+	}, err == nil
+}

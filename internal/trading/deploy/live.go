@@ -1,0 +1,301 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/engine/calendar"
+	"assay/internal/engine/series"
+	"assay/internal/engine/simulate"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/store"
+	"assay/internal/trading/broker"
+	"assay/internal/trading/desk"
+	"assay/internal/trading/feed"
+	"assay/internal/trading/guard"
+	"assay/internal/trading/ledger"
+	"assay/internal/trading/money"
+)
+
+const (
+	// cashBuffer is the share of equity left out of the sizing, as prices move between a quote and its fill.
+	cashBuffer = 0.005
+	// fetchers is how many series are fetched at once.
+	fetchers = 4
+	// oldestBar is the age past which a feed's latest bar is not the present. No market is shut so long.
+	oldestBar = 6 * 24 * time.Hour
+	// laggardsFor is the longest wait after a close for symbols whose bar is late.
+	laggardsFor = 2 * time.Hour
+)
+
+// live is one turn of a deployment on a live feed.
+type live struct {
+	*deployment
+	hours    calendar.Hours
+	interval series.Interval
+	// in has the complete bars, and is empty if none were needed. last is the latest of them.
+	in   simulate.Input
+	last struct {
+		bars *series.Series
+		ends time.Time
+	}
+	// late says that some symbols still lack that bar.
+	late bool
+	// decided says that this turn has acted on a bar.
+	decided bool
+	// failure is why the bars could not be fetched.
+	failure error
+}
+
+func newLive(d *deployment) *live {
+	return &live{deployment: d, hours: broker.Hours(d.terms.Sources[0].Instrument.Exchange), interval: d.terms.Backtest.Interval}
+}
+
+func (l *live) length() time.Duration { return time.Duration(l.interval.Seconds()) * time.Second }
+
+// settled returns when the next bar's prices are taken for final.
+func (l *live) settled() store.Time {
+	return store.At(l.NextBar.Time().Add(min(settleFor, l.length()/30)))
+}
+
+// ends returns when a bar is complete.
+func (l *live) ends(bars *series.Series, bar int) time.Time {
+	if !l.interval.Intraday() {
+		session, _ := l.hours.On(bars.Time[bar])
+		return session.Close
+	}
+	start := time.Unix(bars.Time[bar], 0)
+	return earlier(start.Add(l.length()), l.hours.Next(start).Close)
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// after returns when the first bar after a time starts and ends, by the calendar.
+func (l *live) after(t time.Time) (starts, ends time.Time) {
+	session := l.hours.Next(t)
+	if starts = session.Open; !l.interval.Intraday() {
+		return starts, session.Close
+	}
+	if t.After(starts) {
+		starts = t
+	}
+	return starts, earlier(starts.Add(l.length()), session.Close)
+}
+
+// fetch loads the approved inputs, with each series as its approved source has it now.
+func (s *Service) fetch(ctx context.Context, a *ledger.Account, l *live, now time.Time) error {
+	approved, err := s.Backtests.Input(ctx, a.Org, l.terms.Backtest, l.spec)
+	if err != nil {
+		return err
+	}
+	line, err := s.Line(ctx, a)
+	if err != nil {
+		return err
+	}
+	var mu sync.Mutex
+	fresh := map[string]*series.Series{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(fetchers)
+	for _, source := range l.terms.Sources {
+		from := line.Feed
+		if providers, ok := from.(feed.Providers); ok && source.From != line.Name {
+			providers.Provider = source.From
+			from = providers
+		}
+		group.Go(func() error {
+			stored, err := from.Bars(ctx, source.Instrument, l.interval, time.Time{}, now)
+			// A symbol that has left the market stops nothing, unless it is held.
+			if fault.Code(err) == "not_found" && l.State.Positions[source.Symbol].Shares == 0 {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			bars := stored.Adjusted(series.AllColumns, series.Latest)
+			complete := bars.Len()
+			for complete > 0 && l.ends(bars, complete-1).After(now) {
+				complete--
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			fresh[source.Symbol] = bars.Slice(0, complete)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return l.arrange(approved, fresh, now)
+}
+
+func (l *live) arrange(approved simulate.Input, fresh map[string]*series.Series, now time.Time) error {
+	for _, source := range l.terms.universe() {
+		if bars := fresh[source.Symbol]; bars != nil && bars.Len() > 0 && l.ends(bars, bars.Len()-1).After(l.last.ends) {
+			l.last.bars, l.last.ends = bars, l.ends(bars, bars.Len()-1)
+		}
+	}
+	if now.Sub(l.last.ends) > oldestBar {
+		return fault.Unavailable("stale_feed", "The feed is stale: it has no recent bar of %s or of the other symbols.", l.terms.Sources[0].Symbol)
+	}
+	l.in = withBars(approved, func(symbol string, _ *series.Series) *series.Series {
+		bars := fresh[symbol]
+		if bars == nil {
+			return l.last.bars.Slice(0, 0)
+		}
+		// A symbol that had the bar before is expected to have this one.
+		if n, all := bars.Len(), l.last.bars; n > 0 && all.Len() > 1 && bars.Time[n-1] == all.Time[all.Len()-2] {
+			l.late = l.late || now.Sub(l.last.ends) < min(laggardsFor, l.length()/4)
+		}
+		return bars
+	})
+	return nil
+}
+
+// turn does all that is due: it follows up the orders in hand, decides on a new bar, and trades at the open.
+func (l *live) turn(ctx context.Context, t *trader) error {
+	if err := t.pursue(ctx); err != nil || t.Plan != nil || t.sleeve().Paused != "" {
+		return err
+	}
+	if l.failure != nil {
+		t.Problem = "It could not get its bars, and will try again. " + fault.From(l.failure).Message
+		return nil
+	}
+	// Another worker may have acted on a later bar since these were fetched.
+	if l.last.bars == nil || l.late || feed.Stamp(l.last.bars, l.last.bars.Len()-1) < t.Bar {
+		return nil
+	}
+	// The quotes that a decision calls for are fetched for the next turn.
+	if err := l.close(ctx, t); err != nil || l.decided || !l.opens(t.s.Now) || t.s.InForce().State == ledger.Halted {
+		return err
+	}
+	return l.open(ctx, t)
+}
+
+// opens reports whether the waiting intents are to be traded now.
+func (l *live) opens(now time.Time) bool {
+	return l.waiting() && l.hours.IsOpen(now) && l.NotBefore <= store.At(now)
+}
+
+// close decides on the latest bar, if that is new. After missed bars, or a missed open, it takes the present target.
+func (l *live) close(ctx context.Context, t *trader) error {
+	bars := l.last.bars
+	last := bars.Len() - 1
+	if feed.Stamp(bars, last) <= t.Bar && !t.Behind {
+		return nil
+	}
+	if missed := max(last-feed.Complete(bars, t.Bar), 0); t.Bar != 0 && (missed > 0 || t.waiting()) {
+		t.Missed, t.Behind = t.Missed+missed, true
+	}
+	starts, ends := l.after(l.last.ends)
+	t.NextBar, t.NotBefore, t.Problem, l.decided = store.At(ends), 0, "", true
+	next := time.Unix(l.hours.Local(starts), 0).UTC()
+	return t.decide(ctx, closing{in: l.in, stamp: feed.Stamp(bars, last), date: bars.Date(last), next: next, seen: func() simulate.Input { return l.in }})
+}
+
+// open sizes the waiting intents from fresh quotes, as if those were the next bar's opens. It waits until each has one.
+func (l *live) open(ctx context.Context, t *trader) error {
+	s, opens := t.s, map[string]float64{}
+	starts, _ := l.after(l.last.ends)
+	if session := l.hours.Next(s.Now); session.Open.After(starts) {
+		starts = session.Open // The calendar did not know of a holiday.
+	}
+	for symbol, p := range t.State.Positions {
+		q, err := s.Quote(t.slots[symbol].Key)
+		if err != nil || guard.Stale(s.Account, q, s.Now) || q.At.Before(l.hours.Next(s.Now).Open) {
+			if p.Pending.Reason == 0 && p.Working == 0 {
+				continue
+			}
+			if t.Problem = fmt.Sprintf("The feed has no fresh quote for %s, so its orders wait.", symbol); s.Now.Sub(starts) < quotesFor {
+				return nil
+			}
+			continue
+		}
+		if opens[symbol] = q.Last.Float(); p.Shares == 0 {
+			opens[symbol] = q.Last.Max(q.Touch(broker.Buy)).Float()
+		}
+	}
+	if !slices.ContainsFunc(t.terms.universe(), func(source Source) bool {
+		p := t.State.Positions[source.Symbol]
+		return opens[source.Symbol] > 0 && (p.Pending.Reason != 0 || p.Working != 0)
+	}) {
+		return nil
+	}
+	in := withBars(l.in, func(symbol string, bars *series.Series) *series.Series { return l.opening(bars, starts, opens[symbol]) })
+	if s.Mode() == ledger.Paper {
+		in.Strategy.Execution.CostBps, in.Strategy.Execution.SlippageBps = s.Costs.FeeBps.Float(), s.Costs.SlippageBps.Float()
+	}
+	if t.adopt(); in.Strategy.Execution.MaxVolumeShare > 0 {
+		t.NotBefore = t.NextBar // This bar's share of the volume is about to be used.
+	}
+	t.Problem, t.State.Cash = "", t.State.Cash-cashBuffer*s.SleeveEquity(t.ID).Max(money.Decimal{}).Float()
+	return t.open(ctx, in)
+}
+
+// quotesFor is how long after the open one symbol without a quote holds the others back. Free quotes are late.
+const quotesFor = 30 * time.Minute
+
+// opening returns a series with one more bar, at one price and with the last bar's volume. A price of 0 adds none.
+func (l *live) opening(bars *series.Series, starts time.Time, price float64) *series.Series {
+	if price == 0 || bars.Len() == 0 {
+		return bars
+	}
+	out, at := *bars, starts.Unix()
+	if !l.interval.Intraday() {
+		at = series.DayOf(l.hours.Local(starts))
+	}
+	if out.Time = append(slices.Clip(bars.Time), at); out.Offset != nil {
+		out.Offset = append(slices.Clip(bars.Offset), int32(l.hours.Local(starts)-starts.Unix()))
+	}
+	for _, column := range []*[]float64{&out.Open, &out.High, &out.Low, &out.Close, &out.RawClose} {
+		*column = append(slices.Clip(*column), price)
+	}
+	out.Volume = append(slices.Clip(bars.Volume), bars.Volume[bars.Len()-1])
+	return &out
+}
+
+// instruments returns those that the deployment holds or has an intent for.
+func (l *live) instruments() (all []broker.Instrument) {
+	for _, source := range l.terms.universe() {
+		if _, has := l.State.Positions[source.Symbol]; has {
+			all = append(all, source.Instrument)
+		}
+	}
+	return all
+}
+
+// act gives a deployment one turn, and sets when the next is due.
+func (s *Service) act(ctx context.Context, d *deployment) error {
+	a, err := ledger.Get(ctx, s.DB, d.AccountID)
+	if err != nil {
+		return err
+	}
+	l, now := newLive(d), s.Now()
+	if sleeve := a.Sleeves[d.ID]; sleeve != nil && sleeve.Paused == "" && d.Plan == nil && (d.Behind || l.settled() <= store.At(now) || l.opens(now)) {
+		l.failure = s.fetch(ctx, a, l, now)
+	}
+	a, prices, err := s.Ready(ctx, a, l.instruments()...)
+	if err != nil {
+		return err
+	}
+	_, err = s.Do(ctx, a, prices, func(s *desk.Sitting) error {
+		if err := d.reload(ctx, s.Tx); err != nil || d.Stopped {
+			return err
+		}
+		t := d.at(s)
+		if err := l.turn(ctx, t); err != nil {
+			return err
+		}
+		d.DueAt = l.due(t)
+		return d.save(ctx, s.Tx)
+	})
+	return err
+}

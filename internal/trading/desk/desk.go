@@ -1,0 +1,216 @@
+// Package desk is the one path that every order takes, from a tool or a
+// deployment, on paper or live: authority, validity, limits, approval, journal, broker.
+//
+// The first five happen in one transaction, a Sitting, under the account's
+// lock. The paper broker acts inside it too. A live broker is called only once
+// the journal is durable, and its answer is recorded by another Sitting.
+package desk
+
+import (
+	"cmp"
+	"context"
+	"crypto/cipher"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"assay/internal/platform/access"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/notify"
+	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
+	"assay/internal/research/market"
+	"assay/internal/trading/approval"
+	"assay/internal/trading/broker"
+	"assay/internal/trading/feed"
+	"assay/internal/trading/ledger"
+)
+
+const (
+	// How long a quote is reused. The providers' own are minutes old.
+	providerQuoteLife = 5 * time.Second
+	brokerQuoteLife   = time.Second
+	// rememberedSetbacks covers the positions of many accounts.
+	rememberedSetbacks = 10_000
+)
+
+// Parts are the services that the desk stands on.
+type Parts struct {
+	DB        *store.DB
+	Market    *market.Service
+	Providers feed.Providers
+	Approvals *approval.Service
+	Notices   *notify.Service
+	// Vendors are the live brokers, by name.
+	Vendors map[string]broker.Vendor
+	// Cipher encrypts their credentials.
+	Cipher cipher.AEAD
+	Log    *slog.Logger
+	Now    func() time.Time
+}
+
+// Desk takes the orders of every account.
+type Desk struct {
+	Parts
+	providers *Line
+	// lines holds each live account's *Line by its id.
+	lines sync.Map
+	// setbacks holds when an instrument's splits and dividends last could not be fetched.
+	setbacks *lru.Cache[broker.Key, time.Time]
+}
+
+// New returns the desk, and has it carry out decisions on held orders.
+func New(parts Parts) *Desk {
+	d := &Desk{Parts: parts, providers: &Line{Feed: parts.Providers, Name: "providers", Quotes: feed.Remember(parts.Providers, providerQuoteLife)}}
+	d.setbacks, _ = lru.New[broker.Key, time.Time](rememberedSetbacks) // New refuses only a size below one.
+	parts.Approvals.Handle(approval.Order, approval.Handler{Describe: d.describeHeld, Decide: d.decideHeld})
+	return d
+}
+
+// Reading returns the spec of a verb that reads an account, and is among OpenAlgo's tools.
+func Reading(name, title, summary string, more ...verb.Tier) verb.Spec {
+	return verb.Spec{
+		Name: name, Title: title, Summary: summary, Tier: verb.Account, AlsoIn: append(more, verb.OpenAlgo),
+		Permission: access.Read, Scope: access.ReadAccount, Fetches: true,
+	}
+}
+
+// Choice is the argument that names an account. Embed it in a verb's input.
+type Choice struct {
+	AccountID string `json:"account_id" max:"200" doc:"Default: your paper account."`
+}
+
+// Account returns the account that a call names, if the caller reaches it and its as_of does not hide it.
+func (d *Desk) Account(ctx context.Context, call *verb.Call, c Choice) (*ledger.Account, error) {
+	a, err := ledger.Find(ctx, d.DB, call, c.AccountID)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.Visible(call)
+}
+
+// Current is Account, brought up to date.
+func (d *Desk) Current(ctx context.Context, call *verb.Call, c Choice) (*ledger.Account, error) {
+	a, err := d.Account(ctx, call, c)
+	if err != nil {
+		return nil, err
+	}
+	return d.Refresh(ctx, a)
+}
+
+// Line is where an account's prices come from, and for a live account where its orders go.
+type Line struct {
+	Name   string
+	Feed   broker.Feed
+	Quotes *feed.Quotes
+	// Broker is nil for the providers.
+	Broker broker.Broker
+
+	// sealed is the credentials that it was made with.
+	sealed string
+}
+
+// Line returns the line of an account that is not a replay. Call it outside any transaction.
+func (d *Desk) Line(ctx context.Context, a *ledger.Account) (*Line, error) {
+	if a.Mode() == ledger.Live {
+		return d.connect(a)
+	}
+	if a.FeedAccount == "" {
+		return d.providers, nil
+	}
+	source, err := ledger.Get(ctx, d.DB, a.FeedAccount)
+	if err != nil {
+		return nil, err
+	}
+	return d.connect(source)
+}
+
+func (d *Desk) connect(a *ledger.Account) (*Line, error) {
+	if known, ok := d.lines.Load(a.ID); ok && known.(*Line).sealed == string(a.Secrets) {
+		return known.(*Line), nil
+	}
+	c, err := d.Connection(a)
+	if err != nil {
+		return nil, err
+	}
+	b := d.Vendors[a.Broker].Connect(c)
+	line := &Line{Name: a.Broker, Feed: b, Broker: b, Quotes: feed.Remember(b, brokerQuoteLife), sealed: string(a.Secrets)}
+	d.lines.Store(a.ID, line)
+	return line, nil
+}
+
+// Connection returns how a live account's broker is reached.
+func (d *Desk) Connection(a *ledger.Account) (broker.Connection, error) {
+	c := broker.Connection{URL: a.URL, Sandbox: a.Sandbox, Tenants: a.Org != operatorsOrg, Now: d.Now}
+	plain, err := d.Cipher.Open(nil, nil, a.Secrets, []byte(a.Workspace+" "+a.Name))
+	if err != nil {
+		return c, fault.Unavailable("wrong_secret_key", "The broker's credentials cannot be decrypted; restore ASSAY_SECRET_KEY, or give them again with configure_account.")
+	}
+	if err := json.Unmarshal(plain, &c.Secrets); err != nil {
+		return c, fmt.Errorf("decode a broker's credentials: %w", err)
+	}
+	return c, nil
+}
+
+// operatorsOrg is the organisation of whoever runs the server, which may reach inside its network.
+const operatorsOrg = "local"
+
+// Seal encrypts a broker's credentials, so that they serve this account and no other.
+func (d *Desk) Seal(a *ledger.Account, secrets broker.Secrets) {
+	plain, _ := json.Marshal(secrets) // It holds only strings.
+	a.Secrets = d.Cipher.Seal(nil, nil, plain, []byte(a.Workspace+" "+a.Name))
+}
+
+// Instrument finds what a symbol stands for on an account. What is held is known without asking, so that it can always be closed.
+func (d *Desk) Instrument(ctx context.Context, a *ledger.Account, symbol, exchange string) (broker.Instrument, error) {
+	symbol, exchange = market.Symbol(symbol), broker.ExchangeNamed(exchange)
+	if symbol == "" {
+		return broker.Instrument{}, fault.Invalid("invalid_symbol", "The symbol is empty; give one such as AAPL.").At("symbol")
+	}
+	if a.Replays() {
+		return broker.Instrument{Key: broker.Key{Symbol: symbol, Exchange: a.Exchange}, Kind: broker.Equity}, nil
+	}
+	key := broker.Key{Symbol: symbol, Exchange: exchange}
+	if pair, ok := broker.Pair(symbol); ok {
+		key = broker.Key{Symbol: pair, Exchange: broker.Coins}
+	} else if exchange == "" {
+		key.Exchange = a.Exchange
+	}
+	for _, p := range a.Positions {
+		if p.Instrument.Key == key {
+			return p.Instrument, nil
+		}
+	}
+	line, err := d.Line(ctx, a)
+	if err != nil {
+		return broker.Instrument{}, err
+	}
+	return line.Feed.Instrument(ctx, key.Symbol, key.Exchange)
+}
+
+// Product returns the product of an order that may name none: the one that the instrument is already held under, if
+// there is only one, and else the account's. A future or an option is never held for delivery.
+func Product(a *ledger.Account, i *broker.Instrument, named string) string {
+	held := map[string]bool{}
+	for _, p := range a.Positions {
+		if p.Instrument.Key == i.Key {
+			held[p.Product] = true
+		}
+	}
+	if named == "" && len(held) == 1 {
+		return slices.Collect(maps.Keys(held))[0]
+	}
+	switch product := cmp.Or(named, a.Product); {
+	case product == broker.Intraday:
+		return product
+	case i.Expiry != "":
+		return broker.Overnight
+	}
+	return broker.Delivery
+}

@@ -1,0 +1,257 @@
+package desk
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"assay/internal/engine/series"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
+	"assay/internal/trading/broker"
+	"assay/internal/trading/ledger"
+	"assay/internal/trading/money"
+)
+
+const (
+	// trustedFor is how long after a reconciliation the journal's positions and funds may admit an order.
+	trustedFor = 2 * time.Minute
+	// positionLag is how long a broker's positions may be behind its fills.
+	positionLag = 5 * time.Second
+)
+
+// equityDrift is the share by which equity may differ from the broker's, as two requests see two prices.
+var equityDrift = money.New(5, -4)
+
+// consult asks a live account's broker something, and applies the answer in a Sitting.
+func (d *Desk) consult(ctx context.Context, a *ledger.Account, ask func(broker.Broker) (apply func(*Sitting) error, outage, err error)) (_ *ledger.Account, outage, err error) {
+	var apply func(*Sitting) error
+	line, outage := d.connect(a)
+	if outage == nil {
+		if apply, outage, err = ask(line.Broker); err != nil {
+			return nil, nil, err
+		}
+	}
+	s, err := d.Do(ctx, a, nil, func(s *Sitting) error {
+		had := s.Problem
+		if s.PolledAt, s.Problem = store.At(s.Now), ""; outage == nil {
+			return apply(s)
+		}
+		if s.Problem = "The broker could not be read, so these figures may be out of date. " + fault.From(outage).Message; had == "" {
+			s.Tell("account.unreachable", s.Label(), "%s", fault.From(outage).Message)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return s.Account, outage, nil
+}
+
+// statement is all that a broker says of an account.
+type statement struct {
+	began     time.Time
+	positions []broker.Position
+	funds     broker.Funds
+	orders    asked
+	// splits holds those of the instruments whose quantities differ.
+	splits map[broker.Key][]series.Action
+}
+
+// Reconcile holds a live account against its broker's orders, positions and funds, and returns it as it then stands.
+// A broker that fails is an outage, which is noted on the account, and no error. It is never read as an empty account.
+func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Account, outage, err error) {
+	return d.consult(ctx, a, func(b broker.Broker) (_ func(*Sitting) error, outage, err error) {
+		// The orders come last, so that every fill which the positions show is among them.
+		st := &statement{began: d.Now(), splits: map[broker.Key][]series.Action{}}
+		if st.positions, outage = b.Positions(ctx); outage == nil {
+			st.funds, outage = b.Funds(ctx)
+		}
+		if outage == nil {
+			st.orders, outage, err = d.ask(ctx, a, b)
+		}
+		for _, p := range a.Positions {
+			if slot := p.Slot(); outage == nil && !st.quantity(slot).Equal(net(a, slot)) && p.Through < a.DayOf(st.began) {
+				st.splits[slot.Key], _ = d.actions(ctx, p.Instrument, p.Through)
+			}
+		}
+		return func(s *Sitting) error { return s.reconcile(ctx, st) }, outage, err
+	})
+}
+
+func (st *statement) quantity(slot ledger.Slot) (total money.Decimal) {
+	for _, p := range st.positions {
+		if p.Instrument.Key == slot.Key && p.Product == slot.Product {
+			total = total.Add(p.Quantity)
+		}
+	}
+	return total
+}
+
+// net returns what the account and its deployments together hold of a slot's instrument and product.
+func net(a *ledger.Account, slot ledger.Slot) (total money.Decimal) {
+	for _, p := range a.Positions {
+		if p.Instrument.Key == slot.Key && p.Product == slot.Product {
+			total = total.Add(p.Quantity)
+		}
+	}
+	return total
+}
+
+func (s *Sitting) reconcile(ctx context.Context, st *statement) error {
+	if store.At(st.began) < s.SyncedAt {
+		return nil // Another process has had a later statement.
+	}
+	first := s.SyncedAt == 0
+	others, err := s.hear(ctx, st.orders)
+	if err != nil {
+		return err
+	}
+	for _, r := range others {
+		if err := s.stranger(ctx, r, first); err != nil {
+			return err
+		}
+	}
+	moving, err := s.moving(ctx, st.began)
+	if err != nil {
+		return err
+	}
+	all := slices.Clone(st.positions)
+	for _, p := range s.Positions {
+		all = append(all, broker.Position{Instrument: p.Instrument, Product: p.Product})
+	}
+	for _, p := range all {
+		if !moving[p.Instrument.Key] {
+			if err := s.compare(ctx, st, p, first); err != nil {
+				return err
+			}
+		}
+	}
+	// Fees, interest and transfers show only in the broker's equity. None is a gain or a loss of the day's trading.
+	gap := st.funds.Equity.Sub(s.Equity())
+	if len(moving) == 0 && gap.Abs().Above(st.funds.Equity.Abs().Mul(equityDrift)) {
+		s.Book.Book(broker.Instrument{}, ledger.Slot{}, ledger.Fill{Kind: ledger.Reconciliation, Cash: gap})
+		s.Today.Equity = s.Today.Equity.Add(gap)
+	}
+	s.Funds, s.SyncedAt = st.funds, store.At(st.began)
+	return nil
+}
+
+// moving returns the instruments whose positions the broker may see differently only because an order is in flight.
+func (s *Sitting) moving(ctx context.Context, began time.Time) (map[broker.Key]bool, error) {
+	recent, err := ledger.SelectFills(ctx, s.Tx, `account_id = $1 AND id >= $2`, s.ID, store.FirstID("fil", began.Add(-positionLag)))
+	moving := map[broker.Key]bool{}
+	for _, f := range append(recent, s.Fills...) {
+		if f.Kind == ledger.Trade {
+			moving[broker.Key{Symbol: f.Symbol, Exchange: f.Exchange}] = true
+		}
+	}
+	for _, o := range s.Open {
+		if o.SentAt != 0 && (o.BrokerID == "" || o.Status == broker.Unknown || o.SentAt >= int64(store.At(began.Add(-positionLag)))) {
+			moving[o.Instrument.Key] = true
+		}
+	}
+	return moving, err
+}
+
+// stranger deals with a report that is about no open order: one that has ended here, or one that Assay did not place.
+func (s *Sitting) stranger(ctx context.Context, r broker.Report, first bool) error {
+	ids, err := store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE id = $2 AND account_id = $1
+		UNION SELECT id FROM orders WHERE account_id = $1 AND broker_id = $3 AND broker_id <> ''`, s.ID, r.ID, r.BrokerID)
+	if err != nil {
+		return err
+	}
+	if len(ids) > 0 {
+		o, err := s.Order(ctx, ids[0])
+		if err != nil {
+			return err
+		}
+		return s.apply(ctx, o, r)
+	}
+	if slices.ContainsFunc(s.Open, func(o *ledger.Order) bool {
+		return o.Status == broker.PendingNew && o.SentAt != 0 && o.Instrument.Key == r.Instrument.Key
+	}) {
+		return nil // It may be the one whose answer is on its way.
+	}
+	incident := Incident{Kind: OutsideOrder, Subject: r.BrokerID, likeness: likeness(r.Order)}
+	if first && r.Status.Final() {
+		// What was done before Assay had the account is no news.
+		incident.ResolvedAt, incident.Note = store.At(s.Now), "It had ended before the account was added."
+	}
+	return s.Report(ctx, incident, "The broker has the order %s (%s, %s), which is not in Assay's journal.", r.BrokerID, describe(r.Order), r.Status)
+}
+
+// compare takes on the broker's quantity of a position, where it differs, as the account's own. That pauses each deployment that holds the instrument.
+func (s *Sitting) compare(ctx context.Context, st *statement, theirs broker.Position, first bool) error {
+	slot := ledger.Slot{Key: theirs.Instrument.Key, Product: theirs.Product}
+	holders := slices.DeleteFunc(slices.Clone(s.Positions), func(p *ledger.Position) bool { return p.Instrument.Key != slot.Key || p.Product != slot.Product })
+	quantity := st.quantity(slot)
+	s.explainBySplit(holders, st.splits[slot.Key], quantity)
+	ours, mark := net(s.Account, slot), theirs.Last
+	for _, p := range holders {
+		if mark = mark.Or(p.Mark); !theirs.Last.IsZero() {
+			s.Mark(p, broker.Quote{Last: theirs.Last, At: s.Now})
+		}
+	}
+	if quantity.Equal(ours) {
+		for _, p := range holders {
+			p.Through = max(p.Through, s.Day().Add(-1))
+		}
+		return nil
+	}
+	before, price := s.Equity(), mark
+	if ours.IsZero() {
+		price = theirs.AveragePrice.Or(mark)
+	}
+	// A deployment gives up what the account no longer has, so that its exit cannot open a position.
+	change := quantity.Sub(ours)
+	for _, p := range holders {
+		if sleeve := s.Sleeves[p.Deployment]; sleeve != nil {
+			sleeve.Paused = "The broker's position in " + slot.Symbol + " differed from the journal's."
+			if lost := change.Add(s.Quantity(slot)).Signed(-p.Quantity.Sign()).Min(p.Quantity.Abs()).Min(change.Abs()); lost.Sign() > 0 && change.Sign() == -p.Quantity.Sign() {
+				if err := s.giveUp(ctx, p, lost, price); err != nil {
+					return err
+				}
+				change = change.Sub(lost.Signed(change.Sign()))
+			}
+		}
+	}
+	if !change.IsZero() {
+		s.Book.Book(theirs.Instrument, slot, ledger.Fill{Kind: ledger.Reconciliation, Change: change, Price: price}).Mark = mark.Or(price)
+	}
+	if s.Today.Equity = s.Today.Equity.Add(s.Equity().Sub(before)); first {
+		return nil
+	}
+	return s.Report(ctx, Incident{Kind: Difference, Subject: s.LastFill},
+		"The broker holds %s of %s (%s), and the journal had %s. Assay has taken the broker's figure, and paused any deployment that held it.",
+		quantity, slot.Symbol, slot.Product, ours)
+}
+
+// giveUp takes some of a deployment's position away, with the stop and target that would now close too much.
+func (s *Sitting) giveUp(ctx context.Context, p *ledger.Position, lost, price money.Decimal) error {
+	for _, o := range s.Working(func(o *ledger.Order) bool { return o.Slot() == p.Slot() }) {
+		if err := s.Cancel(ctx, o, "The broker no longer holds all of its position."); err != nil {
+			return err
+		}
+	}
+	s.Book.Book(p.Instrument, p.Slot(), ledger.Fill{Kind: ledger.Reconciliation, Change: lost.Signed(-p.Quantity.Sign()), Price: price})
+	return nil
+}
+
+// explainBySplit rescales the positions in an instrument if a split since they were last compared gives the broker's quantity.
+func (s *Sitting) explainBySplit(holders []*ledger.Position, actions []series.Action, theirs money.Decimal) {
+	for _, action := range actions {
+		if len(holders) == 0 || action.Type != series.Split || verb.Day(action.Date()) > s.Day() {
+			continue
+		}
+		// A broker pays cash for the fraction of a share that a split leaves.
+		ours := net(s.Account, holders[0].Slot())
+		if !ours.IsZero() && !ours.Equal(theirs) && money.One.Above(ours.Mul(money.Float(action.Value)).Sub(theirs).Abs()) {
+			for _, p := range holders {
+				s.Rescale(p, ledger.Split, p.Quantity, theirs.Div(ours, 2*money.QuantityPlaces))
+				p.Through = s.Day()
+			}
+		}
+	}
+}
