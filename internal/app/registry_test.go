@@ -12,6 +12,7 @@ import (
 
 	"assay/internal/apptest"
 	"assay/internal/platform/access"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
 	"assay/internal/platform/verb"
 )
@@ -28,17 +29,19 @@ type holdings struct {
 	level float64
 	// prepared gives a verb's arguments where values cannot, afresh before each call.
 	prepared map[string]func(t *testing.T) args
+	// refused gives the answer of a verb that cannot succeed without an outside service.
+	refused map[string]*fault.Error
 }
 
 // references are the arguments that name something stored.
-var references = []string{"run_id", "dataset_id", "strategy_id", "id"}
+var references = []string{"run_id", "dataset_id", "strategy_id", "id", "account_id", "order_id", "approval_id", "deployment_id", "incident_id"}
 
 // note is a skill that makes no request.
 const note = `{id: desk.note, summary: A note., asset_classes: [macro], intents: [news], columns: [{name: text}],
 provider: {name: desk}, sources: [{steps: [{map: '{text: "hello"}'}]}]}`
 
-func stock(t *testing.T, owner *apptest.Client, workspace string, level float64) *holdings {
-	h := &holdings{owner: owner, level: level, prepared: map[string]func(*testing.T) args{}}
+func stock(t *testing.T, app *apptest.App, org string, owner *apptest.Client, workspace string, level float64) *holdings {
+	h := &holdings{owner: owner, level: level, prepared: map[string]func(*testing.T) args{}, refused: map[string]*fault.Error{}}
 	h.workspace = owner.Do(t, http.MethodPost, "/v1/workspaces", args{"name": workspace}).Text("workspace_id")
 	h.restock(t)
 	call := func(name string, a args) apptest.Reply {
@@ -56,7 +59,7 @@ func stock(t *testing.T, owner *apptest.Client, workspace string, level float64)
 		"id":          owner.Do(t, http.MethodGet, "/v1/audit/events?request_id=stock-"+workspace, nil).Text("events.0.id"),
 	}
 	h.stockDocuments(t)
-	h.stockTrading(t)
+	h.stockTrading(t, app.As(t, org))
 	h.stockConsole(t)
 	return h
 }
@@ -67,7 +70,7 @@ func (h *holdings) restock(t *testing.T) {
 
 var names = 0
 
-// arguments fills in what a verb requires, and a stored strategy where it takes one.
+// arguments fills in what a verb requires, and a stored strategy or account where it takes one.
 func (h *holdings) arguments(t *testing.T, v *verb.Verb, workspace string) args {
 	schema := v.InputSchema()
 	a := args{"workspace_id": workspace}
@@ -78,7 +81,7 @@ func (h *holdings) arguments(t *testing.T, v *verb.Verb, workspace string) args 
 		if a[name] != nil {
 			continue
 		}
-		if name == "strategy_id" || slices.Contains(schema.Required, name) {
+		if name == "strategy_id" || name == "account_id" || slices.Contains(schema.Required, name) {
 			if a[name] = h.values[name]; name == "name" {
 				names++
 				a[name] = fmt.Sprint("name-", names)
@@ -94,10 +97,10 @@ func (h *holdings) arguments(t *testing.T, v *verb.Verb, workspace string) args 
 var changing = regexp.MustCompile(`[a-z]+_[0-9a-z]{24}|\d{4}-\d\d-\d\dT[\d:.]+Z|/v1/links/[\w-]+`)
 
 // try calls a verb over REST and, if it is a tool, over MCP, and requires the same answer of both.
-func (h *holdings) try(t *testing.T, c *apptest.Client, v *verb.Verb, a args) apptest.Reply {
+func (h *holdings) try(t *testing.T, c *apptest.Client, v *verb.Verb, arguments func() args) apptest.Reply {
 	t.Helper()
 	once := func(surface verb.Surface) apptest.Reply {
-		reply := c.Over(surface).Try(t, v.Tool(), a)
+		reply := c.Over(surface).Try(t, v.Tool(), arguments())
 		if v.Destructive {
 			h.restock(t)
 		}
@@ -126,9 +129,9 @@ func TestEveryVerbKeepsToRolesAndTenants(t *testing.T) {
 	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
 		key := func(key identity.Key) *apptest.Client { return app.WithKey(t, key) }
 		admin := key(identity.Key{Org: "acme", Role: access.Admin})
-		ours, next := stock(t, admin, "ours", 100), stock(t, admin, "next-door", 200)
+		ours, next := stock(t, app, "acme", admin, "ours", 100), stock(t, app, "acme", admin, "next-door", 200)
 		rival := key(identity.Key{Org: "globex", Role: access.Admin})
-		theirs := stock(t, rival, "theirs", 300)
+		theirs := stock(t, app, "globex", rival, "theirs", 300)
 		scoped := key(identity.Key{Org: "acme", Role: access.Admin, Workspaces: identity.List{next.workspace}})
 		confined := map[string]*apptest.Client{
 			"documents":  key(identity.Key{Org: "acme", Role: access.Admin, Documents: identity.List{"doc_1"}}),
@@ -157,7 +160,7 @@ func TestEveryVerbKeepsToRolesAndTenants(t *testing.T) {
 				}
 				try := func(c *apptest.Client, workspace string) apptest.Reply {
 					t.Helper()
-					return ours.try(t, c, v, ours.arguments(t, v, workspace))
+					return ours.try(t, c, v, func() args { return ours.arguments(t, v, workspace) })
 				}
 				for role, permissions := range may {
 					listed := strings.Contains(string(byRole[role].RPC(t, "tools/list", nil).Body), `"name":"`+v.Tool()+`"`)
@@ -170,6 +173,8 @@ func TestEveryVerbKeepsToRolesAndTenants(t *testing.T) {
 						expect(string(role), reply, 403, fmt.Sprintf(`{"detail":"Insufficient permissions. Required: %s, role: %s"}`, v.Permission, role))
 					case v.Name == "get_audit_event" && role != access.Admin:
 						expect(string(role), reply, 404, "not_found")
+					case ours.refused[v.Name] != nil:
+						expect(string(role), reply, ours.refused[v.Name].Status, ours.refused[v.Name].Type)
 					default:
 						expect(string(role), reply, 200, `"workspace_id":"ws_`)
 					}

@@ -36,7 +36,7 @@ func (s *Service) Verbs() []verb.Verb {
 // Query chooses approvals.
 type Query struct {
 	State      State  `json:"state" enum:"pending,approved,denied,expired"`
-	StrategyID string `json:"strategy_id" max:"200"`
+	StrategyID string `json:"-"`
 	verb.Page
 }
 
