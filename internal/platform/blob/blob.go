@@ -63,6 +63,21 @@ func (s *Store) Reader(_ context.Context, space, hash string) (io.ReadCloser, er
 	return file, nil
 }
 
+// Source is a blob that is open for reading in parts.
+type Source interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Source opens a blob to be read in parts, unchecked.
+func (s *Store) Source(_ context.Context, space, hash string) (Source, error) {
+	file, err := os.Open(s.path(space, hash))
+	if err != nil {
+		return nil, damaged(hash, err)
+	}
+	return file, nil
+}
+
 // Delete removes a blob that no row names any longer.
 func (s *Store) Delete(_ context.Context, space, hash string) error {
 	if err := os.Remove(s.path(space, hash)); !errors.Is(err, fs.ErrNotExist) {

@@ -14,14 +14,15 @@ import (
 
 // A migration is a file NNNNN_name.sql of plain SQL that only goes forward.
 // ${BYTES} is the type of binary data, and ${SERIAL} a rising primary key.
-// ${WATCH table} makes changes to a table raise the Generation.
+// ${KEY} is a primary key that the writer numbers. ${WATCH table} makes changes
+// to a table raise the Generation, and ${WORDS table} makes a WordIndex.
 //
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
 var (
-	sqliteTypes   = strings.NewReplacer("${BYTES}", "BLOB", "${SERIAL}", "INTEGER PRIMARY KEY AUTOINCREMENT")
-	postgresTypes = strings.NewReplacer("${BYTES}", "BYTEA", "${SERIAL}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY")
+	sqliteTypes   = strings.NewReplacer("${BYTES}", "BLOB", "${SERIAL}", "INTEGER PRIMARY KEY AUTOINCREMENT", "${KEY}", "INTEGER PRIMARY KEY")
+	postgresTypes = strings.NewReplacer("${BYTES}", "BYTEA", "${SERIAL}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "${KEY}", "BIGINT PRIMARY KEY")
 	textType      = regexp.MustCompile(`\bTEXT\b`)
 	watch         = regexp.MustCompile(`\$\{WATCH (\w+)\}`)
 )
@@ -91,6 +92,7 @@ func (db *DB) migrations() ([]*goose.Migration, error) {
 }
 
 func (db *DB) dialect(script string) string {
+	script = db.withWordIndexes(script)
 	if !db.postgres {
 		return sqliteTypes.Replace(watch.ReplaceAllString(script, watchTriggers))
 	}

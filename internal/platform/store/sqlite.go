@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	lru "github.com/hashicorp/golang-lru/v2"
 	sqlite "github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 )
 
 // cachedStatements bounds the prepared statements that one connection keeps.
@@ -30,7 +31,7 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 
 	// Deferred transactions fail on contention whatever the busy timeout, so the one writer locks at once.
 	write, err := sqlitePool(path, 1, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)"+
-		"&_pragma=foreign_keys(on)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)")
+		"&_pragma=foreign_keys(on)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)&_pragma=secure_delete(on)")
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +67,9 @@ func (c sqliteConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	inner, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if err := fts5.Register(inner.(driverConn).Raw()); err != nil {
+		return nil, errors.Join(err, inner.Close())
 	}
 	idle, err := lru.NewWithEvict(cachedStatements, func(_ string, s *statement) { s.evict() })
 	return &sqliteConn{driverConn: inner.(driverConn), statements: idle}, err

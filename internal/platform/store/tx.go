@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -53,6 +55,29 @@ func (t *Tx) advisory(ctx context.Context, query, name string) error {
 	}
 	_, err := t.Exec(ctx, query, name)
 	return err
+}
+
+// maxInsertRows bounds the rows of one statement.
+const maxInsertRows = 64
+
+// Insert adds rows to a table given as "name (column, …)". It writes them in runs of
+// 1, 2, 4 and up to 64, so that it takes few round trips and few statements are ever prepared.
+func (t *Tx) Insert(ctx context.Context, into string, rows [][]any) error {
+	var statement string
+	for size := 0; len(rows) > 0; rows = rows[size:] {
+		if fits := min(maxInsertRows, 1<<(bits.Len(uint(len(rows)))-1)); fits != size {
+			var args Args
+			lists := make([]string, fits)
+			for i := range lists {
+				lists[i] = args.List(rows[i]...)
+			}
+			size, statement = fits, "INSERT INTO "+into+" VALUES "+strings.Join(lists, ", ")
+		}
+		if _, err := t.Exec(ctx, statement, slices.Concat(rows[:size]...)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Args collects the arguments of a query that is built up in parts.

@@ -1,0 +1,188 @@
+package library
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"assay/internal/extract"
+	"assay/internal/platform/blob"
+	"assay/internal/platform/store"
+)
+
+// stagedRows bounds the rows of one transaction, so that a large document holds no other call up.
+const stagedRows = 8192
+
+// lenient replaces bytes that are not UTF-8, which a document may hold.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+// Draft is a document that has been read, and is not yet stored.
+type Draft struct {
+	*Document
+	Read  *extract.Document
+	Facts []Fact
+	// Words holds each page's words for the index, with spaces between them.
+	Words []string
+}
+
+// Stage writes a draft's blobs and rows, which nobody sees until Publish. Its file
+// as sent must be in its space already. Whatever an earlier attempt left is replaced.
+func (l *Library) Stage(ctx context.Context, workspace string, draft *Draft) error {
+	batch := l.blobs.Batch(draft.space())
+	err := draft.putBlobs(ctx, batch)
+	if err == nil {
+		err = l.stageRows(ctx, workspace, draft)
+	}
+	return errors.Join(err, batch.Sync())
+}
+
+func (d *Draft) putBlobs(ctx context.Context, batch *blob.Batch) (err error) {
+	if d.SHA256 != d.Sent {
+		if _, err := batch.Put(ctx, d.Read.Original); err != nil {
+			return err
+		}
+	}
+	d.Text, d.TextBytes = d.SHA256, len(d.Read.Original)
+	if d.Read.Stored != nil {
+		if d.Text, err = batch.Put(ctx, d.Read.Stored); err != nil {
+			return err
+		}
+		d.TextBytes = len(d.Read.Stored)
+	}
+	var records bytes.Buffer
+	for i, page := range d.Read.Pages {
+		passages := make([]Passage, len(page.Passages))
+		for j, p := range page.Passages {
+			passages[j] = Passage{p.Offset, p.Length, p.Text, p.Heading, p.Table}
+		}
+		if err := json.MarshalWrite(&records, passages, lenient); err != nil {
+			return fmt.Errorf("encode passages: %w", err)
+		}
+		d.Pages[i].End = int64(records.Len())
+	}
+	d.Bytes = int64(len(d.Read.Original) + len(d.Read.Stored) + records.Len())
+	d.Passages, err = batch.Put(ctx, records.Bytes())
+	return err
+}
+
+func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft) error {
+	detail, err := json.Marshal(d.Detail, lenient)
+	if err != nil {
+		return fmt.Errorf("encode a document: %w", err)
+	}
+	// A page's words take about as long to index as this many facts.
+	const pageCost = 16
+	for facts, pages := 0, 0; err == nil && (d.Seq == 0 || facts < len(d.Facts) || pages < len(d.Words)); {
+		lastFact := min(facts+stagedRows, len(d.Facts))
+		lastPage := min(pages+(stagedRows-(lastFact-facts))/pageCost, len(d.Words))
+		rows, encodeErr := d.factRows(facts, lastFact)
+		if encodeErr != nil {
+			return encodeErr
+		}
+		err = l.db.Write(ctx, func(tx *store.Tx) error {
+			if facts+pages == 0 {
+				if err := d.insert(ctx, tx, workspace, detail); err != nil {
+					return err
+				}
+			}
+			for i, row := range rows {
+				row[0], row[1] = d.Key(facts+i), d.Key(d.Facts[facts+i].Subject)
+			}
+			var words [][]any
+			for page := pages; page < lastPage; page++ {
+				words = append(words, []any{d.Key(page + 1), d.Words[page]})
+			}
+			if err := pageWords.Put(ctx, tx, words); err != nil {
+				return fmt.Errorf("index pages: %w", err)
+			}
+			return tx.Insert(ctx, `facts (id, subject, term, place, period, period_start, period_end, qualifiers, available_on, detail)`, rows)
+		})
+		facts, pages = lastFact, lastPage
+	}
+	return err
+}
+
+// factRows returns rows whose first two values are yet to be set.
+func (d *Draft) factRows(from, to int) ([][]any, error) {
+	rows := make([][]any, 0, to-from)
+	for i := from; i < to; i++ {
+		f := &d.Facts[i]
+		detail, err := json.Marshal(&f.Printed, lenient)
+		if err != nil {
+			return nil, fmt.Errorf("encode a fact: %w", err)
+		}
+		rows = append(rows, []any{nil, nil, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End,
+			qualifierText(f.Qualifiers...), string(f.AvailableOn), detail})
+	}
+	return rows, nil
+}
+
+func (d *Draft) insert(ctx context.Context, tx *store.Tx, workspace string, detail []byte) error {
+	if err := unstage(ctx, tx, d.ID); err != nil {
+		return err
+	}
+	return tx.QueryRow(ctx, `INSERT INTO documents (id, org, workspace_id, content, external_id, principals, bytes, created_at, detail)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING seq`,
+		d.ID, d.Org, workspace, d.Content, d.ExternalID, strings.Join(d.Principals, ","), d.Bytes, d.CreatedAt, detail).Scan(&d.Seq)
+}
+
+func unstage(ctx context.Context, tx *store.Tx, id string) error {
+	var d Document
+	err := tx.QueryRow(ctx, `DELETE FROM documents WHERE id = $1 AND added = 0 RETURNING seq`, id).Scan(&d.Seq)
+	if store.IsNoRows(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return d.deleteRows(ctx, tx)
+}
+
+func (d *Document) deleteRows(ctx context.Context, tx *store.Tx) error {
+	if _, err := tx.Exec(ctx, `DELETE FROM facts WHERE id BETWEEN $1 AND $2`, d.Key(0), d.LastKey()); err != nil {
+		return fmt.Errorf("delete facts: %w", err)
+	}
+	return pageWords.Delete(ctx, tx, d.Key(0), d.LastKey())
+}
+
+// Discard removes all that is stored of documents that were never published, and leaves any other alone.
+func (l *Library) Discard(ctx context.Context, org string, ids ...string) error {
+	for _, id := range ids {
+		added, err := store.Select[int64](ctx, l.db, `SELECT added FROM documents WHERE id = $1`, id)
+		if err == nil && slices.Equal(added, []int64{0}) {
+			// Once the row has gone the document cannot be published, so its blobs are free to go.
+			err = l.db.Write(ctx, func(tx *store.Tx) error {
+				if err := unstage(ctx, tx, id); err != nil {
+					return err
+				}
+				added, err = store.Select[int64](ctx, tx, `SELECT added FROM documents WHERE id = $1`, id)
+				return err
+			})
+		}
+		if err == nil && len(added) == 0 {
+			err = l.blobs.Drop(ctx, Space(org, id))
+		}
+		if err != nil {
+			return fmt.Errorf("discard a document: %w", err)
+		}
+	}
+	return nil
+}
+
+// stagedFor is how long a document may stay unpublished: longer than any run works.
+const stagedFor = 24 * time.Hour
+
+// Tidy removes what crashes have left: documents that were never published, and the blobs of erased ones.
+func (l *Library) Tidy(ctx context.Context, now time.Time) error {
+	left, err := readDocuments(ctx, l.db, `NULL`, `added = 0 AND created_at < $1`, store.At(now.Add(-stagedFor)))
+	for _, d := range left {
+		err = errors.Join(err, l.Discard(ctx, d.Org, d.ID))
+	}
+	return errors.Join(err, l.DropErased(ctx))
+}

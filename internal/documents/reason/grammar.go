@@ -1,0 +1,104 @@
+package reason
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The words below are in the singular, as tokens are.
+
+// fillers are the words that never change what is asked.
+var fillers = set(`a an the of in for at on during is was were are be been being has had have did do does what whats how much many
+	its it their company firm group s there that this these those as by with amount value figure level balance quantity number worth
+	year fiscal financial period fy end ended ending annual annually overall consolidated total reported report reporting recorded record posted
+	post generated generate earned earn made make spent spend held hold paid pay stood stand came come amounted totaled totalled totaling reached delivered
+	please tell me us give show find get calculate compute determine state say can you we i would like know about approximately roughly around
+	gaap usd dollar both shown outlined listed stated provided directly explicitly according based out up from to between and through
+	rate metric incurred inc corp corporation co ltd plc`)
+
+// operators maps the words that ask for arithmetic to one word for each sense.
+var operators = senses(map[string]string{
+	"change":     `change changed movement variance`,
+	"rise":       `increase increased rise rose risen climbed gained jumped`,
+	"fall":       `decrease decreased decline declined fall fell fallen drop dropped reduction down shrank`,
+	"growth":     `growth grow grew grown`,
+	"cagr":       `cagr compound compounded`,
+	"percent":    `percent percentage % pct`,
+	"ratio":      `ratio proportion fraction`,
+	"average":    `average mean`,
+	"sum":        `sum combined cumulative aggregate together`,
+	"difference": `difference`,
+	"compare":    `compare compared comparison versus vs`,
+	"most":       `largest larger highest higher greatest greater biggest bigger more most maximum`,
+	"least":      `smallest smaller lowest lower least minimum`,
+	"which":      `which who`,
+	"margin":     `margin`,
+	"over":       `over / divided ÷ against relative`,
+	"minus":      `less minus − -`,
+	"plus":       `plus +`,
+	"or":         `or`,
+})
+
+func set(words string) map[string]bool {
+	all := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		all[word] = true
+	}
+	return all
+}
+
+func senses(bySense map[string]string) map[string]string {
+	byWord := map[string]string{}
+	for sense, words := range bySense {
+		for word := range strings.FieldsSeq(words) {
+			byWord[word] = sense
+		}
+	}
+	return byWord
+}
+
+func isMark(word string) bool {
+	r, _ := utf8.DecodeRuneInString(word)
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
+// ordinary reports whether a word is understood without knowing any document.
+func ordinary(word string) bool {
+	return fillers[word] || operators[word] != "" || strings.Contains("()[]", word)
+}
+
+var (
+	// statements matches the names of the statements, which say where to look and not what for.
+	statements = regexp.MustCompile(`(?i)\b(?:(?:income|cash ?flows?|p&l|financial|profit and loss) statements?|balance sheets?|` +
+		`statements? of (?:income|operations|earnings|cash ?flows?|financial position)|p&l|annual report|10-[kq]|(?:the )?table)\b`)
+	// sourceNote matches a bracket that only says where a line is printed.
+	sourceNote = regexp.MustCompile(`(?i)[(\[](?:from|as shown in|shown in|per) (?:the )?[\pL& ]*(?:statement|sheet)[\pL ]*[)\]]`)
+	// presentation matches a request for a unit, and rounding one for decimal places.
+	presentation = regexp.MustCompile(`(?i)\bin (?:units of )?(?:(usd|eur|gbp|jpy|inr|us dollars|dollars|euros|\$) ?(thousands?|millions?|billions?|per share)?|` +
+		`(thousands?|millions?|billions?)(?: of (?:dollars|usd))?|(percents?|percentage terms))(?:[^\pL\d]|$)|\bas a (%|percent(?:age)?)\s*(?:[).?]|$)`)
+	rounding = regexp.MustCompile(`(?i)\b(?:round(?:ed|ing)?(?: (?:your|the))?(?: answer| it)? )?to (\d|one|two|three|four) decimal(?: places?|s)?`)
+
+	sentenceEnd = regexp.MustCompile(`(?:[?!]|\pL{2}\.|[)\]\d]\.)\s+\p{Lu}|\n`)
+	// abbreviated matches a text that ends in a full stop which ends no sentence.
+	abbreviated = regexp.MustCompile(`(?i)\b(?:inc|corp|co|ltd|vs|no|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$`)
+	asks        = regexp.MustCompile(`(?i)\b(?:what|how|by how|which|in which|who)\b`)
+	yesOrNo     = regexp.MustCompile(`(?i)^\s*(?:is|are|was|were|has|have|had|do|does|did|will|would|should)\b`)
+	// instruction matches a sentence that may be only about the manner of the answer, and caution one that may change its meaning.
+	instruction = regexp.MustCompile(`(?i)\b(?:answer|respon[ds]|round|assum|us[ei]|utiliz|giv|bas[ei]|rely|please|approach|address|provide|question|calculate|compute|we (?:need|want)|^if)`)
+	caution     = regexp.MustCompile(`(?i)\b(?:exclud|includ|except|without|adjust|non-?gaap|pro ?forma|segment|organic|constant|forecast|project|instead|before|after|quarter|net of|per share|convert|previous|original)`)
+	definition  = regexp.MustCompile(`(?i)^\s*(?:define (.+?) as:?|(.+?) (?:here )?(?:is|are) (?:defined|calculated) as:?) (.+?)[.\s]*$`)
+)
+
+// split returns the sentences of a text.
+func split(text string) (sentences []string) {
+	start := 0
+	for _, at := range sentenceEnd.FindAllStringIndex(text, -1) {
+		end := at[0] + strings.IndexFunc(text[at[0]:at[1]], unicode.IsSpace)
+		if !abbreviated.MatchString(text[start:end]) {
+			sentences, start = append(sentences, text[start:end]), end
+		}
+	}
+	return append(sentences, text[start:])
+}

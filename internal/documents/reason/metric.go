@@ -1,0 +1,157 @@
+package reason
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"assay/internal/documents/library"
+	"assay/internal/documents/vocabulary"
+)
+
+// Metric is what a phrase asks for, apart from whose and when.
+type Metric struct {
+	*vocabulary.Attribute
+	// Printed is the line with exactly the phrase's words, where that is another line than the attribute:
+	// "net sales" in a statement that goes on to total revenues.
+	Printed *vocabulary.Attribute
+	// Within holds the words that narrow it to a segment or a section.
+	Within []string
+	// Words are the phrase's, in lower case.
+	Words string
+}
+
+const (
+	maxMetricWords = 20
+	// maxProbes bounds the look-ups of labels for one sentence.
+	maxProbes = 100_000
+)
+
+// edges are the words with which no metric's name begins or ends.
+var edges = set(`a an the of in for at on is was were are did what how and to from between by as its ) ] - + *`)
+
+// findMetrics reads the names of attributes, and the labels that the documents in scope print, longest first.
+// The unit, if it is known, tells a gross margin in dollars from one in per cent.
+func (r *Reasoner) findMetrics(ctx context.Context, s *sentence, unit string) error {
+	type candidate struct {
+		i, j int
+		key  string
+	}
+	var candidates []candidate
+	var keys []string
+	for i := range s.tokens {
+		for j := i + 1; j <= i+maxMetricWords && !edges[s.tokens[i].word]; j++ {
+			text, free := s.phrase(i, j)
+			if !free {
+				break
+			}
+			last := s.tokens[j-1].word
+			if edges[last] && last != ")" || last == "(" || last == "/" || strings.Count(text, "(") != strings.Count(text, ")") {
+				continue
+			}
+			key := vocabulary.Key(text)
+			if slices.ContainsFunc(s.tokens[i:j], func(t token) bool { return !ordinary(t.word) }) && !strings.Contains(text, " - ") && !strings.Contains(text, " / ") ||
+				len(strings.Fields(key)) > 2 {
+				candidates, keys = append(candidates, candidate{i, j, key}), append(keys, key)
+			}
+		}
+	}
+	printed, err := r.printed(ctx, s.entities, keys)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return (b.j - b.i) - (a.j - a.i) })
+	found := map[int]Metric{}
+	for _, c := range candidates {
+		text, free := s.phrase(c.i, c.j)
+		m := Metric{Attribute: cmp.Or(r.named[c.key], r.View.Vocabulary.ByKey(c.key, unit)), Words: strings.ToLower(text)}
+		if slices.Contains(printed, c.key) && r.View.Vocabulary.Renamed(c.key) == "" {
+			if m.Printed = vocabulary.Line(text); m.Attribute == nil {
+				m.Attribute, m.Printed = m.Printed, nil
+			}
+		}
+		if free && m.Attribute != nil {
+			s.take(s.tokens[c.i].from, s.tokens[c.j-1].to, metricRole, 0)
+			found[c.i] = m
+		}
+	}
+	for i := range s.tokens {
+		if m, ok := found[i]; ok {
+			s.tokens[i].index, s.metrics = len(s.metrics), append(s.metrics, m)
+		}
+	}
+	s.dropRepeats()
+	return nil
+}
+
+// dropRepeats reads "free cash flow (FCF)" as one metric.
+func (s *sentence) dropRepeats() {
+	var kept []Metric
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		if t.role != metricRole {
+			continue
+		}
+		m := s.metrics[t.index]
+		if n := len(kept); n > 0 && kept[n-1].Name == m.Name && (t.word == "(" || s.tokens[i-1].word == "(") {
+			t.role = spent
+			continue
+		}
+		t.index, kept = len(kept), append(kept, m)
+	}
+	s.metrics = kept
+}
+
+// printed returns those of some keys that are the labels of facts in scope.
+func (r *Reasoner) printed(ctx context.Context, entities []*library.Entity, keys []string) ([]string, error) {
+	q := r.query(entities...)
+	q.Terms = slices.Compact(slices.Sorted(slices.Values(keys)))
+	if len(keys) == 0 || r.onlyNamed || len(q.Terms)*len(r.View.DocumentsOf(q)) > maxProbes {
+		return nil, nil
+	}
+	return r.View.Terms(ctx, q, len(keys))
+}
+
+// narrow takes the words that are left over as a segment or a section of the sentence's one metric.
+// If no fact has them all, nothing is found, so no word is ever ignored.
+func (s *sentence) narrow() {
+	rest := s.residue()
+	if len(s.metrics) != 1 || len(rest) == 0 {
+		return
+	}
+	for _, i := range rest {
+		s.tokens[i].role = spent
+	}
+	s.metrics[0].Within = wordsOf(strings.Join(s.words(rest), " "))
+}
+
+// unsaid are the words of a qualifier that nobody needs to say.
+var unsaid = set(`segment member division business region category reportable operating total of in net`)
+
+func wordsOf(text string) []string {
+	return slices.DeleteFunc(strings.Fields(vocabulary.Key(text)), func(word string) bool { return unsaid[word] && word != "operating" && word != "net" })
+}
+
+// admits reports whether a fact is the one that the metric's words ask for: it has
+// them all, and nothing else narrows it. Loosely, other things may.
+func (m Metric) admits(f *library.Fact, loosely bool) bool {
+	if len(m.Within) == 0 && !f.Narrowed() {
+		return true
+	}
+	around := wordsOf(f.Section + " " + f.Label + " " + strings.Join(f.Qualifiers, " "))
+	if slices.ContainsFunc(m.Within, func(word string) bool { return !slices.Contains(around, word) }) {
+		return false
+	}
+	said := slices.Concat(m.Within, wordsOf(m.Words))
+	return loosely || !slices.ContainsFunc(f.Qualifiers, func(q string) bool {
+		return vocabulary.Narrowed([]string{q}) && slices.ContainsFunc(wordsOf(q), func(word string) bool { return !unsaid[word] && !slices.Contains(said, word) })
+	})
+}
+
+func (m Metric) String() string {
+	if len(m.Within) == 0 {
+		return m.Name
+	}
+	return m.Name + " (" + strings.Join(m.Within, " ") + ")"
+}

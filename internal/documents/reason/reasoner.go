@@ -1,0 +1,279 @@
+// Package reason answers questions from facts, with no model: one planner turns words
+// into addresses and arithmetic, and one exact evaluator works that out.
+//
+// A wrong answer is far worse than none. A sentence is therefore understood only if
+// every word in it is, and a figure is used only if its address holds just one.
+package reason
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/internal/documents/exact"
+	"assay/internal/documents/library"
+	"assay/internal/documents/vocabulary"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/verb"
+)
+
+// Reasoner works on one view for one call.
+type Reasoner struct {
+	View *library.View
+	// Document, if set, is the only one that it reads.
+	Document *library.Document
+
+	call *verb.Call
+	// named holds the attributes that a question defines for itself, by key, and defined their formulas.
+	named     map[string]*vocabulary.Attribute
+	defined   map[string]*exact.Formula
+	addresses map[string][]*library.Address
+	// onlyNamed keeps it to the vocabulary, and away from the labels of documents.
+	onlyNamed bool
+}
+
+// New returns a reasoner.
+func New(call *verb.Call, view *library.View, document *library.Document) *Reasoner {
+	return &Reasoner{
+		View: view, Document: document, call: call,
+		named: map[string]*vocabulary.Attribute{}, defined: map[string]*exact.Formula{}, addresses: map[string][]*library.Address{},
+	}
+}
+
+// Gap says why something cannot be worked out. It is an outcome and not a failure.
+type Gap struct {
+	Kind    string `json:"kind" enum:"not_understood,missing,conflict,ambiguous,undefined"`
+	Message string `json:"message"`
+	// FactIDs are the facts that disagree.
+	FactIDs []string `json:"fact_ids,omitempty"`
+
+	facts []*library.Fact
+}
+
+func (g *Gap) Error() string { return g.Message }
+
+// The kinds of gap.
+const (
+	notUnderstood = "not_understood"
+	missing       = "missing"
+	conflict      = "conflict"
+	ambiguous     = "ambiguous"
+	undefined     = "undefined"
+)
+
+func gap(kind, format string, args ...any) *Gap {
+	return &Gap{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// AsGap returns the gap in an error, or nil. A formula's refusal, such as of a division by zero, is one.
+func AsGap(err error) *Gap {
+	if g, ok := errors.AsType[*Gap](err); ok {
+		return g
+	}
+	if code := fault.Code(err); code == "unit_mismatch" || code == "division_by_zero" || code == "invalid_formula" {
+		return gap(undefined, "%s", err.Error())
+	}
+	return nil
+}
+
+func (r *Reasoner) query(entities ...*library.Entity) library.Query {
+	return library.Query{Entities: entities, Document: r.Document}
+}
+
+// Entities returns those in the reasoner's scope.
+func (r *Reasoner) Entities() (entities []*library.Entity) {
+	if r.Document == nil {
+		return r.View.Entities
+	}
+	for i := range r.Document.Subjects {
+		if e := r.View.EntityOf(r.Document, i); !slices.Contains(entities, e) {
+			entities = append(entities, e)
+		}
+	}
+	return entities
+}
+
+// Entity returns the one entity that a text names. No text names the only one in scope.
+func (r *Reasoner) Entity(text string) (*library.Entity, error) {
+	found := r.Entities()
+	if text != "" {
+		found = r.View.Resolve(text)
+	}
+	names := func(entities []*library.Entity) (all []string) {
+		for _, e := range entities[:min(len(entities), 6)] {
+			all = append(all, r.called(e))
+		}
+		return all
+	}
+	switch {
+	case len(found) == 1:
+		r.called(found[0])
+		return found[0], nil
+	case len(found) == 0 && text == "":
+		return nil, gap(missing, "There are no documents; doc_ingest adds one.")
+	case len(found) == 0:
+		return nil, gap(missing, "No document is about %s. doc_documents lists the entities.", fault.Quote(text))
+	}
+	return nil, gap(ambiguous, "Name the entity: it could be %s.", fault.Some(names(found), 5))
+}
+
+// called returns an entity's name for a message, and declares the document that it was read from.
+func (r *Reasoner) called(e *library.Entity) string {
+	if len(e.Documents) > 0 {
+		r.call.Quote(e.Documents[0].ID)
+	}
+	if e.String() == "" {
+		return "the unnamed entity"
+	}
+	return e.String()
+}
+
+// Slot is one figure that is asked for.
+type Slot struct {
+	Entity *library.Entity
+	Metric Metric
+	When   When
+}
+
+func (s Slot) String() string {
+	return strings.Join(slices.DeleteFunc([]string{s.Entity.String(), s.Metric.String(), s.When.String()}, func(part string) bool { return part == "" }), " ")
+}
+
+// lookUp returns every address of an entity's attribute that a metric admits.
+func (r *Reasoner) lookUp(ctx context.Context, e *library.Entity, m Metric, a *vocabulary.Attribute) ([]*library.Address, error) {
+	key := fmt.Sprintf("%p %s %q", e, a.Name, m.Within)
+	if known, ok := r.addresses[key]; ok || len(a.Terms()) == 0 {
+		return known, nil
+	}
+	q, named := r.query(e), r.View.Vocabulary.Named(a.Name) != nil
+	q.Terms, q.Whole = a.Terms(), named && len(m.Within) == 0
+	facts, err := r.View.All(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(facts, func(x, y *library.Fact) int { return int(x.Key - y.Key) })
+	admitted := slices.DeleteFunc(slices.Clone(facts), func(f *library.Fact) bool { return !m.admits(f, false) })
+	if len(admitted) == 0 && !named {
+		// A line that only one segment has needs no more said. Where several have it, its address is ambiguous.
+		admitted = slices.DeleteFunc(facts, func(f *library.Fact) bool { return !m.admits(f, true) })
+	}
+	addresses := library.Addresses(admitted)
+	if slices.ContainsFunc(addresses, func(a *library.Address) bool { return a.Best.Standing == vocabulary.AtHome }) {
+		// Where statements give the line, a passing mention is too easily of something else.
+		addresses = slices.DeleteFunc(addresses, func(a *library.Address) bool {
+			return a.Best.Standing == vocabulary.InSentence && a.Best.Correction == nil
+		})
+	}
+	r.addresses[key] = addresses
+	return addresses, nil
+}
+
+// Addresses returns the addresses of a slot's metric in every period.
+func (r *Reasoner) Addresses(ctx context.Context, slot Slot) ([]*library.Address, error) {
+	all, err := r.lookUp(ctx, slot.Entity, slot.Metric, slot.Metric.Attribute)
+	if err != nil || slot.Metric.Printed == nil {
+		return all, err
+	}
+	printed, err := r.lookUp(ctx, slot.Entity, slot.Metric, slot.Metric.Printed)
+	if len(printed) > 0 && topStanding(printed) >= topStanding(all) {
+		return printed, err
+	}
+	return all, err
+}
+
+func topStanding(addresses []*library.Address) (top vocabulary.Standing) {
+	for _, a := range addresses {
+		top = max(top, a.Best.Standing)
+	}
+	return top
+}
+
+// Find returns the one address of a slot whose period is fixed. Its facts may be in conflict.
+func (r *Reasoner) Find(ctx context.Context, slot Slot) (*library.Address, error) {
+	all, err := r.Addresses(ctx, slot)
+	if err != nil {
+		return nil, err
+	}
+	flow := slot.Metric.Statement != "" && !slot.Metric.Balance()
+	found := keep(all, func(a *library.Address) bool {
+		return slices.ContainsFunc(a.Facts, func(f *library.Fact) bool { return slot.When.matches(f.Period, flow) })
+	})
+	if len(found) == 0 && slot.When.End == "" && slot.When.Part() == "FY" {
+		// A lone table may date its columns and say nothing of fiscal years.
+		found = keep(all, func(a *library.Address) bool {
+			p := a.Best.Period
+			return p.Label == "" && a.Best.Document.Form == "" && a.Best.Basis != library.Connected && len(p.End) > 4 &&
+				p.End[:4] == slot.When.Label[2:] && (p.Start == "" || p.Months() == 12)
+		})
+	}
+	for _, better := range []func(*library.Address) bool{
+		func(a *library.Address) bool { return slot.Metric.Statement != "" && a.Best.Period.Balance() != flow },
+		func(a *library.Address) bool { return a.Best.Period.Label == slot.When.Label && slot.When.Label != "" },
+		func(a *library.Address) bool { return slot.When.Label != "" && a.Best.Standing == topStanding(found) },
+	} {
+		if narrower := keep(found, better); len(narrower) > 0 {
+			found = narrower
+		}
+	}
+	switch {
+	case len(found) == 0:
+		return nil, gap(missing, "No fact gives %s.%s", slot, periodsIn(all))
+	case slices.ContainsFunc(found, func(a *library.Address) bool { return !a.Best.Agrees(found[0].Best) }):
+		g := gap(ambiguous, "%s can be any of several figures; name the period by its dates, or the segment.", slot)
+		for _, a := range found {
+			g.cite(a.Best)
+		}
+		return nil, g
+	}
+	return found[0], nil
+}
+
+const maxCited = 6
+
+func (g *Gap) cite(facts ...*library.Fact) *Gap {
+	for _, f := range facts {
+		if len(g.facts) < maxCited {
+			g.FactIDs, g.facts = append(g.FactIDs, f.ID()), append(g.facts, f)
+		}
+	}
+	return g
+}
+
+func keep[T any](all []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
+}
+
+// periodsOf returns the distinct periods of some addresses, latest first.
+func periodsOf(addresses []*library.Address) (periods []library.Period) {
+	for _, a := range addresses {
+		if p := a.Best.Period; p != (library.Period{}) && !slices.Contains(periods, p) {
+			periods = append(periods, p)
+		}
+	}
+	slices.SortStableFunc(periods, laterFirst)
+	return periods
+}
+
+// laterFirst orders periods by their ends. Of two that end together a year comes first, then a quarter, then a year to date.
+func laterFirst(a, b library.Period) int {
+	rank := func(p library.Period) int { return map[int]int{12: 2, 3: 1}[p.Months()] }
+	byLength := rank(b) - rank(a)
+	if a.End == "" || b.End == "" {
+		a.End, b.End = "", ""
+	}
+	return cmp.Or(strings.Compare(When{Period: b}.order(), When{Period: a}.order()), byLength)
+}
+
+func periodsIn(addresses []*library.Address) string {
+	var names []string
+	for _, p := range periodsOf(addresses) {
+		names = append(names, p.String())
+	}
+	if names == nil {
+		return ""
+	}
+	return " There are facts for " + fault.Some(slices.Compact(names), 8) + "."
+}

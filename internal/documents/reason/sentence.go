@@ -1,0 +1,248 @@
+package reason
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"assay/internal/documents/library"
+	"assay/internal/documents/vocabulary"
+	"assay/internal/extract/amount"
+	"assay/internal/extract/period"
+)
+
+// role is what a word of a sentence has been found to be.
+type role uint8
+
+const (
+	unknown role = iota
+	// spent is a word that has been read, and adds nothing more.
+	spent
+	// The rest mark the first word of a phrase, whose others are spent.
+	entityRole
+	periodRole
+	metricRole
+	amountRole
+)
+
+type token struct {
+	// word is in lower case and singular.
+	word     string
+	from, to int
+	role     role
+	// index is its phrase's place among the sentence's periods, metrics or amounts.
+	index int
+}
+
+// sentence is a question or a claim. It is understood only if every word is accounted for.
+type sentence struct {
+	text     string
+	tokens   []token
+	entities []*library.Entity
+	periods  []When
+	metrics  []Metric
+	amounts  []amount.Amount
+	// years is the count in a phrase such as "3 year average", and yearly is true after "year over year".
+	years  int
+	yearly bool
+	// doubt is the first reason why the sentence cannot be read for sure.
+	doubt string
+}
+
+var tokenPattern = regexp.MustCompile(`[\pL\pN]+(?:[&'’.][\pL\pN]+)*|[%+*/()\[\]×÷−]|\s-\s`)
+
+func newSentence(text string) *sentence {
+	s := &sentence{text: text}
+	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
+		word := strings.ToLower(strings.TrimSpace(text[at[0]:at[1]]))
+		word = strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s")
+		s.tokens = append(s.tokens, token{word: vocabulary.Singular(word), from: at[0], to: at[1]})
+	}
+	return s
+}
+
+func (s *sentence) doubts(reason string) {
+	if s.doubt == "" {
+		s.doubt = reason
+	}
+}
+
+// take gives a role to the unread words that overlap some bytes, and reports whether there were any.
+func (s *sentence) take(from, to int, r role, index int) (found bool) {
+	for i := range s.tokens {
+		if t := &s.tokens[i]; t.from < to && t.to > from && t.role == unknown {
+			t.role, t.index, r, found = r, index, spent, true
+		}
+	}
+	return found
+}
+
+// unread returns the text with all that has been read blanked out, so that its offsets stay.
+func (s *sentence) unread() string {
+	text := []byte(s.text)
+	for _, t := range s.tokens {
+		if t.role != unknown {
+			copy(text[t.from:t.to], strings.Repeat(" ", t.to-t.from))
+		}
+	}
+	return string(text)
+}
+
+// spend marks the unread matches of a pattern as read, and returns the submatches of the last.
+func (s *sentence) spend(pattern *regexp.Regexp) (last []string) {
+	text := s.unread()
+	for _, at := range pattern.FindAllStringIndex(text, -1) {
+		s.take(at[0], at[1], spent, 0)
+		last = pattern.FindStringSubmatch(text[at[0]:at[1]])
+	}
+	return last
+}
+
+// phrase returns the text of the words from i up to j, if none has been read.
+func (s *sentence) phrase(i, j int) (string, bool) {
+	if j > len(s.tokens) || slices.ContainsFunc(s.tokens[i:j], func(t token) bool { return t.role != unknown }) {
+		return "", false
+	}
+	return s.text[s.tokens[i].from:s.tokens[j-1].to], true
+}
+
+const maxNameWords = 7
+
+// findEntities reads the names and tickers of a view's entities.
+func (s *sentence) findEntities(v *library.View) {
+	for i := range s.tokens {
+		for j := min(i+maxNameWords, len(s.tokens)); j > i; j-- {
+			text, free := s.phrase(i, j)
+			if first, last := s.tokens[i].word, s.tokens[j-1].word; !free || isMark(first) || isMark(last) || last == "and" {
+				continue
+			}
+			if v.Vocabulary.ByKey(vocabulary.Key(text), "") != nil {
+				break
+			}
+			plain := !slices.ContainsFunc(s.tokens[i:j], func(t token) bool { return !ordinary(t.word) })
+			found := v.ByName(text)
+			if bare := strings.TrimSuffix(strings.TrimSuffix(text, "'s"), "’s"); found == nil && j == i+1 && bare == strings.ToUpper(bare) {
+				found = v.ByTicker(bare)
+			}
+			if found == nil && text[0] < 'a' {
+				found = v.ByStart(text)
+			}
+			if plain || found == nil {
+				continue
+			}
+			if len(found) > 1 {
+				s.doubts(strconv.Quote(text) + " can be more than one entity; give its full name or ticker.")
+			}
+			if s.take(s.tokens[i].from, s.tokens[j-1].to, entityRole, 0); !slices.Contains(s.entities, found[0]) {
+				s.entities = append(s.entities, found[0])
+			}
+			break
+		}
+	}
+}
+
+var (
+	spanOfYears = regexp.MustCompile(`(?i)\b(\d|two|three|four|five)[- ]year\b`)
+	yearOnYear  = regexp.MustCompile(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|a year (?:ago|earlier))`)
+	yearEnd     = regexp.MustCompile(`(?i)\b(?:fiscal[- ])?year[- ]end\b|\bfull[- ]year\b`)
+	latest      = regexp.MustCompile(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal)?(?: (year|annual|quarter))?(?:ly)?`)
+	calendar    = regexp.MustCompile(`(?i)\bcalendar(?: year)?\b`)
+	rangeGap    = regexp.MustCompile(`(?i)^\s*(?:-|–|to|through|until)\s*$`)
+)
+
+// findPeriods reads the periods.
+func (s *sentence) findPeriods() {
+	if m := s.spend(spanOfYears); m != nil {
+		if s.years = slices.Index([]string{"", "", "two", "three", "four", "five"}, strings.ToLower(m[1])); s.years < 0 {
+			s.years, _ = strconv.Atoi(m[1]) // It is a digit.
+		}
+	}
+	s.yearly = s.spend(yearOnYear) != nil
+	s.spend(yearEnd)
+	byCalendar := s.spend(calendar) != nil
+	if m := s.spend(latest); m != nil {
+		s.periods = append(s.periods, When{Latest: map[string]string{"": "any", "year": "year", "annual": "year", "quarter": "quarter"}[strings.ToLower(m[1])]})
+	}
+	text := s.unread()
+	for _, r := range period.List(text, period.Scan(text)) {
+		w, ok := whenOf(r)
+		switch {
+		case ok:
+			w.Calendar = byCalendar && w.Part() == "FY"
+			if byCalendar && !w.Calendar {
+				s.doubts("Only a whole year can be given by the calendar.")
+			}
+			s.take(r.From, r.To, periodRole, len(s.periods))
+			s.periods = append(s.periods, w)
+		case r.HasYear():
+			s.doubts(strconv.Quote(text[r.From:r.To]) + " can be read as more than one period; write it as FY2023, Q1 2024 or YYYY-MM-DD.")
+		}
+	}
+}
+
+// between returns the text between the first two periods, and the word before the first.
+func (s *sentence) between() (before, gap string) {
+	first := slices.IndexFunc(s.tokens, func(t token) bool { return t.role == periodRole })
+	if first < 0 {
+		return "", ""
+	}
+	if first > 0 {
+		before = s.tokens[first-1].word
+	}
+	end := first
+	for end+1 < len(s.tokens) && s.tokens[end+1].role == spent {
+		end++
+	}
+	if next := slices.IndexFunc(s.tokens[end+1:], func(t token) bool { return t.role == periodRole }); next >= 0 {
+		gap = s.text[s.tokens[end].to:s.tokens[end+1+next].from]
+	}
+	return before, gap
+}
+
+// findAmounts reads the numbers that are left.
+func (s *sentence) findAmounts() {
+	text := s.unread()
+	for from := 0; ; {
+		a, ok := amount.Point.Next(text, from)
+		if !ok {
+			return
+		}
+		if from = a.To; !a.Dash && s.take(a.From, a.To, amountRole, len(s.amounts)) {
+			s.amounts = append(s.amounts, a)
+		}
+	}
+}
+
+// residue returns the places of the words that mean something and have not been understood.
+func (s *sentence) residue() (places []int) {
+	for i, t := range s.tokens {
+		if t.role == unknown && !ordinary(t.word) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func (s *sentence) words(places []int) (words []string) {
+	for _, i := range places {
+		words = append(words, s.text[s.tokens[i].from:s.tokens[i].to])
+	}
+	return words
+}
+
+// skeleton returns the sentence as its operators, with M for each metric and N for each amount.
+func (s *sentence) skeleton() string {
+	var parts []string
+	for _, t := range s.tokens {
+		switch {
+		case t.role == metricRole:
+			parts = append(parts, "M")
+		case t.role == amountRole:
+			parts = append(parts, "N")
+		case t.role == unknown && operators[t.word] != "":
+			parts = append(parts, operators[t.word])
+		}
+	}
+	return strings.Join(parts, " ")
+}

@@ -1,0 +1,420 @@
+package vocabulary
+
+import (
+	"cmp"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/internal/documents/exact"
+	"assay/internal/extract"
+)
+
+// Standing says how far a figure speaks for the whole entity. Where figures at one address differ, the highest holds.
+type Standing int
+
+// The standings.
+const (
+	InSentence Standing = iota
+	InTable
+	// InStatement is a primary statement other than the line's own.
+	InStatement
+	// AtHome is the line's own statement, a tagged figure or a connected one.
+	AtHome
+)
+
+// Class is what the vocabulary makes of a fact.
+type Class struct {
+	Attribute string
+	// Term is what the fact is found under.
+	Term     string
+	Standing Standing
+	// Flipped is true where arithmetic needs the other sign than the printed one.
+	Flipped bool
+
+	meaning
+}
+
+// Classify names each fact of a document. A line of the notes that has a statement
+// line's label and another value is about something narrower, and gains a qualifier that says where it stands.
+func Classify(document *extract.Document) []Class {
+	c := classifier{Vocabulary: Builtin(), document: document, classes: make([]Class, len(document.Facts))}
+	type line struct {
+		label, section, concept, unit string
+		statement                     extract.Statement
+		balance, member               bool
+	}
+	seen := map[line]Class{}
+	for i := range document.Facts {
+		f := &document.Facts[i]
+		l := line{f.Label, f.Section, f.Concept, f.Unit, c.statement(f), f.Start == "" && f.End != "", slices.Contains(f.Qualifiers, f.Label)}
+		class, ok := seen[l]
+		if !ok {
+			class = c.name(f, l.statement, l.balance)
+			seen[l] = class
+		}
+		c.classes[i] = class
+		if class.meaning.Attribute != nil {
+			c.known = append(c.known, i)
+		}
+	}
+	c.keepBestLines()
+	for i := range document.Facts {
+		c.classes[i].Standing = c.standing(i)
+	}
+	c.orient()
+	c.qualifyNamesakes()
+	return c.classes
+}
+
+type classifier struct {
+	*Vocabulary
+	document *extract.Document
+	classes  []Class
+	// known lists the facts that the vocabulary names.
+	known []int
+}
+
+func (c *classifier) statement(f *extract.Fact) extract.Statement {
+	if f.Table == 0 {
+		return ""
+	}
+	return c.document.Tables[f.Table-1].Statement
+}
+
+func classOf(m meaning) Class { return Class{Attribute: m.Name, Term: termOf(m.Name), meaning: m} }
+
+// component is the suffix of a line that a better one in its table has displaced.
+const component = "component"
+
+// unnamed returns the class of a line that is not the vocabulary's. The suffix tells it from an attribute of the same name.
+func (c *classifier) unnamed(label, suffix string) Class {
+	key := Key(label)
+	if c.byName[Name(label)] != nil || c.byName[strings.ReplaceAll(key, " ", "_")] != nil || suffix != component && c.ByKey(key, "") != nil {
+		label += " " + suffix
+	}
+	return Class{Attribute: Name(label), Term: Key(label)}
+}
+
+func (c *classifier) name(f *extract.Fact, statement extract.Statement, balance bool) Class {
+	label := cmp.Or(f.Label, Spaced(f.Concept))
+	if a := c.byName[label]; a != nil && a.Measure.Fits(f.Unit) {
+		return classOf(meaning{Attribute: a})
+	}
+	meanings := c.meanings(f, statement)
+	if statement == extract.CashFlow && !balance && len(meanings) > 0 && meanings[0].Balance() {
+		if meanings[0].Name == "cash" {
+			return c.unnamed(label, "line")
+		}
+		return c.unnamed("change in "+label, "line")
+	}
+	if f.Concept != "" {
+		meanings = c.byConcept[element(f.Concept)]
+	}
+	for _, m := range meanings {
+		if m.Measure.Fits(f.Unit) {
+			return classOf(m)
+		}
+	}
+	if f.Unit == exact.Pure {
+		return c.unnamed(label, "percent")
+	}
+	return c.unnamed(label, "line")
+}
+
+var (
+	attributable = regexp.MustCompile(`^(?:net (?:income|earning|profit|loss)|profit|loss)(?: for (?:year|period))? attributable to (.+)$`)
+	ownEquity    = regexp.MustCompile(`^total (.+) shareholder (?:equity|deficit)$`)
+	beforeTax    = regexp.MustCompile(`^(?:income|earning|profit|loss)(?: from continuing operation)? before (?:provision for )?income tax (?:after tax|equity|non|minority)`)
+	others       = regexp.MustCompile(`\b(?:noncontrolling|minority|preferred|participating|redeemable|per|liability|discontinued|class)\b`)
+	// notTotal marks a per-share line that is only a part of earnings, or is not from the statements.
+	notTotal = regexp.MustCompile(`\b(?:continuing|discontinued|adjusted (?:diluted|basic|earning|net|eps)|nongaap|pro forma|dividend|effect|impact|excluded|antidilutive|anti dilutive|core|underlying|option|award|unit|price)\b`)
+)
+
+// meanings returns the attributes that a line may be.
+func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []meaning {
+	key := Key(f.Label)
+	first := func(name string) []meaning { return []meaning{{Attribute: c.byName[name]}} }
+	if name := perShareLine(key, Key(f.Section), f.Unit); name != "" {
+		return first(name)
+	}
+	// A statement lists some lines twice, once as current and once not.
+	section := Key(f.Section)
+	switch later := strings.Contains(section, "noncurrent") || strings.Contains(section, "long term"); {
+	case statement != extract.Balance:
+	case key == "term debt" && later:
+		return first("long_term_debt_noncurrent")
+	case key == "term debt" && strings.Contains(section, "current"):
+		return first("long_term_debt_current")
+	case later:
+		return slices.DeleteFunc(slices.Clone(c.byKey[key]), func(m meaning) bool { return slices.Contains(currentLines, m.Name) })
+	}
+	if meanings := c.byKey[key]; meanings != nil {
+		return meanings
+	}
+	if m := attributable.FindStringSubmatch(key); m != nil && !others.MatchString(m[1]) {
+		if strings.Contains(m[1], "common") {
+			// What is left for common shares is the net income only where no other line is.
+			return []meaning{{Attribute: c.byName["net_income"], rank: lastRank}}
+		}
+		return first("net_income")
+	}
+	if m := ownEquity.FindStringSubmatch(key); m != nil && !others.MatchString(m[1]) && !strings.Contains(m[1], "deficit") {
+		return first("equity")
+	}
+	if beforeTax.MatchString(key) {
+		return first("pretax_income")
+	}
+	if slices.Contains(f.Qualifiers, f.Label) {
+		// The row names a segment, and the heading above it says what is measured.
+		heading := f.Section[strings.LastIndex(f.Section, ">")+1:]
+		heading, _, _ = strings.Cut(heading, " by ")
+		return slices.DeleteFunc(slices.Clone(c.byKey[Key(heading)]), func(m meaning) bool { return m.Name != "revenue" && m.Name != "operating_income" })
+	}
+	return nil
+}
+
+const lastRank = 100
+
+var currentLines = []string{"cash", "short_term_investments", "receivables", "inventory", "payables"}
+
+// perShareLine names earnings per share and share counts, whose labels are often just Basic and Diluted under a heading.
+func perShareLine(label, section, unit string) string {
+	text := section + " " + label
+	kind := label
+	if !strings.Contains(label, "basic") && !strings.Contains(label, "dilut") {
+		kind = section
+	}
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	suffix := "basic"
+	switch {
+	case strings.Contains(kind, "dilut"):
+		suffix = "diluted"
+	case !strings.Contains(kind, "basic"):
+		return ""
+	}
+	counts := unit == "shares" || unit == "" && has("weighted", "share used", "share outstanding")
+	switch {
+	case notTotal.MatchString(text), unit == exact.Pure:
+		return ""
+	case counts && (kind == label || has("weighted")) && (has("share", "stock") || label == suffix) && !has("dilutive security", "potential", "incremental"):
+		return "shares_" + suffix
+	case !counts && (strings.HasSuffix(unit, "/shares") || unit == "" || label == suffix) && has("per ", "eps") && has("earning", "income", "loss", "profit", "eps"):
+		return "eps_" + suffix
+	}
+	return ""
+}
+
+// address is where a fact stands, less its attribute.
+type address struct{ entity, qualifiers, period, start, end string }
+
+func addressOf(f *extract.Fact) address {
+	a := address{f.Entity, strings.Join(f.Qualifiers, "\x00"), f.Period, f.Start, f.End}
+	if a.end != "" {
+		a.period = ""
+	}
+	return a
+}
+
+// keepBestLines leaves an attribute, in each table, to the lines with its most telling label:
+// "Total revenues" and not "Net sales" above it. A figure that loses there loses wherever it is repeated.
+func (c *classifier) keepBestLines() {
+	type place struct {
+		table int
+		name  string
+		address
+	}
+	type figure struct {
+		name, value string
+		address
+	}
+	best, facts := map[place]int{}, c.document.Facts
+	placeOf := func(i int) place {
+		if facts[i].Concept != "" {
+			return place{-1, c.classes[i].Name, addressOf(&facts[i])}
+		}
+		return place{facts[i].Table, c.classes[i].Name, addressOf(&facts[i])}
+	}
+	for _, i := range c.known {
+		if held, ok := best[placeOf(i)]; !ok || c.classes[i].rank < c.classes[held].rank {
+			best[placeOf(i)] = i
+		}
+	}
+	lost := map[figure]bool{}
+	for _, i := range c.known {
+		winner := best[placeOf(i)]
+		if placeOf(i).table != 0 && c.classes[i].rank > c.classes[winner].rank && facts[i].Value != facts[winner].Value {
+			lost[figure{c.classes[i].Name, facts[i].Value, addressOf(&facts[i])}] = true
+		}
+	}
+	c.known = slices.DeleteFunc(c.known, func(i int) bool {
+		class := &c.classes[i]
+		switch {
+		case !lost[figure{class.Name, facts[i].Value, addressOf(&facts[i])}]:
+		case class.Otherwise != "" && class.rank != lastRank:
+			*class = classOf(meaning{Attribute: c.byName[class.Otherwise]})
+		default:
+			*class = c.unnamed(cmp.Or(facts[i].Label, Spaced(facts[i].Concept)), component)
+			return true
+		}
+		return false
+	})
+}
+
+func (c *classifier) standing(i int) Standing {
+	f, a := &c.document.Facts[i], c.classes[i].meaning.Attribute
+	switch statement := c.statement(f); {
+	case a != nil && f.Concept != "", statement != "" && (a == nil || a.Statement == statement):
+		return AtHome
+	case statement != "":
+		return InStatement
+	case f.Table > 0:
+		return InTable
+	}
+	return InSentence
+}
+
+var (
+	lossWords = regexp.MustCompile(`(?i)\b(?:loss|deficit|used)`)
+	gainWords = regexp.MustCompile(`(?i)\b(?:income|earnings|profit|equity|provided|generated|from|eps)\b`)
+	// taxFlipped matches a tax line on which a charge is printed as a negative.
+	taxFlipped = regexp.MustCompile(`(?i)\((?:expense|provision|charge)|^(?:income )?tax(?:es)? (?:benefit|credit)$|^benefit from income taxes$`)
+)
+
+// orient finds the facts whose printed sign is not the one that arithmetic needs.
+func (c *classifier) orient() {
+	type column struct {
+		table int
+		name  string
+		address
+	}
+	facts, inColumn := c.document.Facts, map[column]*big.Rat{}
+	for _, i := range c.known {
+		if name := c.classes[i].Name; name == "pretax_income" || strings.HasPrefix(name, "net_income") {
+			inColumn[column{facts[i].Table, name, addressOf(&facts[i])}], _ = exact.Parse(facts[i].Value)
+		}
+	}
+	for _, i := range c.known {
+		f, class := &facts[i], &c.classes[i]
+		negative := strings.HasPrefix(f.Value, "-")
+		switch {
+		case class.Outflow:
+			class.Flipped = negative
+		case f.Concept != "":
+			class.Flipped = f.Negated
+		case class.Name == "income_tax":
+			beside := func(name string) *big.Rat { return inColumn[column{f.Table, name, addressOf(f)}] }
+			before, after := beside("pretax_income"), cmp.Or(beside("net_income_with_minority"), beside("net_income"))
+			tax, ok := exact.Parse(f.Value)
+			class.Flipped = taxFlipped.MatchString(f.Label)
+			if ok && before != nil && after != nil {
+				// The statement's own sum settles it, where little else lies between the two lines.
+				gap := new(big.Rat).Sub(before, after)
+				rest := new(big.Rat).Sub(new(big.Rat).Abs(gap), new(big.Rat).Abs(tax))
+				if rest.Abs(rest).Mul(rest, big.NewRat(2, 1)).Cmp(new(big.Rat).Abs(tax)) < 0 {
+					class.Flipped = gap.Sign() != tax.Sign()
+				}
+			}
+		case class.Measure != Shares:
+			// A line called only a loss may print it without brackets.
+			head, _, _ := strings.Cut(f.Label, " from ")
+			head, _, _ = strings.Cut(head, " before ")
+			class.Flipped = !negative && f.Value != "0" && lossWords.MatchString(head) && !gainWords.MatchString(head)
+		}
+	}
+}
+
+// qualifyNamesakes marks the lines outside the statements that have a statement line's name and not its value.
+func (c *classifier) qualifyNamesakes() {
+	type figure struct {
+		name string
+		address
+	}
+	type row struct {
+		table          int
+		label, section string
+	}
+	facts, stated := c.document.Facts, map[figure][]int{}
+	for _, i := range c.known {
+		if c.classes[i].Standing == AtHome {
+			key := figure{c.classes[i].Name, addressOf(&facts[i])}
+			stated[key] = append(stated[key], i)
+		}
+	}
+	rowOf := func(i int) row {
+		if facts[i].Table == 0 {
+			return row{table: -1 - i}
+		}
+		return row{facts[i].Table, facts[i].Label, facts[i].Section}
+	}
+	// A row stays whole where one of its columns agrees: the others are then odd columns of the true line.
+	differs, agrees := map[row]bool{}, map[int]bool{}
+	for _, i := range c.known {
+		if home := stated[figure{c.classes[i].Name, addressOf(&facts[i])}]; home != nil && c.classes[i].Standing < AtHome {
+			agrees[i] = slices.ContainsFunc(home, func(j int) bool { return sameSize(&facts[i], &facts[j]) })
+			differs[rowOf(i)] = differs[rowOf(i)] || !agrees[i]
+		}
+	}
+	for _, i := range c.known {
+		if f := &facts[i]; differs[rowOf(i)] && !agrees[i] && !Narrowed(f.Qualifiers) {
+			where := "as described in the text"
+			if f.Table > 0 {
+				where = cmp.Or(f.Section, c.document.Tables[f.Table-1].Title, "as in another table")
+			}
+			f.Qualifiers = append(slices.Clip(f.Qualifiers), clipped(where))
+		}
+	}
+}
+
+const maxQualifierBytes = 120
+
+func clipped(text string) string {
+	if len(text) <= maxQualifierBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxQualifierBytes], "") + "…"
+}
+
+// sameSize reports whether two facts have one magnitude, as far as the coarser was printed.
+func sameSize(a, b *extract.Fact) bool {
+	x, okX := exact.Parse(strings.TrimPrefix(a.Value, "-"))
+	y, okY := exact.Parse(strings.TrimPrefix(b.Value, "-"))
+	return okX && okY && exact.Within(x, y, max(LastDigit(a.Value, a.Token, a.Scale), LastDigit(b.Value, b.Token, b.Scale)))
+}
+
+// LastDigit returns the power of ten that a printed figure's last digit is worth. It
+// counts digits, since the token's decimal mark may be a point or a comma.
+func LastDigit(value, token string, scale int) int {
+	digits := func(text string) string {
+		return strings.TrimLeft(strings.Map(func(r rune) rune {
+			if r < '0' || r > '9' {
+				return -1
+			}
+			return r
+		}, text), "0")
+	}
+	_, decimals, _ := strings.Cut(value, ".")
+	printed, all := digits(token), digits(value)
+	if printed == "" || strings.TrimRight(printed, "0") != strings.TrimRight(all, "0") {
+		return min(scale, -len(decimals))
+	}
+	return len(all) - len(decimals) - len(printed)
+}
+
+var versionWords = regexp.MustCompile(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted)(?: member)?\)?$`)
+
+// Narrowed reports whether qualifiers make a fact a part of the entity, and not just one version of its figure.
+func Narrowed(qualifiers []string) bool {
+	return slices.ContainsFunc(qualifiers, func(q string) bool { return !versionWords.MatchString(q) || strings.EqualFold(q, "adjusted") })
+}
+
+// Superseded reports whether qualifiers say that a figure is as it stood before a restatement.
+func Superseded(qualifiers []string) bool {
+	return slices.ContainsFunc(qualifiers, func(q string) bool {
+		m := versionWords.FindStringSubmatch(q)
+		return m != nil && m[1]+m[2] != ""
+	})
+}
