@@ -13,6 +13,7 @@ import (
 	"assay/internal/trading/desk"
 	"assay/internal/trading/feed"
 	"assay/internal/trading/order"
+	"assay/internal/trading/quote"
 )
 
 type tradingParts struct {
@@ -53,6 +54,7 @@ func (a *App) wireTrading(context.Context) error {
 	a.dispatcher.Register(a.deployments.Verbs()...)
 	a.dispatcher.Register(order.Service{Desk: a.desk}.Verbs()...)
 	a.dispatcher.Register(accounts.Verbs()...)
+	a.dispatcher.Register(quote.Service{Desk: a.desk}.Verbs()...)
 	return nil
 }
 

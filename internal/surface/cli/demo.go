@@ -26,7 +26,8 @@ func (p *program) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo [PRICE_FILE...]",
 		Short: "Show the whole workflow, through a real MCP client",
-		Long: "Do what an agent would: start a session, import prices, propose a strategy, backtest it and fetch its signed bundle.\n" +
+		Long: "Do what an agent would: start a session, import prices, propose a strategy, backtest it, fetch its signed bundle,\n" +
+			"and have an operator approve it for a replayed year of paper trading.\n" +
 			"Without files it uses generated prices, labelled synthetic, in the workspace " + demoWorkspace + ".",
 		RunE: func(cmd *cobra.Command, paths []string) error { return p.demo(cmd.Context(), paths, out) },
 	}
@@ -67,14 +68,22 @@ func (p *program) demo(ctx context.Context, paths []string, out string) error {
 	if err != nil {
 		return err
 	}
-	runID, err := d.test(ctx, examples.MovingAverageCross, symbols[:1])
+	run, err := d.test(ctx, examples.MovingAverageCross, symbols[:1])
 	if err == nil && len(symbols) > rotationHolds {
-		runID, err = d.test(ctx, examples.Rotation, symbols)
+		run, err = d.test(ctx, examples.Rotation, symbols)
 	}
 	if err != nil {
 		return err
 	}
-	return d.fetchBundle(ctx, runID, out)
+	if out, err = d.fetchBundle(ctx, run.RunID, out); err != nil {
+		return err
+	}
+	if err := d.trade(ctx, run); err != nil {
+		return err
+	}
+	fmt.Fprintf(d.out, "\nOpen %s for the report.\nEvery call above is in the audit trail. To hand these tools to an agent, run `assay connect claude-code`.\n",
+		filepath.Join(out, bundle.Report))
+	return nil
 }
 
 func (p *program) enterDemoWorkspace(ctx context.Context) error {
@@ -94,9 +103,13 @@ const rotationHolds = 3
 
 // step prints a heading and calls its tool.
 func (d *demo) step(ctx context.Context, title, tool string, arguments object, out any) error {
-	d.steps++
-	fmt.Fprintf(d.out, "\n%d. %s  [%s]\n\n", d.steps, title, tool)
+	d.heading(title, tool)
 	return d.agent.call(ctx, tool, arguments, out)
+}
+
+func (d *demo) heading(title, how string) {
+	d.steps++
+	fmt.Fprintf(d.out, "\n%d. %s  [%s]\n\n", d.steps, title, how)
 }
 
 func (d *demo) startSession(ctx context.Context) error {
@@ -141,10 +154,10 @@ func (d *demo) importPrices(ctx context.Context, files []verb.File, options obje
 }
 
 // test proposes an example on some symbols and backtests it.
-func (d *demo) test(ctx context.Context, example string, symbols []string) (runID string, err error) {
+func (d *demo) test(ctx context.Context, example string, symbols []string) (result backtest.Reply, err error) {
 	spec, err := examples.Spec(example, symbols...)
 	if err != nil {
-		return "", err
+		return result, err
 	}
 	var proposed struct {
 		ID      string `json:"strategy_id"`
@@ -155,30 +168,30 @@ func (d *demo) test(ctx context.Context, example string, symbols []string) (runI
 		}
 	}
 	if err := d.step(ctx, "Propose a strategy", "propose_strategy", object{"spec": spec}, &proposed); err != nil {
-		return "", err
+		return result, err
 	}
 	err = d.table([][]string{
 		{"Idea", proposed.Spec.Description}, {"Universe", fault.Some(symbols, 10)},
 		{"Rules", string(proposed.Spec.Signals) + string(proposed.Spec.Rank)}, {"Stored as", fmt.Sprintf("%s, version %d", proposed.ID, proposed.Version)},
 	})
 	if err != nil {
-		return "", err
+		return result, err
 	}
-	var result backtest.Reply
 	if err := d.step(ctx, "Backtest it", "backtest_run", object{"strategy_id": proposed.ID, "version": proposed.Version, "wait_s": 120}, &result); err != nil {
-		return "", err
+		return result, err
 	}
 	if err := runError(result.RunID, result.State, result.Error, false); err != nil {
-		return "", err
+		return result, err
 	}
 	d.printBacktest(result)
-	return result.RunID, nil
+	return result, nil
 }
 
-func (d *demo) fetchBundle(ctx context.Context, runID, dir string) (err error) {
+// fetchBundle saves a run's bundle, and returns the folder that it is in.
+func (d *demo) fetchBundle(ctx context.Context, runID, dir string) (_ string, err error) {
 	var artifact backtest.Artifact
 	if err := d.step(ctx, "Fetch the signed bundle", "get_artifact", object{"run_id": runID}, &artifact); err != nil {
-		return err
+		return "", err
 	}
 	rows := [][]string{{"FILE", "BYTES", "SHA-256"}}
 	for _, file := range artifact.Files {
@@ -186,20 +199,18 @@ func (d *demo) fetchBundle(ctx context.Context, runID, dir string) (err error) {
 	}
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "assay-demo-"); err != nil {
-			return err
+			return "", err
 		}
 	}
 	if err := cmp.Or(d.table(rows), d.saveBundle(ctx, runID, dir)); err != nil {
-		return err
+		return "", err
 	}
 	// A remote server's key is not known here, so its bundle cannot be checked without --signer.
 	if d.Remote == nil {
 		fmt.Fprintln(d.out)
 		if err := d.verify(ctx, dir, nil); err != nil {
-			return err
+			return "", err
 		}
 	}
-	fmt.Fprintf(d.out, "\nOpen %s for the report.\nEvery call above is in the audit trail. To hand these tools to an agent, run `assay connect claude-code`.\n",
-		filepath.Join(dir, bundle.Report))
-	return nil
+	return dir, nil
 }

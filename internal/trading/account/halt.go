@@ -56,6 +56,7 @@ type Switched struct {
 // Standing is the kill switch in force on one account.
 type Standing struct {
 	ledger.Label
+	Name  string       `json:"name"`
 	State ledger.State `json:"state"`
 }
 
@@ -127,7 +128,7 @@ func (s *Service) move(ctx context.Context, call *verb.Call, name string, m move
 				return out, err
 			}
 			if sittings = append(sittings, sitting); len(out.Accounts) < listedAccounts {
-				out.Accounts = append(out.Accounts, Standing{a.Label(), sitting.InForce().State})
+				out.Accounts = append(out.Accounts, Standing{a.Label(), a.Name, sitting.InForce().State})
 			}
 			if state := sitting.InForce().State; out.State.Tighter(state) {
 				out.State = state
@@ -158,7 +159,7 @@ func (s *Service) moveOrg(ctx context.Context, tx *store.Tx, call *verb.Call, m 
 func (m move) on(ctx context.Context, s *desk.Sitting, out *Switched) error {
 	if next := m.apply(s.Switch); !m.wide && next != s.Switch {
 		s.Switch = next
-		s.Tell(m.notice(), Standing{s.Label(), next.State}, "%s", m.words())
+		s.Tell(m.notice(), Standing{s.Label(), s.Name, next.State}, "%s", m.words())
 		if err := s.SaveProfile(ctx); err != nil {
 			return err
 		}

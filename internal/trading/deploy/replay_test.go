@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -16,6 +17,8 @@ import (
 	"assay/internal/testenv"
 	"assay/internal/trading/tradingtest"
 )
+
+var whole = flag.Bool("whole", false, "replay the reference strategies over all of their history, and not only from 2017")
 
 func cross(fast, slow int, more args) args {
 	up, down := fmt.Sprintf("cross_above(sma(close, %d), sma(close, %d))", fast, slow), fmt.Sprintf("cross_below(sma(close, %d), sma(close, %d))", fast, slow)
@@ -58,7 +61,11 @@ func TestAReplayMakesTheOrdersOfTheEightReferenceBacktests(t *testing.T) {
 		"momentum_rotation":        {"universe": sectors, "rank": rotation},
 		"momentum_rotation_ragged": {"universe": all, "rank": rotation},
 	} {
-		t.Run(name, func(t *testing.T) { sameAsBacktest(t, w, backtest(t, w, args{"spec": spec})) })
+		run := args{"spec": spec, "start": "2017-01-01"}
+		if *whole {
+			delete(run, "start")
+		}
+		t.Run(name, func(t *testing.T) { sameAsBacktest(t, w, backtest(t, w, run)) })
 	}
 }
 

@@ -93,14 +93,16 @@ func (s *Sitting) Modify(call *verb.Call, o *ledger.Order, terms broker.Terms) e
 	return nil
 }
 
-// describe puts an order into a few words.
-func describe(o broker.Order) string {
-	text := fmt.Sprintf("%s %s %s %s", o.Side, o.Quantity, o.Instrument.Symbol, o.Type)
-	if o.Type.HasLimit() {
-		text += " at " + o.Price.String()
+// Describe puts an order into a few words.
+func Describe(side broker.Side, symbol string, t broker.Terms) string {
+	text := fmt.Sprintf("%s %s %s %s", side, t.Quantity, symbol, t.Type)
+	if t.Type.HasLimit() {
+		text += " at " + t.Price.String()
 	}
-	if o.Type.HasTrigger() {
-		text += " triggered at " + o.Trigger.String()
+	if t.Type.HasTrigger() {
+		text += " triggered at " + t.Trigger.String()
 	}
 	return text
 }
+
+func describe(o broker.Order) string { return Describe(o.Side, o.Instrument.Symbol, o.Terms) }

@@ -3,6 +3,7 @@ package tradingtest
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -136,7 +137,13 @@ func Person() *access.Caller {
 // CallAs calls a verb as a caller whom no key stands for.
 func (w *World) CallAs(t testing.TB, caller *access.Caller, name string, arguments Args) apptest.Reply {
 	t.Helper()
-	v, err := w.Dispatcher().Find(name)
+	return w.CallOn(t.Context(), t, w.App, caller, name, arguments)
+}
+
+// CallOn is CallAs on any of the world's servers.
+func (w *World) CallOn(ctx context.Context, t testing.TB, on *apptest.App, caller *access.Caller, name string, arguments Args) apptest.Reply {
+	t.Helper()
+	v, err := on.Dispatcher().Find(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,8 +151,8 @@ func (w *World) CallAs(t testing.TB, caller *access.Caller, name string, argumen
 	if err != nil {
 		t.Fatal(err)
 	}
-	reply := w.Dispatcher().Do(t.Context(), dispatch.Request{
-		Transport: verb.Transport{Surface: verb.REST, Origin: func() (string, error) { return w.URL, nil }},
+	reply := on.Dispatcher().Do(ctx, dispatch.Request{
+		Transport: verb.Transport{Surface: verb.REST, Origin: func() (string, error) { return on.URL, nil }},
 		Verb:      v, Arguments: encoded, Caller: caller, Workspace: w.Workspace,
 	})
 	if reply.Refusal != nil {
