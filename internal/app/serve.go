@@ -12,6 +12,7 @@ import (
 	"assay/internal/surface/door"
 	"assay/internal/surface/mcp"
 	"assay/internal/surface/monitor"
+	"assay/internal/surface/oauth"
 	"assay/internal/surface/rest"
 )
 
@@ -32,6 +33,13 @@ func (a *App) Serve(ctx context.Context, addr string, ready func(url string) err
 
 // ServeOn is Serve on a listener, which requests may also call by the name host.
 func (a *App) ServeOn(ctx context.Context, listener net.Listener, host string, ready func(url string) error) error {
+	if err := a.settings.gateProblems(); err != nil {
+		return err
+	}
+	listener, err := a.withTLS(listener)
+	if err != nil {
+		return err
+	}
 	tools, err := a.mcp(ctx, a.settings.Menu)
 	if err != nil {
 		return err
@@ -42,6 +50,15 @@ func (a *App) ServeOn(ctx context.Context, listener net.Listener, host string, r
 	}
 	d, mux := a.door(host), http.NewServeMux()
 	mux.Handle("/mcp", tools.Handler(d))
+	if a.grants.Open() {
+		if err := a.grants.TurnKeys(ctx, a.now()); err != nil {
+			return err
+		}
+		d.Grants = a.grants
+		oauth.Mount(mux, d)
+		mux.Handle("/sse", tools.SSEHandler(d))
+		a.warnOfLooseGate()
+	}
 	(&rest.API{Door: d, Version: Version}).Mount(mux)
 	monitor.Mount(mux, d, Version)
 	if err := a.mountConsole(mux, d, true); err != nil {
@@ -74,7 +91,10 @@ func (a *App) mcp(ctx context.Context, menu string) (*mcp.Server, error) {
 }
 
 func (a *App) door(listenHost string) *door.Door {
-	return &door.Door{Dispatcher: a.dispatcher, PublicURL: a.settings.PublicURL, ListenHost: listenHost, MaxBodyBytes: a.settings.MaxBodyBytes}
+	return &door.Door{
+		Dispatcher: a.dispatcher, PublicURL: a.settings.PublicURL, ListenHost: listenHost, MaxBodyBytes: a.settings.MaxBodyBytes,
+		Proxies: a.settings.Proxies, Allowed: a.settings.Allowed, SharedWith: a.settings.SharedWith,
+	}
 }
 
 func (a *App) urlOf(listener net.Listener) string {
@@ -84,6 +104,9 @@ func (a *App) urlOf(listener net.Listener) string {
 	addr := *listener.Addr().(*net.TCPAddr)
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if a.settings.CertFile != "" {
+		return "https://" + addr.String()
 	}
 	return "http://" + addr.String()
 }

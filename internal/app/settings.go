@@ -20,7 +20,7 @@ import (
 	"assay/internal/surface/mcp"
 )
 
-// Settings configure an install. docs/settings.md describes each.
+// Settings configure an install. docs/operating.md describes each.
 type Settings struct {
 	DataDir string
 	// Database is a PostgreSQL URL or the path of a SQLite file.
@@ -41,6 +41,7 @@ type Settings struct {
 	// Getenv reads the settings that a part keeps to itself.
 	Getenv func(name string) string
 
+	Gate
 	// RemoteURL and RemoteKey name a server that commands call in place of the data directory.
 	RemoteURL *url.URL
 	RemoteKey string
@@ -57,7 +58,7 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 		Bodies: audit.Retention{
 			Days: int(r.number("ASSAY_AUDIT_BODY_DAYS", 90, 0)), Bytes: r.number("ASSAY_AUDIT_BODY_BYTES", 5_000_000_000, 0),
 		},
-		Runs: run.DefaultTiming, Getenv: getenv,
+		Gate: r.gate(), Runs: run.DefaultTiming, Getenv: getenv,
 		Outbound: outbound.Settings{
 			Lookup: getenv, Offline: r.flag("ASSAY_OFFLINE"), Hosts: r.hosts("ASSAY_SKILL_HOSTS"),
 			Timeout: r.length("ASSAY_FETCH_TIMEOUT", 20*time.Second), Backoff: 500 * time.Millisecond, UserAgent: "Assay/" + Version,
@@ -81,6 +82,9 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 		r.fail("ASSAY_BLOB_URL", "must be a folder")
 	} else {
 		s.BlobDir = cmp.Or(r.path(folder), filepath.Join(s.DataDir, "blobs"))
+	}
+	if s.Debug {
+		s.LogLevel = slog.LevelDebug
 	}
 	if level := r.text("ASSAY_LOG_LEVEL"); level != "" && s.LogLevel.UnmarshalText([]byte(level)) != nil {
 		r.fail("ASSAY_LOG_LEVEL", "must be debug, info, warn or error")
@@ -127,12 +131,15 @@ func (r *settingsReader) flag(name string) bool {
 	return on
 }
 
+func (r *settingsReader) list(name string) []string {
+	return strings.FieldsFunc(r.text(name), func(c rune) bool { return c == ',' || c == ' ' })
+}
+
 func (r *settingsReader) hosts(name string) []string {
-	hosts := strings.FieldsFunc(r.text(name), func(c rune) bool { return c == ',' || c == ' ' })
 	if strings.ContainsAny(r.text(name), "/*@") {
 		r.fail(name, "must list hosts such as api.example.com or 10.0.0.5:8080, with no scheme, path or wildcard")
 	}
-	return hosts
+	return r.list(name)
 }
 
 // path makes a path absolute. A client's configuration file has no shell to expand "~", so that is done here.
@@ -154,13 +161,17 @@ func (r *settingsReader) origin(name string) *url.URL {
 	if r.text(name) == "" {
 		return nil
 	}
-	u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(r.text(name), "/"), "/mcp"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
+	return r.parseOrigin(name, r.text(name))
+}
+
+func (r *settingsReader) parseOrigin(name, text string) *url.URL {
+	u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(text, "/"), "/mcp"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.Host, "*") || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
 		r.fail(name, "must be an origin such as https://assay.example.com, with no path")
 		return nil
 	}
 	// Browsers leave the usual port out of an Origin header.
-	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 	return u
 }
 

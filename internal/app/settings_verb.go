@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"assay/internal/platform/access"
@@ -37,6 +38,8 @@ func (s *Settings) shown(toOperator bool) (list []setting) {
 		text := fmt.Sprint(value)
 		if items, ok := value.([]string); ok {
 			text = strings.Join(items, ", ")
+		} else if _, ok := value.([]netip.Prefix); ok {
+			text = strings.Trim(text, "[]")
 		}
 		list = append(list, setting{name, cmp.Or(text, "none"), meaning})
 	}
@@ -52,6 +55,10 @@ func (s *Settings) shown(toOperator bool) (list []setting) {
 	add("ASSAY_AUDIT_BODY_DAYS", s.Bodies.Days, "How long arguments and results are kept")
 	add("ASSAY_AUDIT_BODY_BYTES", s.Bodies.Bytes, "How much of them is kept")
 	add("ASSAY_OFFLINE", s.Outbound.Offline, "Whether fetching from providers is forbidden")
+	add("ASSAY_REMOTE", s.Remote, "Whether hosted clients can sign in with OAuth")
+	add("ASSAY_OAUTH_WRITE_ORDERS", s.WriteOrders, "Whether they can be allowed to place orders")
+	add("ASSAY_OAUTH_REQUIRE_APPROVAL", s.RequireApproval, "Whether a new client waits for an admin")
+	add("ASSAY_CORS_ORIGINS", s.SharedWith, "Other sites whose pages may call the API")
 	if !toOperator {
 		return list
 	}
@@ -61,7 +68,15 @@ func (s *Settings) shown(toOperator bool) (list []setting) {
 	}
 	add("ASSAY_DATA_DIR", s.DataDir, "The data directory")
 	add("ASSAY_DATABASE_URL", database, "The database")
+	add("ASSAY_TRUSTED_PROXIES", s.Proxies, "Proxies whose X-Forwarded-For is believed")
+	add("ASSAY_IP_ALLOWLIST", s.Allowed, "The only addresses served, if any are listed")
+	add("ASSAY_TLS_CERT", s.CertFile, "The certificate, where no proxy speaks TLS")
 	add("ASSAY_IMPORT_DIRS", s.ImportDirs, "Folders that a local agent may import from")
+	// A webhook's address is itself a secret.
+	add("ASSAY_WEBHOOK_URL", map[bool]string{true: "set"}[s.Getenv("ASSAY_WEBHOOK_URL") != ""], "Where approvals, fills and halts are announced")
+	add("ASSAY_TELEGRAM_CHAT_ID", s.Getenv("ASSAY_TELEGRAM_CHAT_ID"), "The Telegram chat that is told of them")
+	add("ASSAY_NOTIFY_ORGS", s.Getenv("ASSAY_NOTIFY_ORGS"), "The organisations that notices are sent for")
+	add("ASSAY_BROKER_HOSTS", s.Getenv("ASSAY_BROKER_HOSTS"), "Further hosts that live accounts may reach")
 	add("ASSAY_SKILL_HOSTS", s.Outbound.Hosts, "Hosts that published skills may reach")
 	return list
 }

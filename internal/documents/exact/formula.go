@@ -43,7 +43,9 @@ var arities = map[string][2]int{
 
 var comparisons = map[string][]int{"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
 
-func invalid(format string, args ...any) error { return fault.Invalid("invalid_formula", format, args...) }
+func invalid(format string, args ...any) error {
+	return fault.Invalid("invalid_formula", format, args...)
+}
 
 // Compile reads a formula.
 func Compile(text string) (*Formula, error) {

@@ -15,7 +15,9 @@ import (
 // MaxBytes bounds an attestation's file.
 const MaxBytes = 64 << 20
 
-func broken(format string, args ...any) error { return fault.Invalid("verification_failed", format, args...) }
+func broken(format string, args ...any) error {
+	return fault.Invalid("verification_failed", format, args...)
+}
 
 // Find returns the attestation in a file, which may be the whole reply of doc_attest, and false if it holds none.
 func Find(file []byte) (Attestation, bool) {
@@ -65,7 +67,9 @@ func (st *Statement) recompute(step Step) (q exact.Quantity, err error) {
 		if err != nil {
 			return q, err
 		}
-		q, err = formula.Evaluate(func(name string, back int) (exact.Quantity, error) { return st.recompute(step.Inputs[InputName(name, back)]) })
+		q, err = formula.Evaluate(func(name string, back int) (exact.Quantity, error) {
+			return st.recompute(step.Inputs[InputName(name, back)])
+		})
 		if err != nil {
 			return q, err
 		}

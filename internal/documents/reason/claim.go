@@ -280,7 +280,9 @@ func (r *Reasoner) measure(ctx context.Context, a assertion) (*Figure, error) {
 		return nil, err
 	}
 	// A loss that "rose" has fallen, and a margin that "rose 2%" may mean points.
-	if slices.ContainsFunc(figure.Inputs, func(in Input) bool { return in.Value.Sign() < 0 || a.change == "rate" && in.Unit.String() == exact.Pure }) {
+	if slices.ContainsFunc(figure.Inputs, func(in Input) bool {
+		return in.Value.Sign() < 0 || a.change == "rate" && in.Unit.String() == exact.Pure
+	}) {
 		return nil, gap(ambiguous, "A change in a negative figure or a ratio can be read in two ways; claim the figures themselves.")
 	}
 	return figure, nil

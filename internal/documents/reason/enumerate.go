@@ -281,7 +281,9 @@ func likeness(asked []string, term string) int {
 		score += 5
 	}
 	for _, word := range asked {
-		if slices.ContainsFunc(words, func(w string) bool { return w == word || len(w) > 4 && w[0] == word[0] && levenshtein.ComputeDistance(w, word) <= 2 }) {
+		if slices.ContainsFunc(words, func(w string) bool {
+			return w == word || len(w) > 4 && w[0] == word[0] && levenshtein.ComputeDistance(w, word) <= 2
+		}) {
 			score += 100
 		}
 	}

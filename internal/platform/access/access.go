@@ -85,7 +85,7 @@ type Caller struct {
 
 // Can reports whether the caller holds a permission.
 func (c *Caller) Can(p Permission) bool {
-	return slices.Contains(grants[c.Role], p) || p == Trade && c.Role == Service && c.Trade
+	return (slices.Contains(grants[c.Role], p) || p == Trade && c.Role == Service && c.Trade) && c.scopesAllow(p)
 }
 
 // Require refuses a caller who lacks a permission.

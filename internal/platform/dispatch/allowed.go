@@ -13,6 +13,9 @@ var errNotPerson = fault.Forbidden("person_required", "Only a person can do this
 
 // Allowed refuses a caller who may not call a verb in any workspace. Menus show only what it allows.
 func Allowed(caller *access.Caller, v *verb.Verb) error {
+	if err := LacksScope(caller, v); err != nil {
+		return err
+	}
 	if err := caller.Require(v.Permission); err != nil {
 		return err
 	}
@@ -23,4 +26,15 @@ func Allowed(caller *access.Caller, v *verb.Verb) error {
 		return errDocumentScoped
 	}
 	return nil
+}
+
+// LacksScope refuses a token without a verb's scope. A link needs none, as the call that made it had one.
+func LacksScope(caller *access.Caller, v *verb.Verb) error {
+	switch {
+	case !caller.Token || v.ByLink:
+		return nil
+	case v.TokenScope() == "":
+		return fault.Forbidden("token_not_allowed", "No OAuth token may call %s, whatever its scopes. A person can do it in the console.", v.Tool())
+	}
+	return caller.RequireScope(v.TokenScope())
 }

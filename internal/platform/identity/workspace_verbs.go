@@ -61,7 +61,7 @@ func (s *Service) listWorkspacesVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "list_workspaces", Title: "List workspaces", Route: "GET /v1/workspaces",
 		Summary:    "List the workspaces that the caller can reach, oldest first.",
-		Permission: access.Read, OrgWide: true,
+		Permission: access.Read, Scope: access.ReadMarket, OrgWide: true,
 	}, s.listWorkspaces)
 }
 

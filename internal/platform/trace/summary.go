@@ -54,7 +54,7 @@ func (s Service) name(ctx context.Context, call *verb.Call, in idsInput) (names,
 	args := store.Args{call.Org}
 	among := ` WHERE org = $1 AND name <> '' AND id IN ` + args.List(wanted...)
 	found, err := store.Select[struct{ ID, Name string }](ctx, s.DB,
-		`SELECT id, name FROM api_keys`+among+` UNION ALL SELECT id, name FROM users`+among, args...)
+		`SELECT id, name FROM api_keys`+among+` UNION ALL SELECT id, name FROM users`+among+` UNION ALL SELECT id, name FROM oauth_grants`+among, args...)
 	for _, caller := range found {
 		out.Names[caller.ID] = caller.Name
 	}

@@ -73,6 +73,11 @@ func (s *Service) disarm(ctx context.Context, tx *store.Tx, id string) error {
 			return err
 		}
 	}
+	for _, write := range s.disarmers {
+		if err := write(ctx, tx, id); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -35,6 +35,8 @@ type Service struct {
 	now        func() time.Time
 	// hashing bounds the passwords being hashed at once, and so their memory.
 	hashing chan struct{}
+	// disarmers end what else stands on a user's word.
+	disarmers []func(ctx context.Context, tx *store.Tx, id string) error
 }
 
 // New returns the service, and has identities recognise its users.
@@ -43,6 +45,11 @@ func New(db *store.DB, identities *identity.Service, signer *sign.Signer, now fu
 	s := &Service{db: db, identities: identities, signer: signer, secrets: secrets, now: now, hashing: make(chan struct{}, 2)}
 	identities.Recognise(Prefix, s.callerByID)
 	return s, err
+}
+
+// OnDisarm adds a write to every removal and reset of a user. Call it before serving.
+func (s *Service) OnDisarm(write func(ctx context.Context, tx *store.Tx, id string) error) {
+	s.disarmers = append(s.disarmers, write)
 }
 
 // User is a person with an account.

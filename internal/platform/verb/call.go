@@ -21,6 +21,8 @@ const (
 	CLI  Surface = "cli"
 	// Console calls are made by pages, for the person who is signed in.
 	Console Surface = "console"
+	// OAuth is the endpoints at which clients register and get tokens.
+	OAuth Surface = "oauth"
 )
 
 // Transport is what a surface adds to a call besides its arguments.

@@ -59,7 +59,7 @@ type Spec struct {
 	// AlsoIn lists further tiers that put the tool on the menu.
 	AlsoIn     []Tier
 	Permission access.Permission
-	// Scope is what an OAuth token needs for the verb.
+	// Scope is what an OAuth token needs for the verb. TokenScope gives the default.
 	Scope access.Scope
 
 	// Writes marks a verb that changes what is stored. It takes an

@@ -10,7 +10,7 @@ import (
 )
 
 func (p *program) consoleCommands() []*cobra.Command {
-	return []*cobra.Command{p.consoleCommand(), p.usersCommand()}
+	return []*cobra.Command{p.consoleCommand(), p.usersCommand(), p.remoteCommand()}
 }
 
 func (p *program) consoleCommand() *cobra.Command {

@@ -19,10 +19,11 @@ var adminRoutes = []route{
 		"create": does("create_workspace", "The workspace was created.", "name"), "holdout": setHoldout,
 	}},
 	{section: "admin", path: "admin/settings", show: lists("settings", "Settings in force", "get_settings")},
+	remoteRoute,
 	{section: "audit", path: "audit", show: auditPage},
 	{section: "audit", path: "audit/{id}", show: eventPage, actions: actions{"again": runAgain}},
 	{section: "account", path: "account", show: accountPage, actions: actions{
-		"password": changePassword, "recovery": reveals("renew_recovery_codes"),
+		"password": changePassword, "recovery": reveals("renew_recovery_codes"), "revoke": revokeGrant,
 	}},
 }
 
@@ -49,7 +50,7 @@ func auditPage(p *page) error {
 		}
 	})
 	events := view.Records(list["events"])
-	return p.show("audit", "Audit trail", record{"events": events, "next_cursor": list["next_cursor"], "names": p.names("caller_key_id", events...)})
+	return p.show("audit", "Audit trail", record{"events": events, "next_cursor": list["next_cursor"], "names": p.names(events, "caller_key_id")})
 }
 
 func eventPage(p *page) error {
@@ -57,10 +58,12 @@ func eventPage(p *page) error {
 	if err != nil {
 		return err
 	}
-	return p.show("event", "Audit event", record{"call": call, "names": p.names("caller_key_id", call.Event)})
+	return p.show("event", "Audit event", record{"call": call, "names": p.names([]record{call.Event}, "caller_key_id")})
 }
 
-func accountPage(p *page) error { return p.show("account", "Your account", nil) }
+func accountPage(p *page) error {
+	return p.show("account", "Your account", p.call("list_grants", record{"own": true, "limit": maxListed}))
+}
 
 func changePassword(p *page) error {
 	// A password is taken as typed, spaces and all.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -25,6 +26,8 @@ type Console struct {
 	Install string
 	// ServesMCP is false in a process that serves only pages and links.
 	ServesMCP bool
+
+	consents *door.Pace
 }
 
 // handler shows a page, or does what a form asks.
@@ -40,6 +43,8 @@ type route struct {
 	section, path string
 	show          handler
 	actions       actions
+	// before, if set, runs first, and may answer by itself.
+	before handler
 }
 
 // Mount adds the console's routes.
@@ -48,7 +53,13 @@ func (c *Console) Mount(mux *http.ServeMux) {
 	mux.Handle("/{$}", c.serve(route{show: enter}, true))
 	mux.Handle("/sign-in", c.serve(route{show: signInPage, actions: actions{"sign-in": signIn, "sign-out": signOut}}, false))
 	mux.Handle(access.SetUpPrefix+"{secret}", c.serve(route{show: setUpPage, actions: actions{"set-up": setUp}}, false))
-	for _, r := range slices.Concat(homeRoutes, traceRoutes, strategyRoutes, runRoutes, dataRoutes, adminRoutes) {
+	if c.Door.Grants != nil {
+		c.consents = door.NewPace(ConsentsPerMinute, time.Minute)
+		for _, path := range authorizePaths {
+			mux.Handle(path, c.serve(consentRoute, false))
+		}
+	}
+	for _, r := range slices.Concat(homeRoutes, traceRoutes, strategyRoutes, runRoutes, dataRoutes, approvalRoutes, tradingRoutes, adminRoutes) {
 		mux.Handle("/w/{workspace}/"+r.path, c.serve(r, true))
 	}
 	mux.Handle("/w/{workspace}/", c.serve(route{show: func(*page) error { return errNoPage }}, true))
@@ -82,7 +93,10 @@ func (c *Console) serve(r route, signedIn bool) http.Handler {
 		if err == nil && signedIn {
 			err = p.recognise()
 		}
-		if err == nil {
+		if err == nil && r.before != nil {
+			err = r.before(p)
+		}
+		if err == nil && !p.answered {
 			err = p.answer(r)
 		}
 		if err != nil {
@@ -108,7 +122,7 @@ func (p *page) admit(r route) error {
 	// Every browser names the origin of a form, and a page cannot make it lie.
 	origin, _ := p.visit.Origin()
 	sender, site := p.r.Header.Get("Origin"), p.r.Header.Get("Sec-Fetch-Site")
-	if sender != origin && sender != "http://"+p.r.Host || site != "" && site != "same-origin" {
+	if sender != origin && sender != p.visit.Dialled() || site != "" && site != "same-origin" {
 		return errCrossSite
 	}
 	return nil
@@ -133,7 +147,7 @@ func (p *page) answer(r route) error {
 			return nil
 		}
 	}
-	if p.Query("seen") != "" && p.Caller != nil {
+	if p.Query("seen") != "" && r.section != "" {
 		return p.awaitNews()
 	}
 	if p.loadShell(); r.section == "admin" {

@@ -20,7 +20,7 @@ const (
 
 var runRoutes = []route{
 	{section: "runs", path: "runs", show: runsPage},
-	{section: "runs", path: "runs/{id}", show: runPage, actions: actions{"cancel": does("cancel_run", "The run was cancelled.", "run_id")}},
+	{section: "runs", path: "runs/{id}", show: runPage, actions: actions{"cancel": does("cancel_run", "The run was cancelled.", "run_id"), "promote": promote}},
 	{section: "runs", path: "runs/{id}/bundle", show: bundlePage},
 	{section: "runs", path: "runs/{id}/report.html", show: reportPage},
 	{section: "runs", path: "compare", show: comparePage},
@@ -52,6 +52,16 @@ func runPage(p *page) error {
 		return p.show("sweep", title, data)
 	}
 	return p.show("run", title, data)
+}
+
+func promote(p *page) error {
+	arguments := p.fields("account_id", "capital", "reason")
+	arguments["run_id"] = p.r.PathValue("id")
+	asked, err := p.submit("request_promotion", arguments)
+	if err != nil {
+		return err
+	}
+	return p.redirect(p.Base() + "approvals/" + view.Text(asked["approval_id"]))
 }
 
 func bundlePage(p *page) error {

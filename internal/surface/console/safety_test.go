@@ -103,7 +103,7 @@ func TestAViewerSeesNoOtherTraceAndDecidesNothing(t *testing.T) {
 			switch {
 			case strings.HasPrefix(name, "session ") || strings.HasPrefix(name, "session-") || name == "session" || strings.HasPrefix(name, "event"):
 				want = http.StatusNotFound
-			case strings.HasPrefix(name, "admin-"):
+			case strings.HasPrefix(name, "admin-"), strings.HasPrefix(name, "accounts-new"):
 				want = http.StatusForbidden
 			}
 			if body := string(page.Body); page.Status != want || strings.Contains(body, "tell me honestly") || strings.Contains(body, "Research agent") {

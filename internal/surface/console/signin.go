@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"image/png"
 	"net/http"
+	"slices"
 	"strings"
 
 	"assay/internal/platform/access"
@@ -22,8 +23,7 @@ const (
 
 // secure reports whether the person reaches the console over HTTPS.
 func (p *page) secure() bool {
-	public := p.c.Door.PublicURL
-	return p.r.TLS != nil || public != nil && public.Scheme == "https" && p.r.Header.Get("Origin") != "http://"+p.r.Host
+	return strings.HasPrefix(p.Origin(), "https:")
 }
 
 func (p *page) cookieName(kind string) string { return "assay-" + p.c.Install + "-" + kind }
@@ -87,6 +87,9 @@ func signInPage(p *page) error {
 	if err != nil {
 		return err
 	}
+	if p.authorising() {
+		p.leavesSite()
+	}
 	return p.show("sign-in", "Sign in", record{"hasAdmin": hasAdmin})
 }
 
@@ -100,10 +103,16 @@ func signIn(p *page) error {
 		return err
 	}
 	// Only the console's own pages are returned to, so the link cannot lead elsewhere.
-	if next := p.Query("next"); strings.HasPrefix(next, "/w/") && !strings.ContainsAny(next, "\\\t\r\n") {
+	if next := p.Query("next"); (strings.HasPrefix(next, "/w/") || p.authorising()) && !strings.ContainsAny(next, "\\\t\r\n") {
 		return p.redirect(next)
 	}
 	return p.redirect("/")
+}
+
+// authorising reports whether the person signs in on the way to the consent page.
+func (p *page) authorising() bool {
+	path, _, _ := strings.Cut(p.Query("next"), "?")
+	return slices.Contains(authorizePaths, path)
 }
 
 func signOut(p *page) error {

@@ -56,7 +56,7 @@ func (p *page) sessions(arguments record) record {
 	for _, session := range sessions {
 		session["totals"] = totals[view.Text(session["session_id"])]
 	}
-	return record{"sessions": sessions, "next_cursor": list["next_cursor"], "names": p.names("owner", sessions...)}
+	return record{"sessions": sessions, "next_cursor": list["next_cursor"], "names": p.names(sessions, "owner")}
 }
 
 func sessionsPage(p *page) error {
@@ -92,7 +92,7 @@ func tracePage(p *page) error {
 	trace := p.call("get_trace", arguments)
 	calls, session := view.Records(trace["events"]), view.Object(trace["session"])
 	data := record{"trace": trace, "calls": calls, "session": session, "first": firstCall}
-	data["names"] = p.names("caller_key_id", append(slices.Clone(calls), record{"caller_key_id": session["owner"]})...)
+	data["names"] = p.names(append(slices.Clone(calls), session), "caller_key_id", "owner")
 	if len(calls) > 0 {
 		at := slices.IndexFunc(calls, func(call record) bool { return call["id"] == p.Query("call") })
 		if at < 0 && p.Query("from") == "" {

@@ -19,6 +19,7 @@ import (
 	"assay/internal/platform/access"
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/grant"
 	"assay/internal/platform/verb"
 )
 
@@ -37,6 +38,10 @@ type Door struct {
 
 	// Proxies are those whose X-Forwarded-For is believed. If Allowed is not empty, only its addresses are served.
 	Proxies, Allowed []netip.Prefix
+	// SharedWith are the other origins whose pages may call the API.
+	SharedWith []string
+	// Grants is nil while the gate is shut.
+	Grants *grant.Service
 
 	closed   atomic.Bool
 	inFlight atomic.Int64
@@ -104,9 +109,6 @@ func (v *Visit) Refuse(err error) {
 	if refusal.Status >= 500 && refusal != errDraining {
 		v.door.Dispatcher.Log.Error("a request failed at the door", "request_id", v.RequestID, "error", fault.Cause(err))
 	}
-	if refusal.Status == http.StatusUnauthorized {
-		v.w.Header().Set("WWW-Authenticate", `Bearer realm="assay"`)
-	}
 	v.Send(http.StatusOK, v.Record(refusal))
 }
 
@@ -132,12 +134,21 @@ func (v *Visit) Origin() (string, error) {
 	if v.door.PublicURL != nil {
 		return v.door.PublicURL.String(), nil
 	}
-	return "http://" + v.r.Host, nil
+	return v.Dialled(), nil
+}
+
+// Dialled returns the origin as the request itself names it.
+func (v *Visit) Dialled() string {
+	if v.r.TLS != nil {
+		return "https://" + v.r.Host
+	}
+	return "http://" + v.r.Host
 }
 
 // Send writes a verb's reply with a status, or a refusal with its own.
 func (v *Visit) Send(status int, reply dispatch.Reply) {
 	if reply.Refusal != nil {
+		v.challenge(reply.Refusal)
 		if status = reply.Refusal.Status; reply.Refusal.RetryAfter > 0 {
 			v.w.Header().Set("Retry-After", strconv.Itoa(int(reply.Refusal.RetryAfter.Seconds())))
 		}

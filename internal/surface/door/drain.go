@@ -25,12 +25,14 @@ func (d *Door) UntilClosed(ctx context.Context) (context.Context, context.Cancel
 	return ctx, cancel
 }
 
-// Track counts a handler's requests in flight, for Drain.
+// Track counts a handler's requests in flight, for Drain, and answers CORS preflights.
 func (d *Door) Track(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		d.inFlight.Add(1)
 		defer d.inFlight.Add(-1)
-		next.ServeHTTP(w, r)
+		if !d.share(w, r) {
+			next.ServeHTTP(w, r)
+		}
 	})
 }
 

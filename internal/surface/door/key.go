@@ -31,13 +31,18 @@ func (v *Visit) URL() error {
 	return nil
 }
 
-// Key finds the caller from the request's key and principals.
+// Key finds the caller from the request's key or token, and its principals.
 func (v *Visit) Key() (err error) {
 	key := presentedKey(v.r.Header)
 	if key == "" {
 		return errNoKey
 	}
-	if v.Caller, err = v.door.Dispatcher.Identity.Authenticate(v.r.Context(), key); err != nil {
+	if v.door.Grants != nil && v.r.Header.Get("X-Api-Key") == "" {
+		v.Caller, err = v.bearer(key)
+	} else {
+		v.Caller, err = v.door.Dispatcher.Identity.Authenticate(v.r.Context(), key)
+	}
+	if err != nil {
 		return err
 	}
 	asserted := v.r.Header.Values("X-Assay-Principals")

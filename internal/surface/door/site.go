@@ -23,8 +23,8 @@ func (v *Visit) Site() error {
 		return fault.Forbidden("foreign_host", "The Host %s is not this server's. To serve it, set ASSAY_PUBLIC_URL to that origin.", fault.Quote(v.r.Host))
 	}
 	origin := v.r.Header.Get("Origin")
-	if origin == "" || known && strings.EqualFold(origin, "http://"+v.r.Host) || public != nil && strings.EqualFold(origin, public.String()) {
+	if origin == "" || v.door.shares(v.r) || known && strings.EqualFold(origin, v.Dialled()) || public != nil && strings.EqualFold(origin, public.String()) {
 		return nil
 	}
-	return fault.Forbidden("foreign_origin", "The Origin %s is not this server's, which ASSAY_PUBLIC_URL sets.", fault.Quote(origin))
+	return fault.Forbidden("foreign_origin", "The Origin %s is not this server's, which ASSAY_PUBLIC_URL sets, or among ASSAY_CORS_ORIGINS.", fault.Quote(origin))
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/dispatch"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 	"assay/internal/surface/door"
 )
@@ -65,18 +67,18 @@ func (s *Server) Handler(d *door.Door) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		visit := d.Visit(w, r, verb.MCP, "", "/mcp")
 		p := &peer{request: func(context.Context) (dispatch.Request, error) { return visit.Request(nil, nil), nil }}
-		narrow := func() (err error) {
-			if list := visit.Query.Get("tools"); list != "" {
-				p.narrowed, err = s.parseMenu(r.Context(), list)
-			}
-			return err
-		}
-		if !visit.Admit(http.MethodPost) || !visit.Pass(narrow) {
+		if !visit.Admit(http.MethodPost) || !visit.Pass(func() error { return s.narrow(r.Context(), p, visit) }) {
 			return
+		}
+		if visit.Caller.Token {
+			ctx, stop := visit.WhileValid()
+			defer stop()
+			r, p.valid = r.WithContext(ctx), ctx
 		}
 		message := peek(visit.Body)
 		streams := message.Params.Meta.ProgressToken != nil && visit.Accepts("text/event-stream")
 		switch {
+		case s.refuseScope(r.Context(), visit, p, &message):
 		case !streams && s.servePlainCall(r, visit, p, &message):
 		case message.Method == "" && !jsontext.Value(visit.Body).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
 			visit.Write(http.StatusBadRequest, "application/json", parseError("The body is not valid JSON."))
@@ -88,6 +90,34 @@ func (s *Server) Handler(d *door.Door) http.Handler {
 			delegate(asJSON, w, r, visit, p, &message)
 		}
 	})
+}
+
+// narrow applies the client's own menu, if its address has one.
+func (s *Server) narrow(ctx context.Context, p *peer, visit *door.Visit) (err error) {
+	if list := visit.Query.Get("tools"); list != "" {
+		p.narrowed, err = s.parseMenu(ctx, list)
+	}
+	return err
+}
+
+// refuseScope answers a tool call whose token lacks the scope with the HTTP status
+// and challenge on which a client asks the person for more, and reports whether it did.
+func (s *Server) refuseScope(ctx context.Context, visit *door.Visit, p *peer, message *envelope) bool {
+	if !visit.Caller.Token || message.Method != "tools/call" {
+		return false
+	}
+	v, err := s.dispatcher.Find(message.Params.Name)
+	if err != nil && s.lists(p, message.Params.Name) {
+		v, err = s.dispatcher.Find("run_skill") // What is listed and is no verb is a skill.
+	} else if err == nil && !s.onMenu(p, v) {
+		return false
+	}
+	if err != nil || fault.Code(dispatch.LacksScope(visit.Caller, v)) != access.InsufficientScope {
+		return false
+	}
+	// The dispatcher refuses it, and records that as it does any call.
+	visit.Send(http.StatusOK, s.dispatcher.Do(ctx, visit.Request(v, message.Params.Arguments)))
+	return true
 }
 
 // MaxBatch bounds the messages of a JSON-RPC batch, which are all served at once.

@@ -40,6 +40,8 @@ type peer struct {
 	request func(ctx context.Context) (dispatch.Request, error)
 	// narrowed is the client's own menu, or nil.
 	narrowed *menu
+	// valid, if set, ends with the peer's credential, and its calls with it. The SDK would let them run on.
+	valid context.Context
 }
 
 type peerKey struct{}
@@ -161,6 +163,12 @@ func (s *Server) call(ctx context.Context, p *peer, v *verb.Verb, arguments []by
 	request, err := p.request(ctx)
 	if err != nil {
 		return dispatch.Refused(fault.From(err))
+	}
+	if p.valid != nil && p.valid != ctx {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(p.valid, cancel)()
 	}
 	request.Verb, request.Arguments, request.OnProgress = v, arguments, progress
 	return s.dispatcher.Do(ctx, request)

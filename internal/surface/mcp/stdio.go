@@ -24,12 +24,16 @@ const lingerLimit = 130 * time.Second
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, maxLineBytes int64,
 	request func(context.Context) (dispatch.Request, error),
 ) error {
+	return s.serveLines(ctx, in, out, maxLineBytes, &peer{request: request})
+}
+
+func (s *Server) serveLines(ctx context.Context, in io.Reader, out io.Writer, maxLineBytes int64, p *peer) error {
 	conn := &stdioConn{
 		lines: newLines(in, out, maxLineBytes), incoming: make(chan jsonrpc.Message), closed: make(chan struct{}),
 		waiting: map[jsonrpc.ID]*batch{},
 	}
 	go conn.pump()
-	err := s.protocol().Run(context.WithValue(ctx, peerKey{}, &peer{request: request}), conn)
+	err := s.protocol().Run(context.WithValue(ctx, peerKey{}, p), conn)
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return nil
 	}

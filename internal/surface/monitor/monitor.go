@@ -17,6 +17,7 @@ import (
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/audit"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
@@ -111,6 +112,10 @@ func (m *monitor) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	caller := visit.Caller
+	if caller.Token {
+		visit.Refuse(fault.Forbidden("token_not_allowed", "Metrics are read with a key, not an OAuth token."))
+		return
+	}
 	confined := caller.SeesOnlyDocuments() || len(caller.Workspaces) > 0
 	operator := caller.Org == identity.LocalOrg && !confined
 	sources := prometheus.Gatherers{m.byOrg}

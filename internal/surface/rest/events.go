@@ -25,9 +25,11 @@ func (a *API) serveRunEvents(w http.ResponseWriter, r *http.Request) {
 		"run_id": r.PathValue("id"), "session_id": visit.Query.Get("session_id"), "wait_s": 0,
 		"after": cmp.Or(r.Header.Get("Last-Event-Id"), visit.Query.Get("after")),
 	}
+	ctx, stop := visit.WhileValid()
+	defer stop()
 	out := door.PatientWriter{ResponseWriter: w}
 	for first := true; ; first = false {
-		reply := a.Door.Dispatcher.Do(r.Context(), visit.Request(v, mustJSON(arguments)))
+		reply := a.Door.Dispatcher.Do(ctx, visit.Request(v, mustJSON(arguments)))
 		var feed run.Feed
 		if reply.Refusal != nil || json.Unmarshal(reply.Body, &feed) != nil {
 			if first {
@@ -48,7 +50,7 @@ func (a *API) serveRunEvents(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprint(out, ": waiting\n\n")
 		}
 		out.Flush()
-		if feed.Ended || r.Context().Err() != nil || visit.Open() != nil || visit.Key() != nil {
+		if feed.Ended || ctx.Err() != nil || visit.Open() != nil || visit.Key() != nil {
 			return
 		}
 		arguments["after"], arguments["wait_s"] = feed.Cursor, keepAliveSeconds

@@ -74,7 +74,7 @@ func (a *API) servePublic(w http.ResponseWriter, r *http.Request) {
 	}
 	visit := a.Door.Visit(w, r, verb.REST, name, path)
 	if visit.Admit(http.MethodPost) && visit.Pass(func() error { return unknown }) {
-		visit.Send(http.StatusOK, a.Door.Dispatcher.Do(r.Context(), visit.Request(v, visit.Body)))
+		visit.Send(http.StatusOK, a.call(visit, v, visit.Body))
 	}
 }
 
@@ -98,7 +98,13 @@ func (a *API) serveRoute(w http.ResponseWriter, r *http.Request, path string, by
 		}
 		status, arguments = http.StatusOK, mustJSON(named)
 	}
-	visit.Send(status, a.Door.Dispatcher.Do(r.Context(), visit.Request(v, arguments)))
+	visit.Send(status, a.call(visit, v, arguments))
+}
+
+func (a *API) call(visit *door.Visit, v *verb.Verb, arguments []byte) dispatch.Reply {
+	ctx, stop := visit.Context()
+	defer stop()
+	return a.Door.Dispatcher.Do(ctx, visit.Request(v, arguments))
 }
 
 func pathParameters(path string) []string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"math"
+	"math/big"
 	"net/url"
 	"regexp"
 	"slices"
@@ -24,7 +25,8 @@ var Functions = template.FuncMap{
 	"fixed":   func(x any, decimals int) string { return minus(figure.Fixed(Number(x), decimals)) },
 	"percent": func(x any) string { return minus(figure.Percent(Number(x))) },
 	"count":   func(n any, noun string) string { return figure.Count(int(Number(cmp.Or(n, any(0)))), noun) },
-	"decimal": Decimal, "money": Money, "sign": sign, "bytes": size, "duration": duration, "tone": tone,
+	"decimal": Decimal, "money": Money, "cents": cents, "price": price, "reading": reading,
+	"sign": sign, "bytes": size, "duration": duration, "tone": tone,
 	"when": func(t any) string { return stamp(t, "2 Jan 2006, 15:04") }, "clock": func(t any) string { return stamp(t, time.TimeOnly) },
 	"instant": func(t any) string { return stamp(t, "2 Jan 2006, 15:04:05") }, "past": past,
 	"caller": caller, "preview": Preview, "raw": raw,
@@ -51,6 +53,38 @@ func Decimal(value any) string { return grouped(Text(value), 0) }
 
 // Money is Decimal with at least two decimals.
 func Money(value any) string { return grouped(Text(value), 2) }
+
+// cents rounds an amount to two decimals, for a column of them. The JSON has every digit.
+func cents(value any) string { return rounded(value, 2) }
+
+// price rounds a price to cents, or a small one to six digits.
+func price(value any) string {
+	if n := Number(value); math.Abs(n) < 10 {
+		return rounded(value, max(2, decimalsOf(n)))
+	}
+	return cents(value)
+}
+
+// rounded rounds in exact arithmetic, halves away from zero.
+func rounded(value any, decimals int) string {
+	exact, ok := new(big.Rat).SetString(Text(value))
+	if !ok {
+		return cmp.Or(Text(value), None)
+	}
+	text := exact.FloatString(decimals)
+	if !strings.ContainsAny(text, "123456789") {
+		text = strings.TrimPrefix(text, "-")
+	}
+	return Money(text)
+}
+
+// reading writes the value of a formula, which is a number, true or false, or undefined.
+func reading(value any) string {
+	if n, ok := value.(float64); ok {
+		return minus(figure.Fixed(n, decimalsOf(n)))
+	}
+	return cmp.Or(Text(value), "undefined")
+}
 
 func grouped(text string, decimals int) string {
 	parts := plainDecimal.FindStringSubmatch(text)
