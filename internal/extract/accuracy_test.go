@@ -127,6 +127,7 @@ func (s *tally) score(doc *extract.Document, rows []truth, report io.Writer) {
 
 var filings = []string{
 	"apple-10q-2025q2", "apple-10q-2023q3", "nvidia-10k-fy2025", "nvidia-10k-fy2024", "jnj-10k-fy2023", "aeon-10q-2023q3", "marathon-10q-2023q2",
+	"homedepot-10k-fy2024", "oracle-10q-2024q1", "riot-10k-fy2023",
 }
 
 func TestUntaggedFilingsAgreeWithTheirFilersTags(t *testing.T) {
@@ -141,7 +142,7 @@ func TestUntaggedFilingsAgreeWithTheirFilersTags(t *testing.T) {
 		writeMisses(t, name, &report)
 	}
 	t.Logf("%-22s %v", "all", all)
-	if all.share(all.complete) < 90 {
+	if all.share(all.complete) < 95.5 || all.share(all.wrong) > 1.8 || all.share(all.unit) < 98.5 || all.share(all.qualified) < 83 || all.share(all.unqualified) > 6 {
 		t.Errorf("all filings: %v", all)
 	}
 }
@@ -180,8 +181,8 @@ func TestOtherFormsOfAFilingGiveItsFacts(t *testing.T) {
 		"tagged/oracle-10q-2024q1.htm.gz":               {"oracle-10q-2024q1", 100},
 		"tagged/aeon-10q-2023q3.htm.gz":                 {"aeon-10q-2023q3", 100},
 		"tagged/marathon-10q-2023q2.htm.gz":             {"marathon-10q-2023q2", 100},
-		"pdf/APPLE_2023Q3_10Q.pdf":                      {"apple-10q-2023q3", 85},
-		"office/apple-10q-2025q2-financial-report.xlsx": {"apple-10q-2025q2", 0},
+		"pdf/APPLE_2023Q3_10Q.pdf":                      {"apple-10q-2023q3", 99},
+		"office/apple-10q-2025q2-financial-report.xlsx": {"apple-10q-2025q2", 90},
 	} {
 		doc := read(t, file, readShared(t, file))
 		facts := slices.DeleteFunc(slices.Clone(doc.Facts), func(f extract.Fact) bool { return test.floor == 100 && !f.Tagged || test.floor < 100 && f.Table == 0 })

@@ -83,8 +83,8 @@ func (in *inference) introduce(t, previous *table) {
 		if t.titled {
 			continue
 		}
-		if first := in.phrase(line[:sentences(line)[0][1]]); len(t.periods) == 0 && !isTitleOfPart(p) && (!sentence || introduces(first.text) || strings.HasSuffix(line, ":")) {
-			t.periods = period.List(first.text, first.parts)
+		if first := in.phrase(line[:sentences(line)[0][1]]); len(t.periods) == 0 && !isTitleOfPart(p) && (!sentence && !first.datesSomethingElse() || introduces(first.text) || strings.HasSuffix(line, ":")) {
+			t.periods = first.periods
 		}
 		if !sentence && k < own+6 {
 			t.statement, t.grouped = statementTitled(p)
@@ -95,7 +95,10 @@ func (in *inference) introduce(t, previous *table) {
 		}
 		t.lead |= p.traits
 	}
-	for i := t.block + 1; i < min(len(in.laid.Blocks), t.block+3) && !t.note.said(); i++ {
+	if len(t.periods) == 0 && t.lead.any(acquisition) && slices.ContainsFunc(t.rows, func(r row) bool { return r.label.traits.any(sureStock) }) {
+		t.periods = in.acquiredOn(t.block)
+	}
+	for i := t.block + 1; i < min(len(in.laid.Blocks), t.block+3) && !t.note.said() && !t.sheet; i++ {
 		// A footnote can give the scale.
 		if mark, text, _ := strings.Cut(in.lineOf(i), " "); len(text) < maxTitleBytes && mark != "" && amount.IsNote(mark) && len(mark) != 2 {
 			if p := in.phrase(strings.TrimSuffix(text, ".")); p.bare() {
@@ -111,6 +114,21 @@ func (in *inference) introduce(t, previous *table) {
 			t.periods = previous.periods
 		}
 	}
+}
+
+// acquiredOn returns the day of the acquisition that the paragraphs before a block tell of.
+func (in *inference) acquiredOn(block int) []period.Ref {
+	for _, b := range slices.Backward(in.laid.Blocks[max(0, block-maxLeadBlocks):block]) {
+		for _, s := range sentences(b.Text.S) {
+			text := b.Text.S[s[0]:s[1]]
+			refs := period.List(text, period.Scan(text))
+			if len(refs) == 1 && refs[0].Day() != 0 && (strings.Contains(text, " acquired") || strings.Contains(text, "the acquisition of")) &&
+				(strings.HasPrefix(text, "On ") || refs[0].Instant && strings.Contains(text, "fair values")) {
+				return refs
+			}
+		}
+	}
+	return nil
 }
 
 // headedBelow reports whether headings of columns come after row i and before any figures.
@@ -149,7 +167,8 @@ func joinCells(cells []layout.Cell, between string) string {
 }
 
 func isSentence(text string) bool {
-	return len(text) > maxTitleBytes && text[0] != '(' || (strings.ContainsAny(text[len(text)-1:], ".:") && strings.Count(text, " ") > 5 && text[0] != '(')
+	last := text[len(text)-1]
+	return text[0] != '(' && (len(text) > 2*maxTitleBytes || (len(text) > maxTitleBytes && last != ')') || ((last == '.' || last == ':') && strings.Count(text, " ") > 5))
 }
 
 // introduces reports whether a sentence points to a table.
@@ -217,9 +236,11 @@ var captionTerms = newLexicon(map[traits]string{
 		on the, to the, from, related, table, tables, average, policies, index, segment, adjust*, restatement, caption*, presentation, company only, amounts, activity, management`,
 })
 
+var titleAsides = strings.NewReplacer(" unaudited", "", " continued", "", " usd", "", " $", "")
+
 // statementTitled returns the statement that a line is the title of, if any, and whether it calls it consolidated.
 func statementTitled(p *phrase) (s Statement, grouped bool) {
-	words := strings.NewReplacer(" unaudited ", " ", " continued ", " ", " usd ", " ", " $ ", " ").Replace(p.words)
+	words := titleAsides.Replace(p.words)
 	// A PDF can part a title's last letters from their word.
 	if at := strings.LastIndexByte(words[:len(words)-1], ' '); at > 0 && len(words)-at <= len(" ts ") {
 		words = words[:at] + words[at+1:]

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"sort"
-	"strings"
 
 	"assay/internal/extract/layout"
 	"assay/internal/extract/period"
@@ -16,10 +15,14 @@ const maxHeaderRows = 12
 // column is what the headings above some figures say.
 type column struct {
 	left, right int32
-	when        period.Ref
-	note        scaleNote
+	// when is its period, and stated the date in its headings before any year under that.
+	when, stated period.Ref
+	note         scaleNote
 	// names are its own headings, less periods and scales, and shared are those that all columns have.
 	names, shared []*phrase
+	// name is all of those as one, and qualifiers are those that narrow its figures.
+	name       string
+	qualifiers []string
 	// traits are those of its names, and lowest those of the last alone.
 	traits, lowest traits
 	// currency is that of any figure in it, and percent is true while its last sign was a per cent sign.
@@ -62,6 +65,9 @@ func (in *inference) head(t *table) {
 			carryOn(columns, t.follows.last)
 		}
 		inherit(columns, above)
+		for _, c := range columns {
+			c.name, c.qualifiers = nameOf(slices.Concat(c.shared, c.names), " "), qualifiersOf(c.names)
+		}
 		pairColumns(columns)
 		markMovingColumns(columns)
 		if t.columns = append(t.columns, columns...); len(columns) > 0 {
@@ -133,7 +139,7 @@ func (in *inference) describe(t *table, columns []*column, header []*row) {
 				parts = append(parts, p.parts...)
 			}
 			if len(p.parts) == 2 && p.parts[0].Year > 0 && p.parts[1].Year > 0 && !p.parts[1].HasLength() {
-				p = &phrase{text: p.text, rest: p.text, words: wordsOf(p.text), traits: p.traits}
+				p = &phrase{text: p.text, rest: p.text, words: wordsOf(p.text), traits: p.traits, speaks: true}
 			}
 			if c.traits |= p.traits & either; p.bare() {
 				continue
@@ -145,7 +151,12 @@ func (in *inference) describe(t *table, columns []*column, header []*row) {
 				c.names = append(c.names, p)
 			}
 		}
-		c.when = period.Fold(parts).Or(stub)
+		c.when, c.stated = period.Fold(parts), period.Fold(slices.DeleteFunc(parts, func(r period.Ref) bool { return !r.HasDate() })).Or(stub)
+		if c.when.HasDate() && stub.HasDate() && len(c.names) > 0 {
+			// A column with a day of its own is a balance within the period.
+			c.when.Instant = !c.when.HasLength()
+		}
+		c.when = c.when.Or(stub)
 	}
 }
 
@@ -199,82 +210,4 @@ func (in *inference) headingsOf(r *row, columns []*column, loose, lowest bool) [
 		}
 	}
 	return level
-}
-
-// inherit gives columns what their own headings leave unsaid, from the columns above them.
-func inherit(columns, above []*column) {
-	named := slices.ContainsFunc(columns, func(c *column) bool { return len(c.names) > 0 })
-	for _, c := range columns {
-		i := sort.Search(len(above), func(i int) bool { return above[i].right > c.left })
-		if i == len(above) || above[i].left >= c.right {
-			continue
-		}
-		old := above[i]
-		if !c.when.HasYear() || (!c.when.HasDate() && !c.when.HasLength() && !named) {
-			c.when = c.when.Or(old.when)
-		}
-		if !named {
-			c.names, c.traits, c.lowest = old.names, c.traits|old.traits, c.lowest|old.lowest
-			c.note = c.note.or(old.note)
-		}
-	}
-}
-
-// carryOn gives columns without headings those of the table before, if it has as many or has them in the same places.
-func carryOn(columns, before []*column) {
-	if len(columns) == 0 || len(columns) > len(before) || slices.ContainsFunc(columns, func(c *column) bool { return !c.when.Empty() || len(c.names) > 0 }) {
-		return
-	}
-	if len(columns) == len(before) {
-		for i, c := range columns {
-			c.when, c.note, c.names, c.traits, c.lowest = before[i].when, before[i].note, before[i].names, before[i].traits, before[i].lowest
-		}
-	} else if len(columns) > 1 && columns[len(columns)-1].right == before[len(before)-1].right {
-		inherit(columns, before)
-	}
-}
-
-// pairColumns dates a column without a period, if the table has only one, or if it comes back after each, as in "2023, Rate, 2022, Rate".
-func pairColumns(columns []*column) {
-	names, periods := map[string]int{}, map[period.Ref]bool{}
-	var sole period.Ref
-	for _, c := range columns {
-		if names[c.name()]++; c.when.HasYear() {
-			sole = c.when
-			sole.From, sole.To = 0, 0
-			periods[sole] = true
-		}
-	}
-	for i, c := range columns {
-		switch {
-		case c.when.HasYear() || len(c.names) == 0:
-		case len(periods) == 1 && sole.HasDate():
-			c.when = c.when.Or(sole)
-		case i > 0 && names[c.name()] > 1:
-			c.when = columns[i-1].when
-		}
-	}
-}
-
-// markMovingColumns finds the columns that lead from one balance to the next.
-func markMovingColumns(columns []*column) {
-	from := -1
-	for i, c := range columns {
-		if !c.traits.any(opens|closes|holds) && (!c.when.HasDate() || c.when.HasLength()) {
-			continue
-		}
-		for k := from + 1; from >= 0 && k < i && !c.traits.any(opens) && !columns[from].traits.any(closes); k++ {
-			columns[k].moving, columns[k].from, columns[k].to = columns[from].traits.any(opens) || !columns[k].when.HasYear() && c.when.HasDate(), columns[from], c
-		}
-		from = i
-	}
-}
-
-// name returns a column's own headings as one.
-func (c *column) name() string {
-	var names []string
-	for _, p := range slices.Concat(c.shared, c.names) {
-		names = append(names, p.rest)
-	}
-	return strings.Join(names, " ")
 }

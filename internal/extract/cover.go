@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"assay/internal/extract/period"
@@ -18,7 +17,7 @@ var (
 	reportPattern  = regexp.MustCompile(`(?i)for the (?:fiscal |quarterly |financial )?(?:year|period|quarter) ended:?`)
 	companyPattern = regexp.MustCompile(`^((?:[A-Z0-9][\w&.'’-]*,? (?:(?:&|and|of|de) )?){1,6}?(?i:incorporated|inc\b\.?|corporation|corp\b\.?|company|co\.|limited|ltd\b\.?|plc|llc|l\.p\.|n\.v\.|s\.a\.|ag|se|gmbh))(?:$|[\s,:(—–-])`)
 	listingPattern = regexp.MustCompile(`((?:[A-Z0-9][\w&.'’-]*,? (?:& )?){0,6})\((?i:nasdaq|nyse|lse|tsx|asx|nse|amex|otc)[\w ]{0,20}: ?([A-Z][A-Z.]{0,6})\)`)
-	tickerPattern  = regexp.MustCompile(`(?i:common|ordinary|capital stock|depositary).*?\s(?:\| )?[“"]?([A-Z]{1,5}(?:\.[A-Z])?)[”"]?\s(?:\| )?(?:The |THE )?(?i:new york|nasdaq|nyse|cboe)`)
+	tickerPattern  = regexp.MustCompile(`(?i:common|ordinary|capital stock|depositary).*?\s(?:\| )?[“"]?([A-Z]{1,5}(?:\.[A-Z])?)[”"]?\s(?:[^|]{0,60}\| )?(?:The |THE )?(?i:new york|nasdaq|nyse|cboe)`)
 	symbolPattern  = regexp.MustCompile(`(?i:(?:under the|ticker|trading|stock) (?:ticker |trading )?symbol(?: is)?):? [“"]?([A-Z]{1,5}(?:\.[A-Z])?)\b`)
 	cikPattern     = regexp.MustCompile(`(?i)(?:\bCIK|central index key)\W{0,5}(\d{1,10})\b`)
 	releasePattern = regexp.MustCompile(`(?i)business wire|prnewswire|globe newswire|today (?:announced|reported)|(?:announced|reported) today|for immediate release`)
@@ -50,11 +49,19 @@ func (in *inference) readCover() {
 	c := &in.doc.Cover
 	c.Form = cmp.Or(details["DocumentType"], strings.ToUpper(firstMatch(formPattern, first[:min(len(first), 30)], 1)))
 	c.Entity = cmp.Or(details["EntityRegistrantName"], entityOf(first))
-	c.Ticker = cmp.Or(details["TradingSymbol"], firstMatch(listingPattern, first, 2), tickerOf(lines))
-	c.CIK = strings.TrimLeft(cmp.Or(details["EntityCentralIndexKey"], firstMatch(cikPattern, first, 1)), "0")
+	c.Ticker = cmp.Or(details["TradingSymbol"], firstMatch(listingPattern, holding(first, exchanges...), 2), tickerOf(lines))
+	c.CIK = strings.TrimLeft(cmp.Or(details["EntityCentralIndexKey"], firstMatch(cikPattern, holding(first, "CIK", "ndex Key", "ndex key", "INDEX KEY"), 1)), "0")
 	in.annual = strings.HasPrefix(c.Form, "10-K") || strings.HasSuffix(c.Form, "0-F")
+	in.interim = strings.HasPrefix(c.Form, "10-Q")
 	in.settleCalendar(first, details)
 	c.FiledOn = in.iso(in.signedOn(lines))
+}
+
+// holding returns the lines that hold any of some texts, which is far quicker to tell than whether they match a pattern.
+func holding(lines []string, texts ...string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
+		return !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(line, text) })
+	})
 }
 
 func firstMatch(pattern *regexp.Regexp, lines []string, group int) string {
@@ -65,6 +72,8 @@ func firstMatch(pattern *regexp.Regexp, lines []string, group int) string {
 	}
 	return ""
 }
+
+var exchanges = []string{"(N", "(LSE", "(TSX", "(ASX", "(AMEX", "(OTC"}
 
 var commonNames = wordSet("the our this a total parent holding company corporation about")
 
@@ -77,7 +86,7 @@ func entityOf(lines []string) string {
 			return strings.Trim(lines[i-1], " |_")
 		}
 	}
-	if name := strings.TrimRight(firstMatch(listingPattern, lines, 1), ","); name != "" {
+	if name := strings.TrimRight(firstMatch(listingPattern, holding(lines, exchanges...), 1), ","); name != "" {
 		return name
 	}
 	for i, line := range lines[:min(len(lines), 40)] {
@@ -105,133 +114,6 @@ func tickerOf(lines []string) string {
 		}
 	}
 	return ""
-}
-
-// settleCalendar learns the fiscal year from every period that the document names.
-func (in *inference) settleCalendar(cover []string, details map[string]string) {
-	ends := map[period.Day]int{}
-	observe := func(r period.Ref) {
-		if in.calendar.Observe(r); r.HasLength() && r.HasDate() && r.Since.Month == 0 {
-			ends[(&period.Calendar{}).Flow(r).End]++
-		}
-	}
-	for _, b := range in.laid.Blocks {
-		if text := b.Text.S; strings.Contains(text, "20") || strings.Contains(text, "19") {
-			for _, s := range sentences(text) {
-				if sentence := text[s[0]:s[1]]; strings.Contains(sentence, "20") || strings.Contains(sentence, "19") {
-					for _, r := range period.List(sentence, period.Scan(sentence)) {
-						observe(r)
-					}
-				}
-			}
-		}
-	}
-	for _, t := range in.tables {
-		if in.recordsOf(t) != nil {
-			continue
-		}
-		for _, c := range t.columns {
-			observe(c.when)
-		}
-		for i := range t.rows {
-			observe(t.rows[i].label.when)
-		}
-	}
-	for _, b := range in.unshaped {
-		for _, r := range b.Rows {
-			for _, cell := range r.Cells {
-				for _, ref := range period.List(cell.S, period.Scan(cell.S)) {
-					observe(ref)
-				}
-			}
-		}
-	}
-	in.periodEnd = firstDay(details["DocumentPeriodEndDate"])
-	for i := 0; i < len(cover) && in.periodEnd == 0 && in.doc.Cover.Form != ""; i++ {
-		if at := reportPattern.FindStringIndex(cover[i]); at != nil {
-			in.periodEnd = firstDay(cover[i][at[1]:] + " " + cover[min(i+1, len(cover)-1)])
-		}
-	}
-	yearEnd := period.Day(0)
-	if in.annual {
-		yearEnd = in.periodEnd
-	}
-	if delete(ends, 0); in.periodEnd == 0 {
-		in.periodEnd = latestCommon(ends)
-	}
-	if yearEnd == 0 && in.doc.Cover.Form == "10-Q" {
-		yearEnd = in.comparedWith()
-	}
-	if yearEnd == 0 && len(ends) == 0 {
-		yearEnd = in.yearlyColumns()
-	}
-	in.calendar.Settle(yearEnd, in.periodEnd)
-	if year, err := strconv.Atoi(details["DocumentFiscalYearFocus"]); err == nil && in.periodEnd != 0 {
-		in.calendar.Name(in.periodEnd, year)
-	}
-	c := &in.doc.Cover
-	c.Period, c.PeriodEnd, c.FiscalYearEnd = in.calendar.At(in.periodEnd).Label, in.iso(in.periodEnd), in.iso(in.calendar.YearEnd)
-}
-
-func firstDay(text string) period.Day {
-	for _, part := range period.Scan(text) {
-		if day := part.Day(); day != 0 {
-			return day
-		}
-	}
-	return 0
-}
-
-// latestCommon returns the latest of the days that often end a period.
-func latestCommon(ends map[period.Day]int) (latest period.Day) {
-	most := 0
-	for _, n := range ends {
-		most = max(most, n)
-	}
-	for day, n := range ends {
-		if 2*n > most {
-			latest = max(latest, day)
-		}
-	}
-	return latest
-}
-
-// comparedWith returns the day that a quarter's balance sheet is set beside, which ends the last fiscal year.
-func (in *inference) comparedWith() (latest period.Day) {
-	for _, t := range in.tables {
-		if t.statement != Balance {
-			continue
-		}
-		for _, c := range t.columns {
-			if day := in.calendar.Flow(c.when).End; day < in.periodEnd-60 && day > in.periodEnd-300 {
-				latest = max(latest, day)
-			}
-		}
-	}
-	return latest
-}
-
-// yearlyColumns returns the latest date of a statement whose three or more columns are each a year apart, as only annual ones are.
-func (in *inference) yearlyColumns() period.Day {
-	for _, t := range in.tables {
-		var days []period.Day
-		for _, c := range t.columns {
-			days = append(days, in.calendar.Flow(c.when).End)
-		}
-		slices.Sort(days)
-		yearly := t.statement != "" && len(days) >= 3 && days[0] != 0
-		for i := 1; yearly && i < len(days); i++ {
-			yearly = days[i]-days[i-1] >= 364 && days[i]-days[i-1] <= 371
-		}
-		if yearly {
-			in.annual, in.periodEnd = true, days[len(days)-1]
-			for _, day := range days {
-				in.calendar.Observe(period.Ref{Date: day.Date(), Months: 12})
-			}
-			return days[len(days)-1]
-		}
-	}
-	return 0
 }
 
 // signedOn returns the latest date beside a signature, or that of a release's dateline.

@@ -2,13 +2,22 @@ package extract_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"assay/internal/extract"
 )
 
-var reader = extract.NewReader("")
+// reader keeps the compiled PDF engine between runs of the tests.
+var reader = func() *extract.Reader {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return extract.NewReader("")
+	}
+	return extract.NewReader(filepath.Join(folder, "assay-tests"))
+}()
 
 // read returns a document, having checked what holds for every one.
 func read(t testing.TB, name string, data []byte) *extract.Document {

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -21,13 +20,17 @@ type inference struct {
 	currency, dollar string
 
 	calendar period.Calendar
-	// periodEnd ends the period reported on, and annual is true if that is a year.
-	periodEnd period.Day
-	annual    bool
+	// periodEnd ends the period reported on, and annual or interim is true if the form says that it is a year or less.
+	periodEnd       period.Day
+	annual, interim bool
+	// datesBalances is true if the balance sheet is headed by dates, and the income statement by years alone.
+	datesBalances bool
+	// stated holds, by their digits, the figures of the tables that state their scale, and first those of the statements.
+	stated map[string]*table
 
 	tables []*table
-	// unshaped are the grids without figures, by block.
-	unshaped []*layout.Grid
+	// unshaped are the rows of the grids without figures.
+	unshaped []layout.Row
 	// standing is the note of scale that holds at each block, and lasting the last that spoke for the whole document.
 	standing []scaleNote
 	lasting  scaleNote
@@ -55,7 +58,7 @@ func infer(doc *Document, laid *layout.Document, separator byte) (err error) {
 	in.findTables()
 	settleStatements(in.tables)
 	in.findCurrency()
-	matchScales(in.tables)
+	in.matchScales()
 	in.readCover()
 	in.readBlocks()
 	if err := in.err(); err != nil {
@@ -63,7 +66,7 @@ func infer(doc *Document, laid *layout.Document, separator byte) (err error) {
 	}
 	in.applyTags()
 	in.qualifyParts()
-	slices.SortStableFunc(doc.Facts, byOffset)
+	sortFacts(doc.Facts)
 	for i, f := range doc.Facts {
 		if (f.Period != "" || f.End != "") && (i == 0 || doc.Facts[i-1].Span != f.Span) {
 			doc.Completeness.Addressed++
@@ -71,6 +74,25 @@ func infer(doc *Document, laid *layout.Document, separator byte) (err error) {
 	}
 	doc.Completeness.Numbers = max(doc.Completeness.Numbers, doc.Completeness.Addressed)
 	return nil
+}
+
+// sortFacts puts facts in the order in which they are printed. Facts are large, so each is moved only once.
+func sortFacts(facts []Fact) {
+	order := make([]int, len(facts))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return facts[a].Offset - facts[b].Offset })
+	for start := range order {
+		if order[start] == start {
+			continue
+		}
+		held, at := facts[start], start
+		for ; order[at] != start; at, order[at] = order[at], at {
+			facts[at] = facts[order[at]]
+		}
+		facts[at], order[at] = held, at
+	}
 }
 
 // err returns why the work must stop, if it must.
@@ -81,99 +103,19 @@ func (in *inference) err() error {
 	return in.laid.Err()
 }
 
-// maxHeadingRepeats is how often the heading of a subject, such as a segment, can come back.
-const maxHeadingRepeats = 8
-
-// findTables shapes each grid that holds figures, and reads what introduces it.
-func (in *inference) findTables() {
-	var standing scaleNote
-	var previous *table
-	// A heading that comes back on many pages is the running one.
-	repeats := map[string]int{}
-	for _, b := range in.laid.Blocks {
-		if b.Heading {
-			repeats[b.Text.S]++
-		}
-	}
-	for i := 0; i < len(in.laid.Blocks) && in.err() == nil; i++ {
-		b := &in.laid.Blocks[i]
-		standing = in.standingNote(i, standing)
-		in.standing = append(in.standing, standing)
-		if b.Heading && repeats[b.Text.S] <= maxHeadingRepeats && !in.furniture(b.Text.S) && !in.phrase(b.Text.S).bare() && !captionTerms.of(in.phrase(b.Text.S).words).any(opensNotes) {
-			in.headings = append(in.headings, i)
-		}
-		if b.Grid == nil {
-			continue
-		}
-		parts := [][]layout.Row{b.Grid.Rows}
-		if b.Grid.Sheet {
-			parts = in.splitSheet(b.Grid.Rows)
-		}
-		for _, rows := range parts {
-			t := in.shape(rows, b.Grid)
-			if t == nil || t.isIndex() {
-				in.unshaped = append(in.unshaped, &layout.Grid{Rows: rows})
-				continue
-			}
-			t.block, t.page, t.number = i, in.pageAt(rows[0].From), len(in.tables)+1
-			t.standing, t.heading = standing, in.headingAt(b.From)
-			t.size()
-			in.introduce(t, previous)
-			in.head(t)
-			t.group()
-			t.markMovements()
-			in.tables, previous = append(in.tables, t), t
-		}
-	}
-}
-
-// size notes how long a table's figures are.
-func (t *table) size() {
-	for i := range t.rows {
-		for _, f := range t.rows[i].figures {
-			if whole := f.whole(); whole > t.digits && !f.Pure {
-				t.digits, t.places = whole, f.Places()
-			}
-		}
-	}
-}
-
-// isIndex reports whether a table's only figures are page numbers or the like: bare digits, one to a row.
-func (t *table) isIndex() bool {
-	for i := range t.rows {
-		r := &t.rows[i]
-		if r.kind == headerRow && slices.ContainsFunc(r.texts, func(c *layout.Cell) bool { return len(period.Scan(c.S)) > 0 }) || r.label.note.said() || r.dated() {
-			return false
-		}
-		for _, f := range r.figures {
-			if len(r.figures) > 1 || len(f.cell.S) != len(f.Digits) || f.Currency != "" || f.Scaled || f.Places() > 0 || t.loose {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// maxHeadingsBack bounds how far back a heading can name what a table or sentence is about.
-const maxHeadingsBack = 8
-
-// headingAt returns the last heading before an offset that names a subject, such as a segment, or else the last of all.
-func (in *inference) headingAt(offset int) (last string) {
-	n := sort.Search(len(in.headings), func(i int) bool { return in.laid.Blocks[in.headings[i]].From >= offset })
-	for _, block := range slices.Backward(in.headings[max(0, n-maxHeadingsBack):n]) {
-		p := in.phrase(in.laid.Blocks[block].Text.S)
-		if last = cmp.Or(last, p.text); !p.traits.any(measure) || p.traits.any(place) {
-			return p.text
-		}
-		if strings.HasPrefix(p.words, " note ") || strings.HasPrefix(p.words, " item ") || p.words[1] <= '9' {
-			break
-		}
-	}
-	return last
-}
-
 // readBlocks adds the facts of every table and paragraph.
 func (in *inference) readBlocks() {
+	headed := func(s Statement, dated bool) bool {
+		return slices.ContainsFunc(in.tables, func(t *table) bool { return t.statement == s && t.columns[0].when.HasDate() == dated })
+	}
+	room := len(in.laid.Blocks)
+	for _, t := range in.tables {
+		for i := range t.rows {
+			room += len(t.rows[i].figures)
+		}
+	}
+	in.doc.Facts = make([]Fact, 0, min(room, MaxFacts+1))
+	in.datesBalances = headed(Balance, true) && headed(Income, false)
 	for _, t := range in.tables {
 		before := len(in.doc.Facts)
 		if rec := in.recordsOf(t); rec != nil {
@@ -185,20 +127,27 @@ func (in *inference) readBlocks() {
 		in.list(t, len(in.doc.Facts) == before)
 	}
 	bare := in.pagesOfBareAmounts()
-	read := func(text layout.Text, offset int) {
+	for text := range in.prose {
+		offset, _ := text.Source(0, 1)
 		var note scaleNote
 		if blocks := in.laid.Blocks; bare[in.pageAt(offset)-1] {
 			note = in.standing[max(0, sort.Search(len(in.standing), func(i int) bool { return blocks[i].From > offset })-1)]
 		}
 		in.readProse(text, note)
 	}
-	for i := 0; i < len(in.laid.Blocks) && in.err() == nil; i++ {
-		read(in.laid.Blocks[i].Text, in.laid.Blocks[i].From)
+}
+
+// prose yields the paragraphs, and the cells of the grids that only lay text out.
+func (in *inference) prose(yield func(layout.Text) bool) {
+	for _, b := range in.laid.Blocks {
+		if b.Grid == nil && (in.err() != nil || !yield(b.Text)) {
+			return
+		}
 	}
-	for _, grid := range in.unshaped {
-		for i := 0; i < len(grid.Rows) && in.err() == nil; i++ {
-			for _, cell := range grid.Rows[i].Cells {
-				read(cell.Text, grid.Rows[i].From)
+	for _, r := range in.unshaped {
+		for _, cell := range r.Cells {
+			if in.err() != nil || !yield(cell.Text) {
+				return
 			}
 		}
 	}
@@ -234,7 +183,8 @@ func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.
 	from, to := text.Source(a.At, a.End)
 	fact.Token, fact.Span = text.S[a.At:a.End], Span{from, to - from}
 	if source := in.laid.Source[from:to]; string(source) != fact.Token {
-		if fact.Token = Plain(in.doc.Format, source); strings.Join(strings.Fields(fact.Token), " ") != text.S[a.At:a.End] {
+		var read layout.Builder
+		if fact.Token = Plain(in.doc.Format, source); read.Of([]byte(fact.Token), 0, len(fact.Token)).S != text.S[a.At:a.End] {
 			return
 		}
 	}
@@ -255,68 +205,4 @@ func (in *inference) iso(day period.Day) string {
 		in.days[day] = day.String()
 	}
 	return in.days[day]
-}
-
-var dollars = map[string]string{"in Canadian dollars": "CAD", "in Australian dollars": "AUD", "in New Zealand dollars": "NZD", "in Singapore dollars": "SGD", "in Hong Kong dollars": "HKD"}
-
-// findCurrency finds the currency of most of the tables, and which country's dollar is meant.
-func (in *inference) findCurrency() {
-	votes := map[string]int{}
-	for _, t := range in.tables {
-		for _, c := range t.columns {
-			t.currency = cmp.Or(t.currency, c.currency, c.note.currency)
-		}
-		if t.currency = cmp.Or(t.note.currency, t.currency); t.currency != "" {
-			if votes[t.currency]++; votes[t.currency] > votes[in.currency] {
-				in.currency = t.currency
-			}
-		}
-		if code := t.note.currency; in.dollar == "" && t.statement != "" && code != amount.Dollar && strings.HasSuffix(code, "D") {
-			in.dollar = code
-		}
-	}
-	for _, b := range in.laid.Blocks {
-		if text := b.Text.S; in.dollar == "" && strings.Contains(text, " dollars") {
-			for words, code := range dollars {
-				if strings.Contains(text, "presented "+words) || strings.Contains(text, "expressed "+words) {
-					in.dollar = max(in.dollar, code)
-				}
-			}
-		}
-	}
-	in.dollar = cmp.Or(in.dollar, "USD")
-}
-
-// markOf returns the decimal mark that most cells need. It refuses a file parted by semicolons
-// whose numbers, such as 1.250, could all have either, as such files often come from where a point parts thousands.
-func markOf(laid *layout.Document, separator byte) (amount.Mark, error) {
-	points, commas, doubt := 0, 0, ""
-	for _, b := range laid.Blocks {
-		if b.Grid == nil {
-			continue
-		}
-		for _, r := range b.Grid.Rows {
-			for _, cell := range r.Cells {
-				if cell.Stored || !strings.ContainsAny(cell.S, ".,") {
-					continue
-				}
-				_, point := amount.Point.Parse(cell.S)
-				switch _, comma := amount.Comma.Parse(cell.S); {
-				case point && !comma:
-					points++
-				case comma && !point:
-					commas++
-				case point && doubt == "" && strings.Contains(cell.S, "."):
-					doubt = cell.S
-				}
-			}
-		}
-	}
-	switch {
-	case commas > points:
-		return amount.Comma, nil
-	case separator == ';' && points == 0 && doubt != "":
-		return 0, fault.Invalid("ambiguous_numbers", "The point in %q could mark decimals or thousands; save the file without thousands marks.", doubt)
-	}
-	return amount.Point, nil
 }

@@ -16,7 +16,7 @@ func (in *inference) paginate() {
 	size := 0
 	for _, b := range in.laid.Blocks {
 		if b.Grid == nil {
-			passages = append(passages, Passage{Span: Span{b.From, b.To - b.From}, Text: b.Text.S, Heading: b.Heading})
+			passages = appendParagraph(passages, b)
 			size += len(b.Text.S)
 			continue
 		}
@@ -46,6 +46,22 @@ func (in *inference) paginate() {
 		})
 		passages = passages[n:]
 	}
+}
+
+// appendParagraph appends a paragraph as one passage, or as several if it is longer than a page.
+func appendParagraph(passages []Passage, b layout.Block) []Passage {
+	text := b.Text.S
+	if len(text) <= 2*pageBytes {
+		return append(passages, Passage{Span: Span{b.From, b.To - b.From}, Text: text, Heading: b.Heading})
+	}
+	start := 0
+	for _, s := range sentences(text) {
+		if s[1]-start >= pageBytes || s[1] == len(text) {
+			from, to := b.Text.Source(start, s[1])
+			passages, start = append(passages, Passage{Span: Span{from, to - from}, Text: text[start:s[1]]}), s[1]+1
+		}
+	}
+	return passages
 }
 
 // cutPages starts a page after each run of passages with size bytes of text.

@@ -82,6 +82,7 @@ func FindPeriods(text string) []Mention {
 	var calendar period.Calendar
 	var found []Mention
 	for _, ref := range period.List(text, period.Scan(text)) {
+		calendar.Observe(ref)
 		if p := calendar.Flow(ref); p != (period.Period{}) {
 			found = append(found, Mention{Period{p.Label, p.Start.String(), p.End.String()}, Span{ref.From, ref.To - ref.From}})
 		}

@@ -13,11 +13,11 @@ import (
 
 // wholeWords are the words of a heading that does not narrow what is under it.
 var wholeWords = wordSet(`total totals consolidated group amount amounts shares share number of the company value values unaudited audited actual
-	for as at in and to from fiscal year years period quarter ended ending gaap reported worldwide balance $ usd`)
+	for as at in and to from fiscal year years period quarter ended ending gaap reported successor worldwide balance $ usd`)
 
-// qualifiers returns the headings that narrow a column.
-func (c *column) qualifiers() (found []string) {
-	for _, p := range c.names {
+// qualifiersOf returns those of a column's headings that narrow it.
+func qualifiersOf(names []*phrase) (found []string) {
+	for _, p := range names {
 		if (!only(p.words, wholeWords) || p.traits.any(scenario)) && (!strings.HasPrefix(p.words, " total ") || p.traits.any(scenario|change|breakdown|place)) {
 			found = append(found, p.qualifier())
 		}
@@ -46,11 +46,14 @@ type members struct {
 	sections map[*phrase]bool
 	// rows is true if its rows break one amount down.
 	rows bool
+	// ofSegment is true if its title names the one segment that it is about, and repeats if two rows have one label.
+	ofSegment, repeats bool
 }
 
 // findMembers finds the headings of rows that name segments or classes: those under which the same labels return.
 func (t *table) findMembers() members {
-	m := members{sections: map[*phrase]bool{}, rows: t.lead.any(breakdown)}
+	m := members{sections: map[*phrase]bool{}, ofSegment: segmentPattern.MatchString(t.title)}
+	m.rows = t.lead.any(breakdown) && !m.ofSegment
 	under := map[*phrase]*phrase{}
 	for i := range t.rows {
 		r := &t.rows[i]
@@ -66,7 +69,9 @@ func (t *table) findMembers() members {
 		}
 		if first := under[r.label]; first == nil {
 			under[r.label] = inner
-		} else if first != inner && (r.label.traits.any(measure|place) || r.isBalance()) && !only(r.label.words, wholeWords) {
+		} else if first == inner {
+			m.repeats = true
+		} else if (r.label.traits.any(measure|place) || r.isBalance()) && !only(r.label.words, wholeWords) {
 			m.sections[first], m.sections[inner] = true, true
 		}
 	}
@@ -75,13 +80,13 @@ func (t *table) findMembers() members {
 
 // rowQualifiers returns what narrows a row: its table's subject, the headings above it, or its own label.
 func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string) {
-	if t.statement == "" && t.lead.any(apart) && !t.lead.any(together) {
+	if t.statement == "" && (t.lead.any(apart) && !t.lead.any(together) || m.ofSegment) {
 		found = append(found, t.subject())
 	}
 	measured := false
 	for _, p := range r.sections {
-		whole := p.traits.any(total) && !p.traits.any(breakdown|place) || (t.statement == Equity && r.isBalance() && strings.HasPrefix(r.label.words, " total "))
-		named := m.sections[p] && (!p.traits.any(measure) || r.isBalance() || t.statement == Equity)
+		whole := p.traits.any(total) && !p.traits.any(breakdown|place) || (t.statement == Equity && !r.moving && strings.HasPrefix(r.label.words, " total "))
+		named := m.sections[p] && !only(p.words, wholeWords) && (!p.traits.any(measure) || r.isBalance() || t.statement == Equity)
 		if t.statement != "" && t.statement != Equity {
 			named = named && !p.traits.any(measure) && t.statement == Income
 		} else if !whole && (named || p.traits.any(place|apart) || (m.rows && !p.traits.any(measure))) {
@@ -101,7 +106,7 @@ func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string)
 		found = append(found, own.rest)
 	}
 	for _, cell := range r.texts {
-		if p := in.phrase(cell.S); cell.Right <= t.edge && !p.bare() && len(p.words) > len(" n a ") && !strings.HasPrefix(p.words, " note") {
+		if p := in.phrase(cell.S); (m.repeats || r.stub == nil) && cell.Right <= t.edge && !p.bare() && len(p.words) > len(" n a ") && !strings.HasPrefix(p.words, " note") {
 			found = append(found, shorten(p.rest))
 		}
 	}

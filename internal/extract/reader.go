@@ -78,9 +78,9 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 	}
 	switch doc.Format {
 	case HTML:
-		html.Read(laid, 0, len(laid.Source))
+		err = html.Read(laid, 0, len(laid.Source))
 	case Markdown:
-		markdown.Read(laid)
+		err = markdown.Read(laid)
 	case Text:
 		laid.AddTyped(0, len(laid.Source), (*layout.Builder).Write)
 	case CSV:

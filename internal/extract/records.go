@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"assay/internal/extract/layout"
@@ -56,12 +57,14 @@ func (in *inference) recordsOf(t *table) *records {
 			break
 		}
 		rec := &records{names: map[int32]*phrase{}, roles: map[int32]traits{}, first: i + 1}
+		dated := false
 		for _, cell := range t.rows[i].source.Cells {
+			dated = dated || !in.phrase(cell.S).when.Empty() && roleTerms.of(wordsOf(cell.S)) == 0
 			role := roleTerms.of(wordsOf(cell.S))
 			rec.names[cell.Left], rec.roles[cell.Left], rec.all = in.phrase(cell.S), role&^rec.all|role&(roleQualifier|roleKey), rec.all|role
 		}
 		long := rec.all.any(roleLabel) && rec.all.any(roleValue) && rec.all.any(roleEnd|rolePeriod|roleEntity|roleUnit)
-		if t.loose && len(rec.names) > 1 && (long || rec.all.any(roleEntity) || (rec.all.any(rolePeriod|roleEnd) && rec.all.any(roleQualifier|roleQuarter|roleStart))) {
+		if t.loose && len(rec.names) > 1 && (long || rec.all.any(roleEntity) || (rec.all.any(rolePeriod|roleEnd) && (rec.all.any(roleQualifier|roleQuarter|roleStart) || t.sheet && !dated && !t.titled))) {
 			return rec
 		}
 	}
@@ -91,7 +94,9 @@ func (in *inference) readRecords(t *table, rec *records) {
 			if name == nil || role&^roleValue != 0 || (numeric[f.cell.Left] < 0 && role != roleValue) || (rec.all.any(roleLabel) && rec.all.any(roleValue) && role != roleValue) {
 				continue
 			}
-			in.doc.Completeness.Numbers++
+			if in.doc.Completeness.Numbers++; role == roleValue && rec.all.any(roleLabel) && base.Label == "" {
+				continue
+			}
 			fact, label, when := base, name, ref
 			if fact.Label == "" {
 				fact.Label = cmp.Or(name.rest, name.text)
@@ -159,9 +164,9 @@ func (in *inference) describeRecord(cells []layout.Cell, rec *records) (fact Fac
 				note.money = power{int(cell.S[0] - '0'), true}
 			}
 		case role.any(roleStart):
-			start = in.phrase(cell.S).when
+			start = in.dateIn(cell.S)
 		case role.any(roleEnd):
-			end = in.phrase(cell.S).when
+			end = in.dateIn(cell.S)
 		case role.any(roleQuarter) && len(cell.S) == 1:
 			named = in.phrase("Q" + cell.S).when.Or(named)
 		case role.any(rolePeriod | roleQuarter):
@@ -172,16 +177,29 @@ func (in *inference) describeRecord(cells []layout.Cell, rec *records) (fact Fac
 	case !end.HasDate():
 		return fact, named, note
 	case start.HasDate() && start.Date != end.Date:
-		end.Since = start.Date
+		end.Since, end.SinceNumeric = start.Date, start.Numeric
 	case !rec.all.any(roleStart):
 		end = end.Or(named)
 	}
 	return fact, end, note
 }
 
+// dateIn returns the date in a cell of a column of dates, where five digits are a spreadsheet's count of days.
+func (in *inference) dateIn(text string) period.Ref {
+	if serial, err := strconv.Atoi(text); err == nil && len(text) == 5 {
+		return period.Ref{Date: (period.SerialEpoch + period.Day(serial)).Date()}
+	}
+	if _, err := strconv.Atoi(text); err == nil && len(text) == len("20060102") {
+		text = text[:4] + "-" + text[4:6] + "-" + text[6:]
+	}
+	return in.phrase(text).when
+}
+
+var unitAsides = strings.NewReplacer("pershare", " share", "iso4217", "", "xbrli", "", " per ", " ")
+
 // unitNamed returns a unit as facts spell it.
 func unitNamed(name string) string {
-	words := strings.Fields(strings.NewReplacer("pershare", " share", "iso4217", "", "xbrli", "", " per ", " ").Replace(wordsOf(name)))
+	words := strings.Fields(unitAsides.Replace(wordsOf(name)))
 	for i, word := range words {
 		switch {
 		case word == "share" || word == unitShares:

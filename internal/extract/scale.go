@@ -108,10 +108,12 @@ func mayHoldScale(text string) bool {
 	return strings.ContainsAny(text, "$€£¥₹") || (len(text) < 80 && amount.CurrencyIn(text) != "")
 }
 
+var anySign = strings.NewReplacer("€", "$", "£", "$", "¥", "$", "₹", "$")
+
 // readScaleNote reads a note. Unless the text is set apart as one, a scale needs "in" or a currency before it.
 func readScaleNote(text string, apart bool) (note scaleNote) {
 	currency := amount.CurrencyIn(text)
-	words := strings.Fields(wordsOf(strings.NewReplacer("€", "$", "£", "$", "¥", "$", "₹", "$").Replace(text)))
+	words := strings.Fields(wordsOf(anySign.Replace(text)))
 	// These are about the clause since the last scale.
 	var ofShares, ofMoney, excepted bool
 	for i, word := range words {
@@ -164,8 +166,9 @@ const minMatchDigits = 3
 
 // matchScales finds the scale of each table that states none. It is that of the tables whose figures it repeats,
 // or else of a standing note, or else of the statements that it is a note to.
-func matchScales(tables []*table) {
-	known := map[string]*table{}
+func (in *inference) matchScales() {
+	tables, known := in.tables, map[string]*table{}
+	in.stated = known
 	var largest *table
 	for _, t := range tables {
 		if !t.note.money.said {
@@ -179,6 +182,9 @@ func matchScales(tables []*table) {
 		if t.statement != "" && (largest == nil || t.digits > largest.digits) {
 			largest = t
 		}
+	}
+	if len(tables) == 1 && !tables[0].note.said() && !tables[0].standing.said() {
+		tables[0].standing = in.soleNote()
 	}
 	for _, t := range tables {
 		if t.note.money.said || len(known) == 0 {
@@ -205,6 +211,30 @@ func matchScales(tables []*table) {
 		}
 		t.places = min(t.places, largest.places)
 	}
+}
+
+// maxBrackets bounds the brackets of a document short enough for any note in it to be about its one table.
+const maxBrackets = 200
+
+// soleNote returns the note of scale in brackets that a document's paragraphs give, if they agree on one.
+func (in *inference) soleNote() (sole scaleNote) {
+	brackets := 0
+	for _, b := range in.laid.Blocks {
+		for rest := b.Text.S; strings.Contains(rest, "("); {
+			if brackets++; brackets > maxBrackets {
+				return scaleNote{}
+			}
+			_, rest, _ = strings.Cut(rest, "(")
+			inner, _, _ := strings.Cut(rest[:min(len(rest), maxTitleBytes)], ")")
+			if note, left := cutScaleNote(inner); note.said() && left == "" {
+				if sole.said() && sole.money != note.money {
+					return scaleNote{}
+				}
+				sole = note
+			}
+		}
+	}
+	return sole
 }
 
 // telling yields the digits of the figures that are long enough to be recognised elsewhere.

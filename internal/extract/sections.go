@@ -41,8 +41,8 @@ func (t *table) group() {
 			if r.kind == headerRow && slices.ContainsFunc(t.figuresBelow(i), func(f figure) bool { return f.column.when.HasYear() }) {
 				banner = period.Ref{}
 			}
-			if when := r.label.when; r.kind == sectionRow && len(period.List(r.label.text, r.label.parts)) == 1 && !r.label.traits.any(due) &&
-				(r.label.bare() || when.HasDate() || when.HasLength()) {
+			if when := r.label.when; r.kind == sectionRow && len(r.label.periods) == 1 && !r.label.traits.any(due) &&
+				(r.label.bare() || when.HasDate() || when.HasLength()) && !r.label.datesSomethingElse() {
 				if banner = when; i > 0 && t.rows[i-1].kind == sectionRow && !when.HasLength() {
 					banner = when.Or(t.rows[i-1].label.when)
 				}
@@ -133,7 +133,7 @@ func (t *table) markMovements() {
 // dated reports whether a row's label is that of a balance on a day that it names.
 func (r *row) dated() bool {
 	l := r.label
-	if !l.when.HasDate() || l.when.HasLength() || len(period.List(l.text, l.parts)) > 1 || strings.Contains(l.text, "$") {
+	if !l.when.HasDate() || l.when.HasLength() || len(l.periods) > 1 || strings.Contains(l.text, "$") {
 		return false
 	}
 	return l.bare() || l.when.Instant || l.traits.any(holds|opens|closes) || (!l.traits.any(due) && l.parts[len(l.parts)-1].To == len(l.text) && l.when.Date.Day > 0)

@@ -70,6 +70,10 @@ type table struct {
 	number int
 	// foresees is true if its words speak of what falls due, and schedule if it also lists years to come.
 	foresees, schedule bool
+	// vintages is true if its columns are the years in which loans were made, and threeYears if they are the three of an annual report.
+	vintages, threeYears bool
+	// lean is above 0 if it suggests amounts over time, and below if balances.
+	lean int
 	caption
 }
 
@@ -80,22 +84,38 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 	for i := range rows {
 		first = min(first, rows[i].Cells[0].Left)
 	}
-	// dated is the most columns that one row of headings has given a year.
-	headed, dated := true, 0
+	if grid.Loose {
+		first = in.leadWithLabels(rows, first)
+	}
+	// dated is the most columns that one row of headings has given a year, and byYear is true if a column lists years.
+	headed, dated, byYear := true, 0, false
 	for i := range rows {
 		r := &t.rows[i]
-		in.split(r, &rows[i], first)
-		if in.headsColumns(r, headed && dated < len(r.figures)) {
+		in.split(r, &rows[i], first, byYear)
+		if !byYear && in.headsColumns(r, headed && dated < len(r.figures)) {
 			for _, f := range r.figures {
 				r.texts = append(r.texts, f.cell)
 			}
 			slices.SortFunc(r.texts, func(a, b *layout.Cell) int { return int(a.Left - b.Left) })
 			r.kind, r.figures = headerRow, nil
+		} else if headed && r.stub == nil && len(r.texts) == 0 && !slices.ContainsFunc(r.figures, func(f figure) bool { return !f.Dash }) {
+			// Dashes under the headings are a rule, or stand for no unit.
+			r.figures = nil
 		} else if len(r.figures) > 0 {
 			r.kind, t.edge, headed = dataRow, min(t.edge, r.figures[0].cell.Left), false
 		}
 		if headed {
-			dated = max(dated, len(slices.DeleteFunc(slices.Clone(r.texts), func(c *layout.Cell) bool { return !in.phrase(c.S).when.HasYear() })))
+			years, lists, others := 0, 0, 0
+			for _, cell := range rows[i].Cells {
+				if p := in.phrase(cell.S); p.when.HasYear() {
+					years++
+				} else if roleTerms.of(p.words).any(rolePeriod) {
+					lists++
+				} else if !p.bare() {
+					others++
+				}
+			}
+			dated, byYear = max(dated, years), byYear || (grid.Sheet && lists == 1 && others > 0 && years == 0)
 		}
 	}
 	if headed {
@@ -126,81 +146,6 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 		}
 	}
 	return t
-}
-
-// split sorts a row's cells into its label, its figures and other words. Labels begin in column first.
-func (in *inference) split(r *row, source *layout.Row, first int32) {
-	r.source = source
-	currency, opened := "", false
-	for i := range source.Cells {
-		cell := &source.Cells[i]
-		mark := in.mark
-		if cell.Stored {
-			mark = amount.Point
-		}
-		a, ok := mark.Parse(cell.S)
-		// A year or a dash that opens a row is its label, if what follows is not more of the same.
-		if ok && i == 0 && cell.Left == first && len(source.Cells) > 1 && a.Currency == "" && !isYear(source.Cells[1].S) && (isYear(cell.S) || !strings.Contains(cell.S, ",")) {
-			ok = false
-		}
-		if ok {
-			if a.Currency == "" {
-				a.Currency = currency
-			}
-			a.Negative = a.Negative || opened
-			r.figures, currency, opened = append(r.figures, figure{Amount: a, cell: cell}), "", false
-			continue
-		}
-		signs := strings.Trim(cell.S, "() ")
-		if code := amount.Currency(signs); code != "" || cell.S == "(" {
-			if i+1 < len(source.Cells) && amount.Currency(source.Cells[i+1].S) != code && (i > 0 || source.Cells[1].Left <= cell.Right+1) {
-				currency, opened = code+currency, strings.Contains(cell.S, "(")
-				continue
-			}
-		}
-		if n := len(r.figures); n > 0 && r.figures[n-1].cell == &source.Cells[i-1] && len(signs) <= len("million") {
-			last := &r.figures[n-1]
-			if signs = amount.TrimNote(strings.TrimLeft(cell.S, ") ")); strings.Trim(signs, ")") == "" {
-				continue
-			}
-			if tail, ok := amount.Point.Parse("1 " + strings.Trim(signs, ")")); ok && tail.Scaled && !last.Scaled && len(signs) != 1 || signs == "%" {
-				last.Scale, last.Scaled, last.Pure = tail.Scale, true, tail.Pure
-				continue
-			}
-		}
-		switch low, high, isRange := in.readRange(cell.S); {
-		case isRange && i > 0:
-			r.figures = append(r.figures, figure{low, cell, nil, "Minimum"}, figure{high, cell, nil, "Maximum"})
-		case i == 0:
-			r.stub = cell
-		case signs != "":
-			r.texts = append(r.texts, cell)
-		}
-	}
-}
-
-func isYear(text string) bool { return period.IsYear(amount.TrimNote(text)) }
-
-// readRange reads a cell such as "39% - 58%". Whole numbers without a sign, as in "1-3", are more often a heading.
-func (in *inference) readRange(text string) (low, high amount.Amount, ok bool) {
-	if len(text) > 40 || !strings.ContainsAny(text, "%$.") {
-		return low, high, false
-	}
-	for _, dash := range [...]string{"–", "—", "-", " to "} {
-		before, after, found := strings.Cut(text, dash)
-		if !found {
-			continue
-		}
-		after = strings.TrimSpace(after)
-		low, lowOK := in.mark.Parse(strings.TrimSpace(before))
-		high, highOK := in.mark.Parse(after)
-		high.At, high.End = high.At+len(text)-len(after), high.End+len(text)-len(after)
-		if !low.Scaled {
-			low.Scale, low.Scaled, low.Pure = high.Scale, high.Scaled, high.Pure
-		}
-		return low, high, lowOK && highOK && !low.Dash && !high.Dash
-	}
-	return low, high, false
 }
 
 // headsColumns reports whether a row's figures are years that head columns. Below the

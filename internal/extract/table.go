@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"assay/internal/extract/layout"
@@ -13,7 +14,7 @@ import (
 // readTable adds the facts of a table whose rows are labelled and whose columns are headed.
 func (in *inference) readTable(t *table) {
 	in.findSchedule(t)
-	lean := t.lean()
+	in.weighNature(t)
 	members := t.findMembers()
 	// periods are those of the last row of figures.
 	var periods []period.Period
@@ -38,19 +39,19 @@ func (in *inference) readTable(t *table) {
 				continue
 			}
 			in.doc.Completeness.Numbers++
-			fact := Fact{Label: label, Section: section, Qualifiers: slices.Concat(qualifiers, c.qualifiers()), Table: t.number}
-			p, later := in.periodOf(t, r, c, lean)
+			fact := Fact{Label: label, Section: section, Qualifiers: slices.Concat(qualifiers, c.qualifiers), Table: t.number}
+			p, later := in.periodOf(t, r, c)
 			switch {
-			case r.label.bare() && c.name() != "" && (r.stub != nil && !t.schedule || label == ""):
+			case r.label.bare() && c.name != "" && !t.vintages && (r.stub != nil && !t.schedule || label == ""):
 				// The rows are periods, so the columns say what is measured.
-				fact.Label, fact.Qualifiers = c.name(), slices.DeleteFunc(fact.Qualifiers, func(q string) bool {
+				fact.Label, fact.Qualifiers = c.name, slices.DeleteFunc(fact.Qualifiers, func(q string) bool {
 					return !in.phrase(q).traits.any(scenario|change) && !slices.Contains(qualifiers, q) && t.statement == ""
 				})
 			case len(c.shared) > 0:
 				fact.Section = sectionOf(slices.Concat(c.shared, r.sections))
 			}
 			if later {
-				fact.Qualifiers = append(fact.Qualifiers, in.calendar.Flow(period.Ref{Year: c.when.Year}).Label)
+				fact.Qualifiers = append(fact.Qualifiers, strconv.Itoa(c.when.Year))
 			}
 			if f.bound != "" {
 				fact.Qualifiers = append(fact.Qualifiers, f.bound)
@@ -84,12 +85,14 @@ func (t *table) labelOf(r *row) string {
 	return ""
 }
 
-func sectionOf(sections []*phrase) string {
+func sectionOf(sections []*phrase) string { return nameOf(sections, " > ") }
+
+func nameOf(headings []*phrase, between string) string {
 	var names []string
-	for _, p := range sections {
+	for _, p := range headings {
 		names = append(names, p.rest)
 	}
-	return strings.Join(names, " > ")
+	return strings.Join(names, between)
 }
 
 // shorten cuts a title that stands in for a label or a qualifier.
@@ -105,13 +108,13 @@ func (in *inference) splitSheet(rows []layout.Row) (parts [][]layout.Row) {
 	start, figures := 0, false
 	hasFigures := func(source *layout.Row) bool {
 		var r row
-		in.split(&r, source, source.Cells[0].Left)
+		in.split(&r, source, source.Cells[0].Left, false)
 		return len(r.figures) > 0 && !in.headsColumns(&r, false)
 	}
 	for i := range rows {
 		if figures && rows[i].Line > rows[i-1].Line+1 {
 			for k := i; k < min(len(rows), i+maxHeaderRows) && !hasFigures(&rows[k]); k++ {
-				if cells := rows[k].Cells; len(cells) > 1 && in.phrase(cells[len(cells)-1].S).when.HasYear() {
+				if cells := rows[k].Cells; cells[len(cells)-1].Left > rows[i-1].Cells[0].Left && in.phrase(cells[len(cells)-1].S).when.HasYear() {
 					parts, start, figures = append(parts, rows[start:i]), i, false
 					break
 				}

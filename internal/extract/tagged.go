@@ -1,7 +1,7 @@
 package extract
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"sort"
 	"strconv"
@@ -22,9 +22,9 @@ func (in *inference) applyTags() {
 		return
 	}
 	inferred := in.doc.Facts
-	slices.SortStableFunc(inferred, byOffset)
+	sortFacts(inferred)
 	replaced := make([]bool, len(inferred))
-	var tagged []Fact
+	tagged := make([]Fact, 0, len(inferred)+len(in.laid.Tags)/4)
 	for _, tag := range in.laid.Tags {
 		token := Plain(HTML, in.laid.Source[tag.From:tag.To])
 		a, ok := taggedAmount(token, tag.Format)
@@ -63,19 +63,42 @@ func (in *inference) applyTags() {
 	in.doc.Facts = tagged
 }
 
-func byOffset(a, b Fact) int { return cmp.Compare(a.Offset, b.Offset) }
+var (
+	smallNumbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
+	tens         = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
+)
 
-var numberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
+// maxNumberWords bounds a number in words, so that it cannot overflow.
+const maxNumberWords = 7
+
+// inDigits returns a number in English words, such as "two hundred and twenty-one", in digits, or "" for anything else.
+func inDigits(words []string) string {
+	total, group := 0, 0
+	for _, word := range words {
+		if scale, ok := amount.ScaleOf(word, false); ok && group < 1000 {
+			total, group = total+group*int(math.Pow10(scale)), 0
+		} else if n := slices.Index(smallNumbers, word); n >= 0 {
+			group += n
+		} else if n := slices.Index(tens, word); n >= 0 {
+			group += 20 + 10*n
+		} else if word == "hundred" {
+			group *= 100
+		} else if word != "and" && word != "no" && word != "none" && word != "nil" {
+			return ""
+		}
+	}
+	return strconv.Itoa(total + group)
+}
 
 // taggedAmount reads a tagged number in the format that its tag names.
 func taggedAmount(token, format string) (amount.Amount, bool) {
 	format = strings.ReplaceAll(format, "-", "")
 	mark := amount.Point
-	switch word := strings.ToLower(token); {
-	case format == "fixedzero" || format == "zerodash" || format == "numdash" || word == "no" || word == "none":
+	switch words := strings.Fields(wordsOf(token)); {
+	case format == "fixedzero" || format == "zerodash" || format == "numdash":
 		return amount.Amount{Digits: "0"}, true
-	case slices.Contains(numberWords, word):
-		token = strconv.Itoa(slices.Index(numberWords, word))
+	case format == "numwordsen" && len(words) <= maxNumberWords:
+		token = inDigits(words)
 	case strings.HasPrefix(format, "numcommadecimal") || format == "numdotcomma" || format == "numspacecomma" || format == "numcomma":
 		mark = amount.Comma
 	}

@@ -35,6 +35,10 @@ const (
 	breakdown
 	apart
 	together
+	vintage
+	writtenOff
+	principal
+	acquisition
 	reference
 	// either marks a heading such as "as of and for the year", under which rows are balances or not by their own words.
 	either
@@ -51,7 +55,7 @@ var tableTerms = newLexicon(map[traits]string{
 		commercial paper, amortized cost, remaining, thereafter, level 1, level 2, level 3, deferred, intangible*, improvements, funded, unamortized, principal, maturit*,
 		due, current portion, noncurrent, non current, long term, short term, allocation, backlog, stores, employees, headcount, capital ratio, tier 1`,
 	sureStock: `^unearned revenue!, ^deferred revenue!, ^total assets, ^total liabilities, ^total current assets, ^total current liabilities, ^identifiable assets, ^segment assets, ^assets!, ^goodwill!,
-		^long lived assets, ^total long lived, ^working capital!, ^total debt!, ^long term debt!, ^total equity!, ^total stockholders equity!, ^total shareholders equity!,
+		^long lived assets, ^total long lived, ^working capital!, ^total debt!, ^long term debt!, ^total equity!, ^total stockholders, ^total shareholders, ^total shareowners,
 		^stockholders equity!, ^shareholders equity!, ^cash and cash equivalents!, trend rate, remaining lease term, average discount rate, ^book value per, ^total deposits, ^total loans!,
 		benefit obligation!, benefit obligations!, ^funded status, ^net debt!`,
 	flow: `revenue*, sales, income, expense*, cost, costs, earnings, profit*, loss, losses, gain, gains, margin, provision, benefit!, amortization, depreciation, paid, payments,
@@ -60,7 +64,8 @@ var tableTerms = newLexicon(map[traits]string{
 		expected term, activities, cash flow*, contributions, premiums, fees, return on, recognized, reclassifi*, change*, increase*, decrease*, growth, antidilutive, anti dilutive`,
 	sureFlow: `^revenue!, ^revenues!, ^total revenue*, ^net revenue*, ^net sales, ^total net sales, ^sales!, ^sales to, ^net income, ^net loss!, ^net earnings, ^operating income,
 		^operating profit, ^gross profit, ^gross margin, ^cost of, ^depreciation and amortization, ^capital expenditures, ^additions, ^net cash provided, ^net cash used,
-		net periodic, statutory, effective tax rate, effective income tax, ^changes in, ^change in, ^purchases, ^interest expense, ^amortization expense, ^income before, ^earnings before, expense!, cash flows from, ^cash paid`,
+		net periodic, weighted average shares, weighted average common, weighted average number,
+		average shares, dilutive, antidilutive, cash outflows, in exchange for, assets exchanged, assets obtained, during the, statutory, effective tax rate, effective income tax, ^changes in, ^change in, ^purchases, ^interest expense, ^amortization expense, ^income before, ^earnings before, expense!, cash flows from, ^cash paid`,
 	due:      `due, maturing, matures, expir*, thereafter, remainder, remaining, beyond, after, through, payable in, notes, plan, series, program, acquisition*, issued, issuance`,
 	schedule: `future, maturit*, thereafter, remainder, remaining, expected, estimated, succeeding, projected, commitments, obligations, payments, due, target, next five, scheduled`,
 
@@ -77,11 +82,11 @@ var tableTerms = newLexicon(map[traits]string{
 	percentage: `%, percent*, per cent`,
 	rate:       `rate, rates, margin, margins, yield, volatility, return on, growth, allocation*, ratio`,
 	lifespan:   `in years, years!, life, lives, term!, contractual term, expected term, lease term, remaining term, in months, in days, days, ratio, multiple, times, ^year the`,
-	count:      `number of, employees, headcount, stores, store count, square f*, units sold, subscribers, transactions!, bitcoin mined, quantity`,
+	count:      `number of, employees, headcount, stores, store count, square f*, units sold, subscribers, transactions!, quantity`,
 	money:      `amount, amounts, value, cost, $, dollars, proceeds, expense, capital, compensation, income, earnings, loss, paid`,
 
 	change: `change, changes!, variance, increase, decrease, inc dec, growth, vs, versus, compared, yoy, y y, q q, better, difference, % of, percent of, percentage of`,
-	scenario: `restated, restatement, previously reported, as reported, originally reported, as adjusted, as revised, as corrected, adjustment!, adjustments!, recast, predecessor, successor,
+	scenario: `restated, restatement, previously reported, as reported, originally reported, as adjusted, as revised, as corrected, adjustment!, adjustments!, recast, predecessor,
 		pro forma, proforma, non gaap, constant currency, forecast, budget, guidance, outlook`,
 	total: `^total, ^totals, total!, ^subtotal, ^consolidated, consolidated!, ^worldwide, ^group!, ^net!`,
 	measure: `revenue*, sales, income, expense*, cost*, earnings, profit*, loss*, gain*, margin*, asset*, liabilit*, tax*, cash, debt, equity, depreciation, amortization, interest,
@@ -94,8 +99,12 @@ var tableTerms = newLexicon(map[traits]string{
 	breakdown: `by segment*, by reportable, by operating segment, by business, by geograph*, by region*, by country, by product*, by categor*, by market*, by end market, by type, by major,
 		by class, by source, by channel, disaggregat*, reportable segment*, segment information, geographic*, segments, segment`,
 	apart: `pro forma, discontinued operation*, held for sale, parent company, parent only, guarantor*, obligor*, variable interest, vies, equity method, unconsolidated, joint venture*,
-		purchase price, assets acquired, summarized financial, summarised financial, investee*`,
-	either:    `^or for, ^and for, at or for, at and for`,
-	together:  `recast, continuing operations, excluding, excludes, exclude, including, includes`,
-	reference: `^note!, ^notes!, ^page!, ^pages!, ^page no, ^page number, ^note no, ^ref!, ^exhibit, ^item!, ^form!, ^file no, ^cik!, ^id!, ^zip, ^phone, ^age!`,
+		purchase price, purchase consideration, assets acquired, summarized financial, summarised financial, investee*`,
+	either:      `^or for, ^and for, at or for, at and for`,
+	together:    `recast, continuing operations, excluding, excludes, exclude`,
+	vintage:     `^prior!, and prior, or prior, and earlier, revolving, origination, vintage`,
+	writtenOff:  `charge off*, write off*, writeoff*, chargeoff*`,
+	principal:   `principal amount, face value, face amount, ^principal!`,
+	acquisition: `purchase price, purchase consideration, assets acquired, acquisition date, date of acquisition`,
+	reference:   `^note!, ^notes!, ^page!, ^pages!, ^page no, ^page number, ^note no, ^ref!, ^exhibit, ^item!, ^form!, ^file no, ^cik!, ^id!, ^zip, ^phone, ^age!`,
 })

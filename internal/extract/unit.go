@@ -82,7 +82,7 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 			break
 		}
 	}
-	if r.moving && (c.counted == ofShares || c.counted == ofMoney && c.currency != "") && !r.label.traits.any(perShare) && t.statement != CashFlow {
+	if r.moving && (c.counted == ofShares || c.counted == ofOther || c.counted == ofMoney && c.currency != "") && !r.label.traits.any(perShare) && t.statement != CashFlow {
 		return c.counted
 	}
 	inMoney := c.lowest.any(money) && len(c.names) > 0
@@ -108,14 +108,16 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 			return q
 		}
 	}
+	// Cents among figures that are rounded to whole millions are not in millions. A workbook's figures are not rounded.
+	odd := t.places < 2 && (!f.cell.Stored || f.Places() == 2)
 	switch cents := f.Places() >= 2 && f.whole() < 5; {
 	case cents && (strings.Contains(r.label.words, " basic ") || strings.Contains(r.label.words, " diluted ")):
 		return ofEachShare
-	case cents && t.places < 2 && t.note.or(t.standing).money.said && (r.signed(nil) || t.statement == Income):
+	case cents && odd && t.note.or(t.standing).money.said && (r.signed(nil) || (t.statement == Income && leanOf(r.label.traits) == 0)):
 		return ofEachShare
 	case f.Currency == "" && f.Places() > t.places && !r.signed(c) && (r.label.traits.any(rate) || slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(rate) })):
 		return ofHundred
-	case cents && t.places < 2 && t.note.money.said && !r.signed(c):
+	case cents && odd && t.note.money.said && !r.signed(c) && !r.label.traits.any(stock|flow|measure):
 		return ofOther
 	case c.currency == "" && !inMoney && t.statement == "" && f.Places() < 2 && (t.lead.any(shareTable) || c.traits.any(shareWord)) && !t.lead.any(sureFlow) && !r.label.traits.any(money):
 		return ofShares

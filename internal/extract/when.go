@@ -7,91 +7,28 @@ import (
 	"assay/internal/extract/period"
 )
 
-// lean returns how far a table's words suggest amounts over time, if above 0, or balances, if below.
-func (t *table) lean() (lean int) {
-	weigh := func(of traits) (n int) {
-		switch {
-		case of.any(sureFlow):
-			return 2
-		case of.any(sureStock):
-			return -2
-		case of.any(flow):
-			n++
-		}
-		if of.any(stock) {
-			n--
-		}
-		return n
-	}
-	for i := range t.rows {
-		if lean += weigh(t.rows[i].label.traits); strings.Contains(t.rows[i].label.words, " statutory ") && t.rows[i].label.traits.any(rate) {
-			return 2 * len(t.rows)
-		}
-	}
-	size := 2 + len(t.rows)/3
-	for _, c := range t.columns[:1] {
-		lean += weigh(c.traits) * size
-	}
-	lean += weigh(t.lead&^(sureFlow|sureStock)) * size
-	over := slices.ContainsFunc(t.periods, period.Ref.HasLength)
-	at := slices.ContainsFunc(t.periods, func(r period.Ref) bool { return r.Instant || (r.HasDate() && !r.HasLength()) })
-	switch {
-	case over && !at:
-		lean += size
-	case at && !over:
-		lean -= 2 * size
-	}
-	return lean
-}
-
-// isBalance reports whether a figure stands at a date, where its row does not call it a balance outright.
-func (t *table) isBalance(r *row, c *column, ref period.Ref, lean int) bool {
-	own := r.label.traits
-	switch {
-	case t.statement != "":
-		return t.statement == Balance
-	case r.moving || c.moving:
-		return false
-	case c.traits.any(opens|closes) || c.lowest.any(holds):
-		return true
-	case own.any(sureStock) && !own.any(sureFlow) && !t.lead.any(change):
-		return !ref.HasLength() || !slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(flow) })
-	case (c.traits | t.lead).any(either):
-		for _, p := range slices.Backward(append(slices.Clip(r.sections), r.label)) {
-			if p.traits.any(stock | flow) {
-				return !p.traits.any(flow) && !strings.Contains(p.words, " average ")
-			}
-		}
-		return lean < 0
-	case ref.HasLength():
-		return false
-	case ref.Instant:
-		return true
-	case c.traits.any(sureStock|sureFlow) && len(c.names) > 0:
-		return !c.traits.any(sureFlow)
-	}
-	for _, p := range slices.Backward(r.sections) {
-		if p.traits.any(sureStock|sureFlow) && !p.traits.any(holds) {
-			return !p.traits.any(sureFlow)
-		}
-	}
-	if ref.HasDate() && !slices.ContainsFunc(t.periods, period.Ref.HasLength) {
-		return lean <= 2 || (own.any(stock) && !own.any(flow))
-	}
-	return lean < 0 && (!own.any(sureFlow) || lean < -6)
-}
-
 // periodOf works out a figure's period. Its row speaks first, then the rows above, its column, and last the table's introduction.
-// It also reports whether the figure falls due in a later period, which is then not its own.
-func (in *inference) periodOf(t *table, r *row, c *column, lean int) (p period.Period, later bool) {
+// It also reports whether the column's year is not its period, but when it falls due or was lent.
+func (in *inference) periodOf(t *table, r *row, c *column) (p period.Period, later bool) {
 	ref := r.banner.Or(c.when)
 	if c.when.HasYear() && r.banner.HasYear() {
 		ref = c.when.Or(r.banner)
+	}
+	if t.vintages && (c.when.Year > 0 || !c.when.HasYear()) {
+		ref = in.complete(t, r.banner.Or(c.stated), true)
+		if r.label.traits.any(writtenOff) {
+			return in.yearSoFar(in.calendar.Balance(ref).End), c.when.Year > 0
+		}
+		return in.calendar.Balance(ref), c.when.Year > 0
 	}
 	if r.isBalance() && (t.statement != Balance || r.dated()) {
 		return in.balanceOf(t, r, ref), false
 	}
 	own := r.label
+	if own.when.Year > 0 && own.bare() && c.when.Year > 0 && !in.liesAhead(t, own.when) {
+		// Rows of years against columns of years are a triangle of what has built up.
+		return in.calendar.Balance(ref), false
+	}
 	if !own.when.Empty() && (own.bare() || (!ref.HasYear() && !r.moving && own.when.HasLength()) || only(own.words, dueWords)) {
 		if in.liesAhead(t, own.when) {
 			return in.asOf(t, ref), false
@@ -107,21 +44,51 @@ func (in *inference) periodOf(t *table, r *row, c *column, lean int) (p period.P
 		}
 	}
 	if c.moving && !ref.HasYear() {
-		if from, to := in.calendar.Balance(c.from.when).End, in.calendar.Balance(c.to.when).End; from != 0 && to > from {
+		if from, to := in.closing(in.calendar.Balance(c.from.when), true).End, in.calendar.Balance(c.to.when).End; from != 0 && to > from {
 			return in.calendar.Between(from+1, to), false
 		}
 	}
-	balance := t.isBalance(r, c, ref, lean)
-	if !ref.HasYear() && !ref.HasDate() && len(t.periods) == 0 && t.schedule {
+	balance := t.isBalance(r, c, ref)
+	if !ref.HasYear() && !ref.HasDate() && t.schedule {
 		return in.asOf(t, ref), false
+	}
+	if last := r.from; !ref.HasYear() && !r.moving && last != nil && last.dated() && !last.leads && last.from != nil && leanOf(own.traits) <= 0 {
+		// What follows a closing balance is a part of it.
+		return in.balanceOf(t, last, ref), false
+	}
+	if r.moving && !ref.HasLength() && strings.Contains(r.from.label.words, " year ") && !in.interim {
+		ref.Months, ref.Instant = 12, false
 	}
 	if ref = in.complete(t, ref, balance); balance {
 		if c.traits.any(opens) {
 			return in.opening(ref), false
 		}
-		return in.calendar.Balance(ref), false
+		if p = in.calendar.Balance(ref); in.interim && !ref.HasDate() && p.End > in.periodEnd {
+			return period.Period{}, false
+		}
+		return in.closing(p, false), false
+	}
+	// In a quarterly report, a bare year or date does not say how much of the year is meant.
+	if in.interim && !ref.HasLength() && (!ref.Fiscal || ref.HasDate()) {
+		return period.Period{}, false
 	}
 	return in.flowOf(ref), false
+}
+
+// yearSoFar returns the part of a fiscal year that ends on a day.
+func (in *inference) yearSoFar(day period.Day) period.Period {
+	if day == 0 {
+		return period.Period{}
+	}
+	return in.calendar.Flow(period.Ref{Date: day.Date(), ToDate: true})
+}
+
+// closing moves a balance on the first day of a period to the day that closed the last. It is sure to be one if it leads to another.
+func (in *inference) closing(p period.Period, leads bool) period.Period {
+	if day := p.End; day != 0 && !in.calendar.Closes(day) && (in.calendar.Closes(day-1) || (day.Date().Day == 1 && leads)) {
+		return in.calendar.At(day - 1)
+	}
+	return p
 }
 
 // flowOf returns the period of an amount over time. In an annual report, one that is dated with a year's end is the year's.
@@ -205,6 +172,12 @@ func (in *inference) balanceOf(t *table, r *row, ref period.Ref) period.Period {
 		if own.HasYear() && !r.label.traits.any(due) {
 			ref = own
 		}
+		if !ref.HasYear() && r.from != nil && r.from.dated() && !r.from.leads && !r.leads {
+			return in.balanceOf(t, r.from, ref)
+		}
+		if !ref.HasLength() && strings.Contains(r.label.words, " year ") && !in.interim {
+			ref.Months, ref.Instant = 12, false
+		}
 		opening := r.label.traits.any(opens) || (r.from == nil && !r.label.traits.any(closes) && r.leads)
 		if ref = in.complete(t, ref, !opening); opening {
 			return in.opening(ref)
@@ -222,59 +195,20 @@ func (in *inference) balanceOf(t *table, r *row, ref period.Ref) period.Period {
 			own.Date.Year--
 		}
 	}
-	day := in.calendar.Balance(own).End
-	// A balance on the first day of a period is the one that closed the last.
-	if day != 0 && !in.calendar.Closes(day) && (in.calendar.Closes(day-1) || (day.Date().Day == 1 && r.leads)) {
-		day--
-	}
-	return in.calendar.At(day)
+	return in.closing(in.calendar.Balance(own), r.leads)
 }
 
 // opening returns the day before a period.
 func (in *inference) opening(ref period.Ref) period.Period {
-	if ref.Instant = false; in.flowOf(ref).Start == 0 {
-		return period.Period{}
+	if ref.HasDate() && !ref.HasLength() && in.calendar.Closes(in.calendar.Balance(ref).End-1) {
+		return in.closing(in.calendar.Balance(ref), true)
 	}
-	return in.calendar.At(in.flowOf(ref).Start - 1)
-}
-
-// liesAhead reports whether a heading names a year that ends after the period reported on, in a table of what falls due.
-func (in *inference) liesAhead(t *table, ref period.Ref) bool {
-	if in.periodEnd == 0 || !ref.HasYear() || !t.foresees {
-		return false
+	ref.Instant = false
+	switch p := in.flowOf(ref); {
+	case p.Start != 0:
+		return in.calendar.At(p.Start - 1)
+	case strings.HasPrefix(p.Label, "FY"):
+		return in.calendar.Balance(period.Ref{Year: ref.Year - 1})
 	}
-	if ref.HasDate() {
-		return in.calendar.Balance(ref).End > in.periodEnd+7 && ref.Year > 0
-	}
-	year := in.calendar.YearOf(in.periodEnd)
-	return ref.Quarter == 0 && (ref.Year > year || (ref.Year == year && !in.endsYear(in.periodEnd) && t.schedule))
-}
-
-// dueWords are those that stand beside a year in a schedule.
-var dueWords = wordSet(`due in remainder remaining rest of the thereafter after and beyond through to fiscal year years for ending
-	excluding first months three six nine quarter quarters later`)
-
-// findSchedule notes whether a table's rows or columns are years to come.
-func (in *inference) findSchedule(t *table) {
-	all := t.lead
-	var years []period.Ref
-	for i := range t.rows {
-		if l := t.rows[i].label; only(l.words, dueWords) {
-			years = append(years, l.when)
-		}
-		all |= t.rows[i].label.traits
-	}
-	for _, c := range t.columns {
-		all, years = all|c.traits, append(years, c.when)
-	}
-	t.foresees = all.any(schedule) && !t.lead.any(scenario) && t.statement == ""
-	t.schedule = slices.ContainsFunc(years, func(r period.Ref) bool { return !r.HasDate() && in.liesAhead(t, r) })
-}
-
-// asOf returns the day at which a schedule was drawn up.
-func (in *inference) asOf(t *table, ref period.Ref) period.Period {
-	if day := in.calendar.Balance(in.complete(t, ref, true)).End; day != 0 && day <= in.periodEnd {
-		return in.calendar.At(day)
-	}
-	return in.calendar.At(in.periodEnd)
+	return period.Period{}
 }

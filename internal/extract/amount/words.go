@@ -25,7 +25,7 @@ var codes = func() map[string]bool {
 
 // currencyBefore returns the currency that text ends in, and its length there.
 func currencyBefore(text string) (code string, size int) {
-	if n := len(text); n == 0 || (text[n-1] >= 'a' && text[n-1] <= 'z') {
+	if n := len(text); n == 0 || (text[n-1] >= 'a' && text[n-1] <= 'z') || isDigit(text[n-1]) {
 		return "", 0
 	}
 	for _, s := range signs {
@@ -61,6 +61,10 @@ func Currency(text string) string {
 // CurrencyIn returns the first currency whose sign or code is in a heading such as "US$ millions".
 func CurrencyIn(text string) string {
 	for end := 1; end <= len(text); end++ {
+		// Every sign and code ends in one of these.
+		if c := text[end-1]; c != '$' && c != '.' && c-'A' >= 26 && c < utf8.RuneSelf {
+			continue
+		}
 		code, size := currencyBefore(text[:end])
 		if size == 0 {
 			continue

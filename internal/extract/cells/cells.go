@@ -59,7 +59,7 @@ func indentOf(text []byte) float32 { return 3 * float32(len(text)-len(bytes.Trim
 
 // ReadWorkbook adds each visible worksheet to doc as a page, and makes doc.Source: a line to a row, with tabs between cells.
 func ReadWorkbook(doc *layout.Document, data []byte) error {
-	sheets, err := sheet.Open(data, sheet.Options{Shown: true, MaxCells: layout.MaxPieces})
+	sheets, err := sheet.Open(data, sheet.Options{Shown: true, MaxBytes: layout.MaxBytes, MaxCells: layout.MaxPieces})
 	if err != nil {
 		return err
 	}
@@ -71,6 +71,9 @@ func ReadWorkbook(doc *layout.Document, data []byte) error {
 			row, tabs := layout.Row{Line: rows.Line}, 0
 			for i := range rows.Cells {
 				printed, stored := printed(string(rows.Cell(i)), string(rows.Shown(i)))
+				if rows.Quoted(i) {
+					printed, stored = strings.Join(strings.Fields(string(rows.Cell(i))), " "), false
+				}
 				if printed == "" {
 					continue
 				}
@@ -131,8 +134,8 @@ func serialDay(stored, shown string) string {
 		return ""
 	}
 	// Serials count from 1900, or in old Mac workbooks from 1904. The displayed year tells which.
-	for _, epoch := range [...]string{"1899-12-30", "1904-01-01"} {
-		if day := (period.ParseDay(epoch) + period.Day(serial)).String(); strings.Contains(shown, day[2:4]) {
+	for _, epoch := range [...]period.Day{period.SerialEpoch, period.ParseDay("1904-01-01")} {
+		if day := (epoch + period.Day(serial)).String(); strings.Contains(shown, day[2:4]) {
 			return day
 		}
 	}

@@ -4,6 +4,8 @@ package html
 import (
 	"bytes"
 	stdhtml "html"
+	"io"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -14,7 +16,7 @@ import (
 )
 
 const (
-	// maxDepth bounds the open elements that are remembered. Deeper ones keep their text and lose their style.
+	// maxDepth bounds the open elements that are remembered. Text keeps its place however deep it is.
 	maxDepth = 256
 	// maxHeadingBytes bounds a bold paragraph that counts as a heading.
 	maxHeadingBytes = 200
@@ -48,12 +50,18 @@ type reader struct {
 	indent         float32
 	plain, heading bool
 
+	// began and ended are true once the tags that enclose a whole page have been seen.
+	began, ended bool
+
 	tables []*table
 	xbrl   xbrl
 }
 
-// Read adds the HTML at doc.Source[from:to] to doc.
-func Read(doc *layout.Document, from, to int) {
+// minWholeBytes is the size past which a page that opens its html element is expected to close it or its body.
+const minWholeBytes = 4096
+
+// Read adds the HTML at doc.Source[from:to] to doc. It refuses HTML that was cut short, whose last number could be.
+func Read(doc *layout.Document, from, to int) error {
 	r := &reader{doc: doc, tokens: html.NewTokenizer(bytes.NewReader(doc.Source[from:to])), to: from, open: []element{{}}, styles: map[string]style{}}
 	for n := 0; n%1024 != 0 || doc.Err() == nil; n++ {
 		kind := r.tokens.Next()
@@ -71,7 +79,9 @@ func Read(doc *layout.Document, from, to int) {
 			if bytes.IndexByte(name, ':') >= 0 {
 				r.endXBRL(name)
 			} else {
-				r.end(atom.Lookup(name))
+				closed := atom.Lookup(name)
+				r.ended = r.ended || closed == atom.Html || closed == atom.Body
+				r.end(closed)
 			}
 		case html.CommentToken:
 			// Some filing software marks its pages only so.
@@ -80,9 +90,13 @@ func Read(doc *layout.Document, from, to int) {
 			}
 		}
 	}
+	if doc.Err() == nil && !r.ended && (len(r.tables) > 0 || (r.began && to-from > minWholeBytes)) {
+		return layout.Damaged("HTML", io.ErrUnexpectedEOF)
+	}
 	r.closeTo(1)
 	r.endParagraph()
 	r.xbrl.finish(doc)
+	return nil
 }
 
 func (r *reader) top() *element { return &r.open[len(r.open)-1] }
@@ -183,6 +197,8 @@ func (r *reader) start(empty bool) {
 		e.bold = true
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Title, atom.Caption:
 		e.heading = true
+	case atom.Html:
+		r.began = true
 	case atom.Pre:
 		e.typed = true
 	case atom.Br:
@@ -203,7 +219,7 @@ func (r *reader) start(empty bool) {
 	if isBlock(name) && !e.hidden {
 		r.boundary()
 	}
-	if len(r.open) == maxDepth {
+	if len(r.open) == maxDepth && !r.forget() {
 		return
 	}
 	r.startTablePart(e, own)
@@ -226,11 +242,26 @@ func (r *reader) closeImplied(name atom.Atom) {
 	case atom.Tr:
 		r.end(atom.Td)
 		r.end(atom.Tr)
-	case atom.P, atom.Li:
-		if r.top().name == name {
-			r.end(name)
+	case atom.P, atom.Li, atom.Div, atom.Table:
+		i := len(r.open) - 1
+		for i > 0 && !isBlock(r.open[i].name) {
+			i--
+		}
+		if open := r.open[i].name; open == atom.P && name != atom.Li || open == name && name == atom.Li {
+			r.closeTo(i)
 		}
 	}
+}
+
+// forget makes room by dropping the outermost element that is no part of a table, and reports whether there was one.
+func (r *reader) forget() bool {
+	for i := 1; i < len(r.open); i++ {
+		if name := r.open[i].name; name != atom.Table && name != atom.Tr && name != atom.Td && name != atom.Th {
+			r.open = slices.Delete(r.open, i, i+1)
+			return true
+		}
+	}
+	return false
 }
 
 // end closes the innermost element of a name, unless it lies outside the current table.

@@ -12,6 +12,11 @@ import (
 // Plain returns the text of any run of HTML, which may begin or end inside a tag.
 // Blocks and rows are on lines of their own.
 func Plain(source []byte) string {
+	if !bytes.ContainsAny(source, "<>") {
+		var text layout.Builder
+		WriteText(&text, source, 0)
+		return text.Take().S
+	}
 	if end := bytes.IndexByte(source, '>'); end >= 0 && bytes.IndexByte(source[:end], '<') < 0 {
 		source = source[end+1:]
 	}

@@ -59,12 +59,15 @@ func (r *reader) startTablePart(e element, own style) {
 		t.endRow(r.from)
 		t.number, t.column = t.number+1, 0
 	case atom.Td, atom.Th:
+		start := t.column
 		for t.column < len(t.takenTo) && t.takenTo[t.column] >= max(t.number, 1) {
 			t.column++
 		}
 		left := min(t.column, layout.MaxColumns-1)
 		t.column = min(left+own.columns, layout.MaxColumns)
 		t.current, t.cell, r.indent = openCell{left: left, right: t.column}, &t.current, 0
+		// Stepping over columns is work too, which vast spans could make endless.
+		r.doc.Count((t.column - start) / 64)
 		if own.rows > 1 {
 			t.takenTo = append(t.takenTo, make([]int, max(0, t.column-len(t.takenTo)))...)
 			for i := left; i < t.column; i++ {

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -47,10 +48,12 @@ type page struct {
 
 // AddLines adds the paragraphs and tables that a page's lines make up.
 func (d *Document) AddLines(lines []Line, write Writer) {
-	p := page{doc: d, write: write, lines: lines}
+	p := page{doc: d, write: write}
 	for i := range lines {
 		p.classify(&lines[i])
 	}
+	lines = slices.DeleteFunc(lines, func(l Line) bool { return len(l.Pieces) == 0 })
+	p.lines = lines
 	done := 0
 	for i := 0; i < len(lines) && d.Err() == nil; i++ {
 		if !lines[i].hasFigures() {
@@ -68,7 +71,9 @@ func (d *Document) AddLines(lines []Line, write Writer) {
 func (p *page) classify(line *Line) {
 	kept := line.Pieces[:0]
 	for _, piece := range line.Pieces {
-		piece.text = p.textOf(piece.From, piece.To).S
+		if piece.text = p.textOf(piece.From, piece.To).S; piece.text == "" {
+			continue
+		}
 		if n := len(kept); n > 0 {
 			last := &kept[n-1]
 			closes := last.figure && strings.Trim(piece.text, ")% ") == ""
@@ -167,7 +172,7 @@ func (p *page) tableAround(first, floor int) (start, end int) {
 		if line.isProse(margin, edge) || line.introduces() || lines[i+1].Top-line.Bottom > 3*line.height() || line.Top > lines[i+1].Top {
 			break
 		}
-		over := last.Right > edge-line.height() && (len(line.Pieces) > 1 || last.Left > margin+(edge-margin)*0.7)
+		over := last.Right > edge-line.height() && (len(line.Pieces) > 1 || last.Left > margin+(edge-margin)*0.7 || (last.Left+last.Right)/2 >= edge)
 		apart := lines[i+1].Top-line.Bottom > line.height()/2
 		if headed && (line.isTitle() || (!over && (apart || start > i+2)) || (start != i+1 && (apart || len(line.Pieces) == 1 && len(period.Scan(last.text)) == 0))) {
 			break

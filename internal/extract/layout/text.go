@@ -92,6 +92,10 @@ func (b *Builder) WriteRune(r rune, offset, size int) {
 		b.space = true
 	case unicode.IsControl(r) || unicode.Is(unicode.Cf, r):
 	default:
+		// East Asian keyboards type digits and signs at full width.
+		if r >= '！' && r <= '～' {
+			r += '!' - '！'
+		}
 		if size == utf8.RuneLen(r) {
 			size = 0
 		}

@@ -16,7 +16,7 @@ type reader struct {
 }
 
 // Read adds the Markdown in doc.Source to doc.
-func Read(doc *layout.Document) {
+func Read(doc *layout.Document) error {
 	r, source := reader{doc: doc}, doc.Source
 	for at := 0; at < len(source) && doc.Err() == nil; {
 		line, next := lineAt(source, at)
@@ -36,7 +36,9 @@ func Read(doc *layout.Document) {
 			if n := bytes.Index(source[at:], []byte("</"+string(trimmed[1:6])+">")); n >= 0 {
 				next = at + n + len("</table>")
 			}
-			html.Read(doc, at, next)
+			if err := html.Read(doc, at, next); err != nil {
+				return err
+			}
 		case len(trimmed) > 0 && len(below) >= 3 && len(bytes.Trim(below, "= ")) == 0 && !bytes.Contains(trimmed, []byte("  ")):
 			r.flush(at)
 			r.addHeading(at, at+len(line))
@@ -54,6 +56,7 @@ func Read(doc *layout.Document) {
 		r.loose, at = next, next
 	}
 	r.flush(len(source))
+	return nil
 }
 
 // lineAt returns the line that starts at an offset, and where the next starts.

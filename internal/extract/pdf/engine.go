@@ -34,6 +34,8 @@ const (
 	maxInstances = 4
 	// maxStepTime bounds opening a file, and reading or drawing one page.
 	maxStepTime = 20 * time.Second
+	// maxFileTime bounds reading all of a file.
+	maxFileTime = 10 * time.Minute
 )
 
 // Engine runs PDFium. It is safe for concurrent use.
@@ -71,12 +73,13 @@ func (e *Engine) start() (pdfium.Pool, error) {
 		config = config.WithCompilationCache(e.cache)
 	}
 	e.pool, err = webassembly.Init(webassembly.Config{
-		Context:  api.WithCompilationWorkers(context.Background(), cap(e.slots)),
 		MaxTotal: -1, RuntimeConfig: config, FSConfig: wazy.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("start the PDF engine: %w", err)
 	}
+	// Compiling leaves a large heap, which would otherwise set the size that the next may grow to.
+	runtime.GC()
 	return e.pool, nil
 }
 
@@ -107,7 +110,8 @@ type session struct {
 	step func()
 }
 
-var errSlow = fault.Invalid("unreadable_file", "A page of the PDF took more than the limit of %v to read; print it to a new PDF.", maxStepTime)
+var errSlow = fault.Invalid("unreadable_file",
+	"The PDF took longer to read than the limit of %v for a page or %v in all; print it to a new PDF.", maxStepTime, maxFileTime)
 
 // acquire waits for the right to run an instance, which use gives back.
 func (e *Engine) acquire(ctx context.Context) error {

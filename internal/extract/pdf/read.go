@@ -39,6 +39,8 @@ func (e *Engine) readPages(ctx context.Context, data []byte) (pages []*page, err
 	if err := e.acquire(ctx); err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, maxFileTime, errSlow)
+	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
 	var next, size atomic.Int64
 	work := func(s *session) error {
@@ -48,7 +50,7 @@ func (e *Engine) readPages(ctx context.Context, data []byte) (pages []*page, err
 			if err != nil {
 				return err
 			}
-			if pages[i] = p.set(words); size.Add(int64(len(p.text))) > layout.MaxBytes {
+			if pages[i] = p.set(words); size.Add(p.size()) > layout.MaxBytes {
 				return layout.TooLarge()
 			}
 		}
@@ -69,6 +71,16 @@ func (e *Engine) readPages(ctx context.Context, data []byte) (pages []*page, err
 	})
 	err = group.Wait()
 	return pages, err
+}
+
+// size returns about how many bytes a page holds.
+func (p *page) size() int64 {
+	const perPiece, perBox = 64, 24
+	size := len(p.text) + perBox*len(p.boxes)
+	for _, line := range p.lines {
+		size += perPiece * (1 + len(line.Pieces))
+	}
+	return int64(size)
 }
 
 // addTo adds a page, whose offsets count in its own text, to a document.

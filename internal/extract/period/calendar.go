@@ -38,7 +38,7 @@ func (c *Calendar) Observe(r Ref) {
 	if c.seen == nil {
 		c.seen, c.ends, c.named = map[Day]int{}, map[Day]int{}, map[int]int{}
 	}
-	c.monthFirst, c.dayFirst = c.monthFirst || r.Numeric == 'm', c.dayFirst || r.Numeric == 'd'
+	c.monthFirst, c.dayFirst = c.monthFirst || r.Numeric == 'm' || r.SinceNumeric == 'm', c.dayFirst || r.Numeric == 'd' || r.SinceNumeric == 'd'
 	if !r.HasDate() {
 		c.named[r.Year]++
 		return
@@ -238,7 +238,9 @@ func (c *Calendar) Flow(r Ref) Period {
 				since.Year--
 			}
 		}
-		start = since.day()
+		if start = c.lastDay(Ref{Date: since, Numeric: r.SinceNumeric}); start == 0 {
+			return Period{}
+		}
 	case r.Weeks > 0:
 		start = end - Day(7*r.Weeks) + 1
 	case length > 0:

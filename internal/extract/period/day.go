@@ -11,6 +11,8 @@ const (
 	secondsADay = 86_400
 	// unixDay is 1 January 1970.
 	unixDay = 719_163
+	// SerialEpoch is the day from which spreadsheets count, 30 December 1899.
+	SerialEpoch Day = unixDay - 25_569
 )
 
 // Date is a date of which any part may be unsaid, and so zero.

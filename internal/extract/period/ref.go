@@ -20,7 +20,8 @@ type Ref struct {
 	Fiscal bool
 	// Numeric is 'm' or 'd' for a date such as 12/31/2023 whose month or day
 	// comes first, and '?' for one that could be either and is held month first.
-	Numeric byte
+	// SinceNumeric is the same of Since.
+	Numeric, SinceNumeric byte
 	// From and To enclose the words.
 	From, To int
 }
@@ -53,7 +54,7 @@ func (r Ref) Or(wider Ref) Ref {
 		r.Months, r.Weeks, r.Quarter, r.Half = wider.Months, wider.Weeks, wider.Quarter, wider.Half
 		r.ToDate, r.Instant = wider.ToDate, wider.Instant
 		if !r.HasDate() {
-			r.Since = wider.Since
+			r.Since, r.SinceNumeric = wider.Since, wider.SinceNumeric
 		}
 	}
 	// A quarter under "Year ended December 31" does not end on that day.

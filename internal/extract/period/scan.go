@@ -13,9 +13,13 @@ func IsYear(text string) bool {
 	return len(text) == 4 && text >= "1950" && text <= "2099" && isDigit(text[2]) && isDigit(text[3])
 }
 
+// maxScanBytes bounds what is read of a text, which is at most a sentence.
+const maxScanBytes = 8192
+
 // Scan returns the parts of periods in text: dates, years, lengths and the like,
 // each on its own. Fold and List put them together.
 func Scan(text string) []Ref {
+	text = text[:min(len(text), maxScanBytes)]
 	var buffer [48]token
 	s := scanner{text, tokenize(buffer[:0], text)}
 	var parts []Ref
@@ -58,7 +62,7 @@ func (s *scanner) stretch(i int) (Ref, int) {
 	if end == second {
 		return r, next
 	}
-	last.Since = r.Date
+	last.Since, last.SinceNumeric = r.Date, r.Numeric
 	last.Since.Day = max(last.Since.Day, 1)
 	return last, end
 }

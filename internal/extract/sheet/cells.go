@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -19,6 +20,14 @@ func appendCell[T string | []byte](dst []byte, text T) []byte {
 		dst = append(append(append(dst[:start], '"'), quoted...), '"')
 	}
 	return append(dst, ',')
+}
+
+// quote puts quotes around the cell that appendCell added at start, unless it has them or is empty.
+func quote(text []byte, start int) []byte {
+	if text[start] == '"' || start == len(text)-1 {
+		return text
+	}
+	return append(slices.Insert(text[:len(text)-1], start, '"'), '"', ',')
 }
 
 // endRow ends a row whose cells were added by appendCell.

@@ -188,6 +188,12 @@ func (r *Rows) Span(i int) (start, end int) {
 	return r.spans[i][0], r.spans[i][1]
 }
 
+// Quoted reports whether cell i of the current row is in quotes. In a workbook read with Options.Shown, any text is and no number.
+func (r *Rows) Quoted(i int) bool {
+	start, _ := r.Span(i)
+	return start > 0 && r.text[start-1] == '"'
+}
+
 // Name returns the spreadsheet name of cell i of the current row, such as "C7".
 func (r *Rows) Name(i int) string { return CellName(i, r.Line) }
 

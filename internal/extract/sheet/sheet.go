@@ -38,8 +38,8 @@ const (
 type Options struct {
 	// Shown also reads a workbook's cells as they are displayed, which is many times slower.
 	Shown bool
-	// MaxCells, if not 0, bounds the cells of a workbook that is to be shown.
-	MaxCells int
+	// MaxBytes, if not 0, bounds a workbook in place of MaxWorkbookBytes, and MaxCells the cells of one that is to be shown.
+	MaxBytes, MaxCells int
 }
 
 // Sheet is one table of cells.

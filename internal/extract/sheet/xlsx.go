@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -29,14 +30,17 @@ type workbook struct {
 	unpacked, text *budget
 	// shared has the shared strings, as appendCell writes them.
 	shared cells
+	// quotesText is true if text is to be told from numbers by its quotes.
+	quotesText bool
 }
 
 func openWorkbook(data []byte, options Options) (sheets []*Sheet, err error) {
 	defer refuseDamage("xlsx", &err)
-	book, err := openArchive(data)
+	book, err := openArchive(data, cmp.Or(options.MaxBytes, MaxWorkbookBytes))
 	if err != nil {
 		return nil, err
 	}
+	book.quotesText = options.Shown
 	if sheets, err = book.sheets(); err != nil || !options.Shown {
 		return sheets, err
 	}
@@ -52,13 +56,13 @@ func openWorkbook(data []byte, options Options) (sheets []*Sheet, err error) {
 
 // openArchive refuses a zip that is no workbook, or that unpacks to too much.
 // The zip reader holds each part to the size it declares.
-func openArchive(data []byte) (*workbook, error) {
+func openArchive(data []byte, most int) (*workbook, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err
 	}
-	book := &workbook{parts: map[string]*zip.File{}, unpacked: newBudget(data, MaxWorkbookBytes), text: newBudget(data, MaxWorkbookBytes)}
-	declared := newBudget(data, MaxWorkbookBytes)
+	book := &workbook{parts: map[string]*zip.File{}, unpacked: newBudget(data, most), text: newBudget(data, most)}
+	declared := newBudget(data, most)
 	for _, part := range archive.File {
 		if err := declared.spend(int(min(part.UncompressedSize64, MaxBytes))); err != nil {
 			return nil, err

@@ -111,7 +111,10 @@ func (b *workbook) readShared(name string) error {
 	m := newMarkup(part)
 	for m.next() {
 		if m.closes && string(m.name) == "si" {
-			b.shared.text, m.text = appendCell(b.shared.text, m.text), m.text[:0]
+			start := len(b.shared.text)
+			if b.shared.text, m.text = appendCell(b.shared.text, m.text), m.text[:0]; b.quotesText {
+				b.shared.text = quote(b.shared.text, start)
+			}
 			b.shared.end()
 		}
 	}
@@ -241,7 +244,9 @@ func (b *workbook) worksheet(name string) ([]byte, error) {
 				}
 				err = g.put(column, b.shared.at(index))
 			default:
-				cell = appendCell(cell[:0], m.text)
+				if cell = appendCell(cell[:0], m.text); b.quotesText && (string(kind) == "str" || string(kind) == "inlineStr") {
+					cell = quote(cell, 0)
+				}
 				err = g.put(column, cell)
 			}
 		case "row":

@@ -1,0 +1,74 @@
+package extract
+
+import (
+	"cmp"
+	"strings"
+
+	"assay/internal/extract/amount"
+	"assay/internal/extract/layout"
+	"assay/internal/platform/fault"
+)
+
+var dollars = map[string]string{"in Canadian dollars": "CAD", "in Australian dollars": "AUD", "in New Zealand dollars": "NZD", "in Singapore dollars": "SGD", "in Hong Kong dollars": "HKD"}
+
+// findCurrency finds the currency of most of the tables, and which country's dollar is meant.
+func (in *inference) findCurrency() {
+	votes := map[string]int{}
+	for _, t := range in.tables {
+		for _, c := range t.columns {
+			t.currency = cmp.Or(t.currency, c.currency, c.note.currency)
+		}
+		if t.currency = cmp.Or(t.note.currency, t.currency); t.currency != "" {
+			if votes[t.currency]++; votes[t.currency] > votes[in.currency] {
+				in.currency = t.currency
+			}
+		}
+		if code := t.note.currency; in.dollar == "" && t.statement != "" && code != amount.Dollar && strings.HasSuffix(code, "D") {
+			in.dollar = code
+		}
+	}
+	for _, b := range in.laid.Blocks {
+		if text := b.Text.S; in.dollar == "" && strings.Contains(text, " dollars") {
+			for words, code := range dollars {
+				if strings.Contains(text, "presented "+words) || strings.Contains(text, "expressed "+words) {
+					in.dollar = max(in.dollar, code)
+				}
+			}
+		}
+	}
+	in.dollar = cmp.Or(in.dollar, "USD")
+}
+
+// markOf returns the decimal mark that most cells need. It refuses a file parted by semicolons
+// whose numbers, such as 1.250, could all have either, as such files often come from where a point parts thousands.
+func markOf(laid *layout.Document, separator byte) (amount.Mark, error) {
+	points, commas, doubt := 0, 0, ""
+	for _, b := range laid.Blocks {
+		if b.Grid == nil {
+			continue
+		}
+		for _, r := range b.Grid.Rows {
+			for _, cell := range r.Cells {
+				if cell.Stored || !strings.ContainsAny(cell.S, ".,") {
+					continue
+				}
+				_, point := amount.Point.Parse(cell.S)
+				switch _, comma := amount.Comma.Parse(cell.S); {
+				case point && !comma:
+					points++
+				case comma && !point:
+					commas++
+				case point && doubt == "" && strings.Contains(cell.S, "."):
+					doubt = cell.S
+				}
+			}
+		}
+	}
+	switch {
+	case commas > points:
+		return amount.Comma, nil
+	case separator == ';' && points == 0 && doubt != "":
+		return 0, fault.Invalid("ambiguous_numbers", "The point in %q could mark decimals or thousands; save the file without thousands marks.", doubt)
+	}
+	return amount.Point, nil
+}
