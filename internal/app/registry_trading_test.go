@@ -60,6 +60,7 @@ func (h *holdings) stockTrading(t *testing.T, agent *apptest.Client) {
 		return args{"approval_id": waiting["approval_id"], "decision": "deny"}
 	}
 	h.prepared["advance_clock"] = func(*testing.T) args { return args{"to": "2020-02-04"} }
+	h.refused["get_available_intervals"] = fault.Invalid("not_supported", "")
 	h.refused["resolve_incident"] = fault.NotFound("")
 	h.refused["broker_login"] = fault.Invalid("not_supported", "")
 }

@@ -9,6 +9,9 @@ import (
 	"assay/internal/trading/account"
 	"assay/internal/trading/approval"
 	"assay/internal/trading/broker"
+	"assay/internal/trading/broker/alpaca"
+	"assay/internal/trading/broker/kite"
+	"assay/internal/trading/broker/openalgo"
 	"assay/internal/trading/deploy"
 	"assay/internal/trading/desk"
 	"assay/internal/trading/feed"
@@ -42,9 +45,9 @@ func (a *App) wireTrading(context.Context) error {
 		approvals.Origin = a.settings.PublicURL.String()
 	}
 	a.desk = desk.New(desk.Parts{
-		DB: a.db, Market: a.prices, Providers: feed.Providers{Skills: a.skills, Market: a.prices, Now: a.now},
+		DB: a.db, Client: a.client, Market: a.prices, Providers: feed.Providers{Skills: a.skills, Market: a.prices, Now: a.now},
 		Approvals: approvals, Notices: notices, Cipher: cipher, Log: a.log, Now: a.now,
-		Vendors: map[string]broker.Vendor{},
+		Vendors: map[string]broker.Vendor{"alpaca": alpaca.Vendor, "kite": kite.Vendor, "openalgo": openalgo.Vendor},
 	})
 	accounts := account.New(a.desk)
 	a.deployments = deploy.New(a.desk, a.backtests)

@@ -71,3 +71,15 @@ func (h Hours) Next(t time.Time) Session {
 
 // IsOpen reports whether a session is in progress.
 func (h Hours) IsOpen(t time.Time) bool { return !h.Next(t).Open.After(t) }
+
+// LastOpen returns t if a session is in progress, and otherwise the close of the one before.
+func (h Hours) LastOpen(t time.Time) time.Time {
+	for local := h.Local(t); ; local -= 24 * 60 * 60 {
+		if session, held := h.On(local); held && !session.Open.After(t) {
+			if session.Close.After(t) {
+				return t
+			}
+			return session.Close
+		}
+	}
+}

@@ -67,7 +67,7 @@ func (s *Service) create(ctx context.Context, call *verb.Call, in createInput) (
 	if in.Broker == ledger.PaperBroker {
 		err = s.describePaper(ctx, call, a, in, &faults)
 	} else {
-		err = s.describeLive(a, in, &faults)
+		s.describeLive(a, in, &faults)
 	}
 	if err != nil {
 		return View{}, err
@@ -141,11 +141,8 @@ func (s *Service) describePaper(ctx context.Context, call *verb.Call, a *ledger.
 	return err
 }
 
-func (s *Service) describeLive(a *ledger.Account, in createInput, faults *fault.List) error {
-	vendor, ok := s.Vendors[in.Broker]
-	if !ok {
-		return broker.Unsupported("This build of Assay", "trade at "+in.Broker)
-	}
+func (s *Service) describeLive(a *ledger.Account, in createInput, faults *fault.List) {
+	vendor := s.Vendors[in.Broker]
 	unused(faults, "a live account", map[string]bool{
 		"cash": in.Cash != nil, "feed": in.Feed != "", "start": in.Start != "", "feed_account_id": in.FeedAccountID != "",
 	})
@@ -160,7 +157,6 @@ func (s *Service) describeLive(a *ledger.Account, in createInput, faults *fault.
 		faults.Add("url", "This is not an http or https URL without a password.", "Write one such as https://algo.example.com.")
 	}
 	a.DueAt = 1
-	return nil
 }
 
 func isURL(text string, schemes ...string) bool {

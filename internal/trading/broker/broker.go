@@ -27,9 +27,9 @@ type Broker interface {
 	Modify(ctx context.Context, o Order) error
 	// Cancel asks for an order to be cancelled. It may be repeated.
 	Cancel(ctx context.Context, o Order) error
-	// Orders reports on the account's recent orders, whoever placed them, and on
-	// each of those given that the broker has.
-	Orders(ctx context.Context, open []Order) ([]Report, error)
+	// Orders reports on each of some orders that the broker has. It may add the
+	// account's other recent orders, whoever placed them, and with all it must.
+	Orders(ctx context.Context, open []Order, all bool) ([]Report, error)
 	// Identifies reports whether a Report carries the ID of the Order that it
 	// came from, so that an order which Orders leaves out was never placed.
 	Identifies(o Order) bool

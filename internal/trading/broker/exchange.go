@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"time"
@@ -74,4 +75,52 @@ func ListedOption(symbol string) (Instrument, bool) {
 		Key: Key{symbol, US}, Kind: map[string]Kind{"C": Call, "P": Put}[parts[3]], Lot: money.One, Multiplier: money.Int(100),
 		Underlying: Key{parts[1], US}, Expiry: verb.DayOf(expiry), Strike: strike,
 	}, err == nil
+}
+
+// indianIndices gives the exchange of each index that has derivatives.
+var indianIndices = map[string]string{
+	"NIFTY": "NSE_INDEX", "BANKNIFTY": "NSE_INDEX", "FINNIFTY": "NSE_INDEX", "MIDCPNIFTY": "NSE_INDEX", "NIFTYNXT50": "NSE_INDEX",
+	"SENSEX": "BSE_INDEX", "BANKEX": "BSE_INDEX", "SENSEX50": "BSE_INDEX",
+}
+
+// Underlying returns what a name stands for on an exchange or on that exchange's derivatives: NIFTY on NFO is an index.
+func Underlying(name, exchange string) Key {
+	cash := map[string]string{"NFO": "NSE", "NSE": "NSE", "BFO": "BSE", "BSE": "BSE"}[exchange]
+	if cash == "" {
+		return Key{name, exchange}
+	}
+	return Key{name, cmp.Or(indianIndices[name], cash)}
+}
+
+// DerivativesExchange returns where the futures and options on an exchange's instruments trade.
+func DerivativesExchange(exchange string) string {
+	return cmp.Or(map[string]string{"NSE": "NFO", "NSE_INDEX": "NFO", "BSE": "BFO", "BSE_INDEX": "BFO"}[exchange], exchange)
+}
+
+// ExpiryCode writes an expiry as Indian symbols have it: 25AUG26.
+func ExpiryCode(day verb.Day) string { return strings.ToUpper(day.Start().Format("02Jan06")) }
+
+// IndianKinds gives the kind of each of India's instrument types.
+var IndianKinds = map[string]Kind{"FUT": Future, "CE": Call, "PE": Put}
+
+// Indian describes an instrument of an Indian exchange. A future or an option has a name, an expiry and perhaps a strike.
+func Indian(key Key, kind Kind, name string, expiry verb.Day, strike money.Decimal) Instrument {
+	i := Instrument{Key: key, Kind: cmp.Or(kind, Equity), Name: name, Lot: money.One}
+	if strings.HasSuffix(key.Exchange, "_INDEX") {
+		i.Kind = Index
+	} else if kind != "" {
+		// Shares and indices are traded by the unit. Brokers count other contracts in lots, of sizes that their lists do not give.
+		i.Underlying, i.Expiry, i.Strike, i.Unvalued = Underlying(name, key.Exchange), expiry, strike.Positive(), key.Exchange != "NFO" && key.Exchange != "BFO"
+	}
+	return i
+}
+
+// On returns those of some instruments that are derivatives of an underlying.
+func On(instruments []Instrument, underlying Key) (found []Instrument) {
+	for _, i := range instruments {
+		if i.Underlying.Symbol == underlying.Symbol {
+			found = append(found, i)
+		}
+	}
+	return found
 }

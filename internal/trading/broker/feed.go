@@ -18,6 +18,25 @@ type Feed interface {
 	// Bars returns a series as it would be stored, adjusted for splits or with those that are known.
 	// Its last bar may be unfinished. A zero from asks for all that the feed will give.
 	Bars(ctx context.Context, instrument Instrument, interval series.Interval, from, to time.Time) (*series.Series, error)
+	// Intervals lists the intervals that Bars takes, shortest first.
+	Intervals() []series.Interval
+	Depth(ctx context.Context, instrument Instrument) (Depth, error)
+	// Instruments lists an exchange's. The result is shared, and must not be changed.
+	Instruments(ctx context.Context, exchange string) ([]Instrument, error)
+	// Derivatives lists the futures and options on an underlying.
+	Derivatives(ctx context.Context, underlying Key) ([]Instrument, error)
+}
+
+// Depth is the best offers on each side of a market, best first.
+type Depth struct {
+	Bids []Level `json:"bids"`
+	Asks []Level `json:"asks"`
+}
+
+// Level is what is offered at one price.
+type Level struct {
+	Price    money.Number `json:"price"`
+	Quantity money.Number `json:"quantity"`
 }
 
 // Key names an instrument. A symbol has one spelling, whatever a vendor's are.
@@ -47,13 +66,16 @@ type Instrument struct {
 	Key
 	Kind Kind   `json:"kind"`
 	Name string `json:"name,omitempty"`
-	// Token is the feed's own name for it, where requests need one.
-	Token string `json:"token,omitempty"`
+	// Spelling and Token are the broker's own symbol and number for it, where requests need them.
+	Spelling string `json:"broker_symbol,omitempty"`
+	Token    string `json:"token,omitempty"`
 	// A quantity is a multiple of Lot, and a price of Tick. Zero allows any.
 	Lot  money.Decimal `json:"lot_size,omitzero"`
 	Tick money.Decimal `json:"tick_size,omitzero"`
 	// Multiplier is the money that one unit gains when the price rises by one. Zero stands for 1.
 	Multiplier money.Decimal `json:"multiplier,omitzero"`
+	// Unvalued marks a contract whose multiplier the feed does not give. No guard can value it, so it can only be closed.
+	Unvalued bool `json:"unvalued,omitempty"`
 	// Underlying, Expiry and Strike describe a future or an option.
 	Underlying Key           `json:"underlying,omitzero"`
 	Expiry     verb.Day      `json:"expiry,omitempty"`

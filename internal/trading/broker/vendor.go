@@ -3,6 +3,8 @@ package broker
 import (
 	"net/url"
 	"time"
+
+	"assay/internal/platform/outbound"
 )
 
 // Vendor is a live broker that accounts can be held at.
@@ -27,6 +29,7 @@ type Connection struct {
 	// Tenants marks an organisation whose addresses must lie outside the network.
 	Tenants bool
 	Now     func() time.Time
+	Client  *outbound.Client
 }
 
 // Secrets are encrypted at rest, and never returned or logged.
@@ -46,4 +49,14 @@ func (s Secrets) ProxyURL() string {
 	}
 	u.User = url.UserPassword(u.User.Username(), s.ProxyPassword)
 	return u.String()
+}
+
+// LacksKeyOrSecret is the Lacks of a vendor that needs both.
+func LacksKeyOrSecret(c Connection) string {
+	if c.APIKey == "" {
+		return "credentials.api_key"
+	} else if c.APISecret == "" {
+		return "credentials.api_secret"
+	}
+	return ""
 }

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -104,9 +103,6 @@ func (s *Sitting) record(ctx context.Context, e errand, reports []broker.Report,
 		case e.kind == modifying && broker.Refused(outcome):
 			o.Change = nil
 			s.Set(o, workingStatus(o), "The change was refused. "+why)
-		case e.kind == cancelling && broker.Refused(outcome) && !passing(outcome):
-			o.Cancelling = false
-			s.Set(o, workingStatus(o), "The cancel was refused. "+why)
 		case outcome != nil:
 			s.Set(o, o.Status, why)
 		}
@@ -115,12 +111,6 @@ func (s *Sitting) record(ctx context.Context, e errand, reports []broker.Report,
 		}
 	}
 	return nil
-}
-
-// passing reports whether a request that was refused may succeed later.
-func passing(err error) bool {
-	status := fault.From(err).Status
-	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
 // workingStatus returns the status of an order that its broker is known to be working.

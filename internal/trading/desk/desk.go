@@ -23,6 +23,7 @@ import (
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/notify"
+	"assay/internal/platform/outbound"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/research/market"
@@ -43,6 +44,7 @@ const (
 // Parts are the services that the desk stands on.
 type Parts struct {
 	DB        *store.DB
+	Client    *outbound.Client
 	Market    *market.Service
 	Providers feed.Providers
 	Approvals *approval.Service
@@ -147,7 +149,7 @@ func (d *Desk) connect(a *ledger.Account) (*Line, error) {
 
 // Connection returns how a live account's broker is reached.
 func (d *Desk) Connection(a *ledger.Account) (broker.Connection, error) {
-	c := broker.Connection{URL: a.URL, Sandbox: a.Sandbox, Tenants: a.Org != operatorsOrg, Now: d.Now}
+	c := broker.Connection{URL: a.URL, Sandbox: a.Sandbox, Tenants: a.Org != operatorsOrg, Now: d.Now, Client: d.Client}
 	plain, err := d.Cipher.Open(nil, nil, a.Secrets, []byte(a.Workspace+" "+a.Name))
 	if err != nil {
 		return c, fault.Unavailable("wrong_secret_key", "The broker's credentials cannot be decrypted; restore ASSAY_SECRET_KEY, or give them again with configure_account.")

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/broker/brokertest"
@@ -17,6 +16,8 @@ import (
 
 // flaky is a broker that drops requests and answers, acts late, repeats old reports, and fills in parts when it pleases.
 type flaky struct {
+	// Broker is nil, and stands for the methods that the simulation does not call.
+	broker.Broker
 	*brokertest.Exchange
 	t *testing.T
 	// The rest is under the exchange's lock.
@@ -158,7 +159,7 @@ func (f *flaky) read(do func(s *brokertest.State)) (err error) {
 	return err
 }
 
-func (f *flaky) Orders(_ context.Context, open []broker.Order) (reports []broker.Report, err error) {
+func (f *flaky) Orders(_ context.Context, open []broker.Order, _ bool) (reports []broker.Report, err error) {
 	err = f.read(func(s *brokertest.State) {
 		for _, o := range s.Orders[max(len(s.Orders)-10, 0):] {
 			reports = append(reports, report(o))
@@ -198,8 +199,4 @@ func (f *flaky) Quotes(_ context.Context, instruments []broker.Instrument) (map[
 		quotes[i.Key] = broker.Quote{Last: price, At: f.Now()}
 	}
 	return quotes, nil
-}
-
-func (*flaky) Bars(context.Context, broker.Instrument, series.Interval, time.Time, time.Time) (*series.Series, error) {
-	return nil, errSilence
 }

@@ -24,6 +24,9 @@ const (
 // equityDrift is the share by which equity may differ from the broker's, as two requests see two prices.
 var equityDrift = money.New(5, -4)
 
+// coinFee is the largest share of a position in a coin that may have gone in fees.
+var coinFee = money.New(3, -3)
+
 // consult asks a live account's broker something, and applies the answer in a Sitting.
 func (d *Desk) consult(ctx context.Context, a *ledger.Account, ask func(broker.Broker) (apply func(*Sitting) error, outage, err error)) (_ *ledger.Account, outage, err error) {
 	var apply func(*Sitting) error
@@ -69,8 +72,9 @@ func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Acco
 			st.funds, outage = b.Funds(ctx)
 		}
 		if outage == nil {
-			st.orders, outage, err = d.ask(ctx, a, b)
+			st.orders, outage, err = d.ask(ctx, a, b, true)
 		}
+		st.align(a)
 		for _, p := range a.Positions {
 			if slot := p.Slot(); outage == nil && !st.quantity(slot).Equal(net(a, slot)) && p.Through < a.DayOf(st.began) {
 				st.splits[slot.Key], _ = d.actions(ctx, p.Instrument, p.Through)
@@ -78,6 +82,22 @@ func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Acco
 		}
 		return func(s *Sitting) error { return s.reconcile(ctx, st) }, outage, err
 	})
+}
+
+// align files each delivered Indian share under the exchange that the journal has it on. It lies in one
+// depository wherever it was bought, and a broker lists it under either exchange.
+func (st *statement) align(a *ledger.Account) {
+	delivered := func(i *broker.Instrument, product string) bool {
+		return product == broker.Delivery && (i.Exchange == "NSE" || i.Exchange == "BSE")
+	}
+	for i, theirs := range st.positions {
+		same := func(p *ledger.Position) bool {
+			return p.Instrument.Symbol == theirs.Instrument.Symbol && delivered(&p.Instrument, p.Product)
+		}
+		if ours := slices.IndexFunc(a.Positions, same); ours >= 0 && delivered(&theirs.Instrument, theirs.Product) {
+			st.positions[i].Instrument = a.Positions[ours].Instrument
+		}
+	}
 }
 
 func (st *statement) quantity(slot ledger.Slot) (total money.Decimal) {
@@ -204,23 +224,29 @@ func (s *Sitting) compare(ctx context.Context, st *statement, theirs broker.Posi
 	if ours.IsZero() {
 		price = theirs.AveragePrice.Or(mark)
 	}
-	// A deployment gives up what the account no longer has, so that its exit cannot open a position.
+	// Brokers take their fee on a coin out of the coins bought, which is no news.
 	change := quantity.Sub(ours)
+	fee := theirs.Instrument.Kind == broker.Crypto && change.Sign() < 0 && !change.Abs().Above(ours.Mul(coinFee))
+	if fee {
+		price = money.Decimal{}
+	}
 	for _, p := range holders {
-		if sleeve := s.Sleeves[p.Deployment]; sleeve != nil {
+		if sleeve := s.Sleeves[p.Deployment]; sleeve != nil && !fee {
 			sleeve.Paused = "The broker's position in " + slot.Symbol + " differed from the journal's."
-			if lost := change.Add(s.Quantity(slot)).Signed(-p.Quantity.Sign()).Min(p.Quantity.Abs()).Min(change.Abs()); lost.Sign() > 0 && change.Sign() == -p.Quantity.Sign() {
-				if err := s.giveUp(ctx, p, lost, price); err != nil {
-					return err
-				}
-				change = change.Sub(lost.Signed(change.Sign()))
+		}
+		// What the account's own position cannot bear, a deployment gives up, so that its exit cannot open a position.
+		lost := change.Add(s.Quantity(slot)).Signed(-p.Quantity.Sign()).Min(p.Quantity.Abs()).Min(change.Abs())
+		if p.Deployment != "" && lost.Sign() > 0 && change.Sign() == -p.Quantity.Sign() {
+			if err := s.giveUp(ctx, p, lost, price); err != nil {
+				return err
 			}
+			change = change.Sub(lost.Signed(change.Sign()))
 		}
 	}
 	if !change.IsZero() {
 		s.Book.Book(theirs.Instrument, slot, ledger.Fill{Kind: ledger.Reconciliation, Change: change, Price: price}).Mark = mark.Or(price)
 	}
-	if s.Today.Equity = s.Today.Equity.Add(s.Equity().Sub(before)); first {
+	if s.Today.Equity = s.Today.Equity.Add(s.Equity().Sub(before)); first || fee {
 		return nil
 	}
 	return s.Report(ctx, Incident{Kind: Difference, Subject: s.LastFill},

@@ -54,7 +54,7 @@ func (s *Sitting) apply(ctx context.Context, o *ledger.Order, r broker.Report) e
 	case r.Status.Final():
 		s.Set(o, r.Status, r.Message)
 	default:
-		s.stillWorking(o, found)
+		s.stillWorking(o, r, found)
 	}
 	return nil
 }
@@ -76,14 +76,14 @@ func (s *Sitting) fill(ctx context.Context, o *ledger.Order, r broker.Report, mo
 }
 
 // stillWorking notes that the broker is working an order, and chases a cancel or a change that has had no effect.
-func (s *Sitting) stillWorking(o *ledger.Order, found bool) {
+func (s *Sitting) stillWorking(o *ledger.Order, r broker.Report, found bool) {
 	waited := s.Now.Sub(o.UpdatedAt.Time())
 	message := o.Message
 	if found || o.Status == broker.Unknown {
 		message = ""
 	}
 	if o.Change != nil && waited > lostAfter {
-		o.Change, message = nil, "The broker never made the change."
+		o.Terms, o.Change, message = r.Terms, nil, "The broker did not make the change as asked. These are its terms."
 	}
 	if o.Cancelling && (found || waited > cancelAgainAfter) {
 		s.errands, o.UpdatedAt = append(s.errands, errand{cancelling, []broker.Order{o.Order}}), store.At(s.Now)
@@ -101,7 +101,7 @@ type asked struct {
 	broker  broker.Broker
 }
 
-func (d *Desk) ask(ctx context.Context, a *ledger.Account, b broker.Broker) (q asked, outage, err error) {
+func (d *Desk) ask(ctx context.Context, a *ledger.Account, b broker.Broker, all bool) (q asked, outage, err error) {
 	q = asked{at: d.Now(), broker: b}
 	open, err := ledger.OpenOrders(ctx, d.DB, a.ID)
 	if err != nil {
@@ -112,7 +112,9 @@ func (d *Desk) ask(ctx context.Context, a *ledger.Account, b broker.Broker) (q a
 			q.about = append(q.about, o.Order)
 		}
 	}
-	q.reports, outage = b.Orders(ctx, q.about)
+	if all || len(q.about) > 0 {
+		q.reports, outage = b.Orders(ctx, q.about, all)
+	}
 	return q, outage, nil
 }
 
@@ -164,7 +166,7 @@ func (s *Sitting) unheard(ctx context.Context, o *ledger.Order, q asked) error {
 // A broker that fails is an outage, which is noted on the account, and no error.
 func (d *Desk) Poll(ctx context.Context, a *ledger.Account) (_ *ledger.Account, outage, err error) {
 	return d.consult(ctx, a, func(b broker.Broker) (func(*Sitting) error, error, error) {
-		q, outage, err := d.ask(ctx, a, b)
+		q, outage, err := d.ask(ctx, a, b, false)
 		return func(s *Sitting) error {
 			_, err := s.hear(ctx, q)
 			return err

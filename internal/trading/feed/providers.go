@@ -65,9 +65,9 @@ func (Providers) Instrument(_ context.Context, symbol, exchange string) (broker.
 	case indices[i.Key] != "", symbol[0] == '^':
 		i.Kind = broker.Index
 	case strings.HasSuffix(symbol, "=F"):
-		return i, broker.Unsupported("The providers' feed", "trade "+symbol+", as it does not give a future's multiplier")
+		return i, broker.Unsupported(who, "trade "+symbol+", as it does not give a future's multiplier")
 	case !slices.Contains([]string{broker.US, broker.Elsewhere, "NSE", "BSE"}, i.Exchange):
-		return i, broker.Unsupported("The providers' feed", "quote "+symbol+" on "+fault.Quote(i.Exchange)+"; a paper account can take a broker's feed instead")
+		return i, broker.Unsupported(who, "quote "+symbol+" on "+fault.Quote(i.Exchange)+"; a paper account can take a broker's feed instead")
 	}
 	return i, nil
 }
@@ -136,6 +136,83 @@ func (p Providers) Actions(ctx context.Context, i broker.Instrument, from verb.D
 	slices.SortFunc(actions, series.CompareActions)
 	return actions, nil
 }
+
+// Intervals implements broker.Feed.
+func (Providers) Intervals() []series.Interval {
+	return []series.Interval{"1m", "5m", "15m", "30m", "1h", series.Daily}
+}
+
+// Depth implements broker.Feed.
+func (p Providers) Depth(ctx context.Context, i broker.Instrument) (depth broker.Depth, err error) {
+	if i.Kind != broker.Crypto {
+		return depth, broker.Unsupported(who, "give the depth of anything but a coin")
+	}
+	out, err := p.Skills.Fetch(ctx, p.call(), "crypto.order_book", map[string]any{"symbol": spelled(i)})
+	if err != nil {
+		return depth, err
+	}
+	for _, row := range Rows(out.Table()) {
+		side := &depth.Asks
+		if row.Text("side") == "bid" {
+			side = &depth.Bids
+		}
+		*side = append(*side, broker.Level{Price: money.Number{Decimal: row.Number("price")}, Quantity: money.Number{Decimal: row.Number("size")}})
+	}
+	return depth, nil
+}
+
+// Instruments implements broker.Feed. The providers can be searched, but list only the indices that are known here.
+func (Providers) Instruments(_ context.Context, exchange string) (list []broker.Instrument, _ error) {
+	for key := range indices {
+		if key.Exchange == exchange {
+			list = append(list, broker.Instrument{Key: key, Kind: broker.Index})
+		}
+	}
+	if len(list) == 0 {
+		return nil, broker.Unsupported(who, "list an exchange's instruments; use search_instruments")
+	}
+	slices.SortFunc(list, func(a, b broker.Instrument) int { return strings.Compare(a.Symbol, b.Symbol) })
+	return list, nil
+}
+
+// Search finds instruments by a name or a symbol.
+func (p Providers) Search(ctx context.Context, query string) (found []broker.Instrument, err error) {
+	out, err := p.Skills.Fetch(ctx, p.call(), "market.symbol_search", map[string]any{"query": query})
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range Rows(out.Table()) {
+		exchange := broker.US
+		if strings.Contains(row.Text("symbol"), ".") {
+			exchange = broker.Elsewhere
+		}
+		if i, err := p.Instrument(ctx, row.Text("symbol"), exchange); err == nil {
+			i.Name = row.Text("name")
+			found = append(found, i)
+		}
+	}
+	return found, nil
+}
+
+// Derivatives implements broker.Feed.
+func (p Providers) Derivatives(ctx context.Context, underlying broker.Key) (found []broker.Instrument, err error) {
+	if underlying.Exchange != broker.US {
+		return nil, broker.Unsupported(who, "list derivatives outside the US; a paper account can take a broker's feed instead")
+	}
+	out, err := p.Skills.Fetch(ctx, p.call(), "options.chain", map[string]any{"symbol": underlying.Symbol})
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range Rows(out.Table()) {
+		if option, ok := broker.ListedOption(row.Text("contract")); ok {
+			found = append(found, option)
+		}
+	}
+	return found, nil
+}
+
+// who names this feed in refusals.
+const who = "The providers' feed"
 
 // Row is one row of a skill's result.
 type Row struct {

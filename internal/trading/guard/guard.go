@@ -185,6 +185,9 @@ func (j *judge) permitted(o *ledger.Order) error {
 	if allowed := j.Limits.AllowedSymbols; len(allowed) > 0 && !slices.Contains(allowed, i.Symbol) && !slices.Contains(allowed, i.Underlying.Symbol) {
 		return refuse("allowed_symbols", fault.Some(allowed, 20), i.Symbol, "the account may trade only %s, and not %s.", fault.Some(allowed, 20), i.Symbol).At("symbol")
 	}
+	if i.Unvalued {
+		return refuse("tradable", "a known multiplier", i.Symbol, "the broker does not give the multiplier of %s, so no limit could be held against it.", i.Symbol).At("symbol")
+	}
 	if i.Expiry != "" && i.Expiry < j.Day() {
 		return refuse("tradable", string(i.Expiry), string(j.Day()), "%s expired on %s.", i.Symbol, i.Expiry).At("symbol")
 	}

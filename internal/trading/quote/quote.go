@@ -21,6 +21,8 @@ func (s Service) Verbs() []verb.Verb {
 	return []verb.Verb{
 		verb.New(Reading("get_quote", "Read a quote", "Return an instrument's latest price (ltp), bid and ask from an account's feed. On a replay it is the last close.", verb.Trading), s.quote),
 		verb.New(Reading("get_multi_quotes", "Read several quotes", "Return the latest prices of up to 50 instruments. One that has none carries an error in its place."), s.quotes),
+		verb.New(Reading("get_historical_data", "Read an account's bars", "Return an instrument's latest bars from an account's feed, oldest first. It stores nothing; to backtest on them, use import_broker_bars."), s.history),
+		verb.New(Reading("get_available_intervals", "List intervals", "List the intervals at which an account's feed gives bars."), s.intervals),
 	}
 }
 

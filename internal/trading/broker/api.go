@@ -1,0 +1,204 @@
+package broker
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"assay/internal/engine/series"
+	"assay/internal/platform/access"
+	"assay/internal/platform/blob"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/outbound"
+	"assay/internal/trading/money"
+)
+
+// API makes an adapter's requests, and sorts their failures into those that changed nothing and those that may have.
+type API struct {
+	Connection
+	// Who names the broker in messages, and SignIn says what to do when it refuses the credentials.
+	Who, SignIn string
+	// Judge reads a reply of any status for the broker's own account of a failure.
+	Judge func(status int, body []byte) Complaint
+}
+
+// Complaint is what a broker says went wrong. The zero value is none.
+type Complaint struct {
+	Message string
+	// Unsure says that the broker may have acted, whatever the status. Denied says that it refuses the credentials.
+	Unsure, Denied bool
+}
+
+// Rate returns a limit that is shared by every account with the same key.
+func (a *API) Rate(class string, count int, period time.Duration) outbound.Rate {
+	return outbound.Rate{Name: a.Who + " " + class + " " + blob.Hash([]byte(a.URL + a.APIKey))[:16], Count: count, Period: period}
+}
+
+// Send makes one attempt at a request, and returns the body of a successful reply.
+func (a *API) Send(ctx context.Context, request outbound.Attempt) ([]byte, error) {
+	request.Who, request.Proxy, request.Tenants = a.Who, a.ProxyURL(), a.Tenants && (a.URL != "" || a.Proxy != "")
+	response, err := a.Client.Once(ctx, request)
+	if unsent, ok := errors.AsType[*outbound.NotSent](err); ok {
+		return nil, &Refusal{unsent.Fault}
+	} else if err != nil {
+		return nil, err
+	}
+	status, complaint := response.Status, a.Judge(response.Status, response.Body)
+	if status/100 == 2 && complaint.Message == "" {
+		return response.Body, nil
+	}
+	said := a.scrub(cmp.Or(complaint.Message, http.StatusText(status)))
+	switch {
+	case status == http.StatusTooManyRequests:
+		return nil, &Refusal{fault.New(status, "broker_rate_limited", "%s has had too many requests (%s); try again shortly.", a.Who, said)}
+	case complaint.Denied:
+		return nil, &Refusal{fault.Unavailable("broker_login_required", "%s refuses the account's credentials (%s). %s", a.Who, said, a.SignIn)}
+	case complaint.Unsure, status/100 != 4 && status/100 != 2, status == http.StatusRequestTimeout:
+		return nil, fault.Unavailable("broker_unavailable", "%s answered %d (%s).", a.Who, status, said)
+	case status == http.StatusNotFound:
+		return nil, &Refusal{fault.NotFound("%s does not have it: %s", a.Who, said)}
+	}
+	return nil, &Refusal{fault.Invalid("broker_refused", "%s refused: %s", a.Who, said)}
+}
+
+// messageBytes bounds what is kept of a broker's words.
+const messageBytes = 400
+
+// scrub makes a broker's words fit to store. Some quote the request back.
+func (a *API) scrub(text string) string {
+	for _, secret := range []string{a.APIKey, a.APISecret, a.AccessToken, a.ProxyPassword} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, access.Redacted)
+		}
+	}
+	return strings.ToValidUTF8(text[:min(len(text), messageBytes)], "")
+}
+
+// Read is Send for a reply in JSON.
+func (a *API) Read(ctx context.Context, request outbound.Attempt, out any) error {
+	body, err := a.Send(ctx, request)
+	if err == nil && out != nil {
+		if err := json.Unmarshal(body, out); err != nil {
+			return a.Unreadable(err)
+		}
+	}
+	return err
+}
+
+// Unreadable is the error for a reply that is not what was expected. The broker may have acted.
+func (a *API) Unreadable(cause error) error {
+	return fault.Unavailable("broker_reply_unreadable", "%s sent a reply that could not be read.", a.Who).Because(cause)
+}
+
+// Incomplete is Unreadable for a reply that lacks a part. A missing list must never be read as an empty one.
+func (a *API) Incomplete(part string) error { return a.Unreadable(errors.New("it has no " + part)) }
+
+// Daily keeps what a broker publishes once a day, such as its list of instruments. The zero value is ready for use.
+type Daily[K comparable, V any] struct {
+	mu      sync.Mutex
+	entries map[K]*dailyEntry[V]
+}
+
+type dailyEntry[V any] struct {
+	mu    sync.Mutex
+	value V
+	at    time.Time
+}
+
+// dailyLife is short enough that a list fetched overnight is fetched again by the open.
+const dailyLife = time.Hour
+
+// maxDailyEntries bounds what one Daily holds.
+const maxDailyEntries = 10_000
+
+// Get returns the value of a key, calling load unless it has lately been loaded. Errors are not remembered.
+func (d *Daily[K, V]) Get(key K, now time.Time, load func() (V, error)) (V, error) {
+	d.mu.Lock()
+	if d.entries == nil || len(d.entries) >= maxDailyEntries {
+		d.entries = map[K]*dailyEntry[V]{}
+	}
+	if d.entries[key] == nil {
+		d.entries[key] = new(dailyEntry[V])
+	}
+	e := d.entries[key]
+	d.mu.Unlock()
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if now.Sub(e.at) < dailyLife {
+		return e.value, nil
+	}
+	value, err := load()
+	if err == nil {
+		e.value, e.at = value, now
+	}
+	return value, err
+}
+
+// NoInstrument is the refusal for a symbol that a broker does not list.
+func NoInstrument(who string, key Key) error {
+	return fault.NotFound("%s lists no %s on %s; search_instruments finds symbols.", who, fault.Quote(key.Symbol), fault.Quote(key.Exchange)).At("symbol")
+}
+
+// Candle is one bar as a broker sends it.
+type Candle struct {
+	Start                          time.Time
+	Open, High, Low, Close, Volume money.Number
+}
+
+// Series returns candles as a series that their vendor has adjusted. It sorts them, and drops repeats, bars
+// without prices, and intraday bars outside the regular session, which no other source has.
+func Series(who string, i Instrument, interval series.Interval, applied series.Applied, candles []Candle) (*series.Series, error) {
+	slices.SortStableFunc(candles, func(a, b Candle) int { return a.Start.Compare(b.Start) })
+	s, hours := &series.Series{Interval: interval, Applied: applied}, Hours(i.Exchange)
+	for _, c := range candles {
+		at := series.DayOf(hours.Local(c.Start))
+		if interval.Intraday() {
+			at, s.Clock = c.Start.Unix(), series.Instant
+		}
+		outside := interval.Intraday() && !hours.Next(c.Start).Open.Before(c.Start.Add(time.Duration(interval.Seconds())*time.Second))
+		if outside || c.Open.Min(c.Low.Decimal).Min(c.Close.Decimal).Sign() <= 0 || c.Low.Above(c.High.Decimal) || s.Len() > 0 && at == s.Time[s.Len()-1] {
+			continue
+		}
+		s.Time, s.Volume = append(s.Time, at), append(s.Volume, c.Volume.Float())
+		s.Open, s.High, s.Low, s.Close = append(s.Open, c.Open.Float()), append(s.High, c.High.Float()), append(s.Low, c.Low.Float()), append(s.Close, c.Close.Float())
+		if interval.Intraday() {
+			s.Offset = append(s.Offset, int32(hours.Local(c.Start)-at))
+		}
+	}
+	if s.Len() == 0 {
+		return nil, fault.NotFound("%s has no %s bars of %s in that period.", who, interval, i.Symbol).At("symbol")
+	}
+	return s, nil
+}
+
+// Since returns from, or if that is zero where a feed's history is taken to begin: ten years back, or two months for intraday bars.
+func Since(from, to time.Time, interval series.Interval) time.Time {
+	switch {
+	case !from.IsZero():
+		return from
+	case interval.Intraday():
+		return to.AddDate(0, 0, -59)
+	}
+	return to.AddDate(-10, 0, 0)
+}
+
+// SortedIntervals returns the keys of a table of intervals, shortest first.
+func SortedIntervals[V any](table map[series.Interval]V) (all []series.Interval) {
+	for interval := range table {
+		all = append(all, interval)
+	}
+	slices.SortFunc(all, func(a, b series.Interval) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
+	return all
+}
+
+// Offered returns the levels that have something on offer. Brokers pad a book with zeros.
+func Offered(levels []Level) []Level {
+	return slices.DeleteFunc(append([]Level{}, levels...), func(l Level) bool { return l.Quantity.IsZero() })
+}

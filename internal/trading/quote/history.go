@@ -1,0 +1,193 @@
+package quote
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"assay/internal/engine/series"
+	"assay/internal/platform/fault"
+	"assay/internal/platform/verb"
+	"assay/internal/research/market"
+	"assay/internal/trading/broker"
+	"assay/internal/trading/desk"
+	"assay/internal/trading/feed"
+	"assay/internal/trading/ledger"
+)
+
+// Window is the arguments that say which bars to read.
+type Window struct {
+	Start        verb.Day `json:"start_date"`
+	End          verb.Day `json:"end_date"`
+	LookbackDays int      `json:"lookback_days" min:"1" max:"36500" doc:"In place of start_date."`
+	Source       string   `json:"source" enum:"api,db" default:"api" doc:"api is the account's feed, and db the workspace's stored bars."`
+	desk.Choice
+}
+
+// Interval reads an interval, also as OpenAlgo writes a day: D.
+func Interval(text string) (series.Interval, error) {
+	if text = cmp.Or(strings.TrimSpace(text), "D"); slices.Contains([]string{"D", "d", "W", "M"}, text) {
+		text = "1" + text
+	}
+	interval, err := series.ParseInterval(text)
+	if err != nil {
+		return "", fault.From(err).At("interval")
+	}
+	return interval, nil
+}
+
+// Bars returns an instrument's bars in a window, adjusted as of its end, and without any that the as_of or a
+// replay's clock hides. Unless the window has a start, they are the latest count.
+func (s Service) Bars(ctx context.Context, call *verb.Call, named Named, interval series.Interval, w Window, count int) (*series.Series, error) {
+	a, err := s.Feeding(ctx, call, w.Choice)
+	if err != nil {
+		return nil, err
+	}
+	today := a.DayOf(a.Time(call.Now))
+	end, start := today.Earlier(w.End).Earlier(call.AsOf), w.Start
+	if start == "" && w.LookbackDays > 0 {
+		start = end.Add(-w.LookbackDays)
+	}
+	if end.Hides(start) {
+		return nil, fault.Invalid("invalid_arguments", "%s is after %s, the last day that can be read.", start, end).At("start_date")
+	}
+	var stored *series.Series
+	if a.Replays() || w.Source == "db" {
+		stored, err = s.stored(ctx, call, market.Symbol(named.Symbol), interval)
+	} else {
+		stored, err = s.fetched(ctx, a, named, interval, cmp.Or(start, end.Add(-daysFor(interval, count))), end == today, end)
+	}
+	if err != nil {
+		return nil, err
+	}
+	bars := stored.Adjusted(series.AllColumns, end.Start().Unix())
+	from, to := max(bars.Len()-count, 0), bars.Len()
+	if a.Replays() {
+		to = feed.Complete(bars, a.Clock)
+		from = max(to-count, 0)
+	}
+	if start != "" {
+		from = min(bars.Search(start.Start().Unix()), to)
+	}
+	if from == to {
+		return nil, fault.NotFound("%s has no %s bars in that period, up to %s.", fault.Quote(named.Symbol), interval, end).At("symbol")
+	}
+	return bars.Slice(from, to), nil
+}
+
+// daysFor returns a number of days that holds so many bars, with room for weekends, holidays and short sessions.
+func daysFor(interval series.Interval, count int) int {
+	const shortestSession, mostDays = 6 * 3600, 36500
+	sessions := float64(count) * float64(interval.Seconds()) / series.DaySeconds
+	if interval.Intraday() {
+		sessions *= series.DaySeconds / shortestSession
+	}
+	return min(int(math.Ceil(sessions*1.55))+6, mostDays)
+}
+
+func (s Service) stored(ctx context.Context, call *verb.Call, symbol string, interval series.Interval) (*series.Series, error) {
+	found, err := s.Market.Resolve(ctx, call.Workspace, []string{symbol}, interval)
+	if err != nil {
+		return nil, err
+	} else if len(found.Refs) == 0 {
+		return nil, s.Market.UnknownTo(ctx, call, "symbol", found.Missing, interval)
+	}
+	return s.Market.LoadWhole(ctx, call.Org, found.Refs[0])
+}
+
+func (s Service) fetched(ctx context.Context, a *ledger.Account, named Named, interval series.Interval, start verb.Day, untilNow bool, end verb.Day) (*series.Series, error) {
+	line, i, err := s.Find(ctx, a, named)
+	if err != nil {
+		return nil, err
+	}
+	// A day early and a day late covers every time zone. The bars are cut to the day afterwards.
+	to := end.Add(2).Start()
+	if untilNow || to.After(s.Now()) {
+		to = s.Now()
+	}
+	return line.Feed.Bars(ctx, i, interval, start.Add(-1).Start(), to)
+}
+
+// Find returns an account's line, and an instrument on it.
+func (s Service) Find(ctx context.Context, a *ledger.Account, named Named) (*desk.Line, broker.Instrument, error) {
+	line, err := s.LineOf(ctx, a)
+	if err != nil {
+		return nil, broker.Instrument{}, err
+	}
+	i, err := s.Instrument(ctx, a, named.Symbol, named.Exchange)
+	return line, i, err
+}
+
+// LineOf returns an account's line, and refuses a replay, which has only bars.
+func (s Service) LineOf(ctx context.Context, a *ledger.Account) (*desk.Line, error) {
+	if a.Replays() {
+		return nil, broker.Unsupported("A replay", "give this, as it has only stored bars; session_context lists those")
+	}
+	return s.Line(ctx, a)
+}
+
+type historyInput struct {
+	Named
+	Interval string `json:"interval" max:"10" doc:"Such as 1m, 5m, 1h or D, the default."`
+	Bars     int    `json:"bars" min:"1" max:"10000" default:"20" doc:"How many of the latest bars to return."`
+	Window
+}
+
+// Bar is one bar in a reply.
+type Bar struct {
+	Date   string   `json:"date"`
+	Open   float64  `json:"open"`
+	High   float64  `json:"high"`
+	Low    float64  `json:"low"`
+	Close  float64  `json:"close"`
+	Volume *float64 `json:"volume"`
+}
+
+// Defined returns a number for a reply, or nil if it is undefined.
+func Defined(value float64) *float64 {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return nil
+	}
+	return &value
+}
+
+type history struct {
+	Symbol   string          `json:"symbol"`
+	Interval series.Interval `json:"interval"`
+	// Bars are the latest of Count, oldest first. The last may be unfinished.
+	Bars  []Bar `json:"bars"`
+	Count int   `json:"count"`
+}
+
+func (s Service) history(ctx context.Context, call *verb.Call, in historyInput) (out history, err error) {
+	if out.Interval, err = Interval(in.Interval); err != nil {
+		return out, err
+	}
+	bars, err := s.Bars(ctx, call, in.Named, out.Interval, in.Window, in.Bars)
+	if err != nil {
+		return out, err
+	}
+	out.Symbol, out.Count = market.Symbol(in.Symbol), bars.Len()
+	for i := max(bars.Len()-in.Bars, 0); i < bars.Len(); i++ {
+		out.Bars = append(out.Bars, Bar{bars.Date(i), bars.Open[i], bars.High[i], bars.Low[i], bars.Close[i], Defined(bars.Volume[i])})
+	}
+	return out, nil
+}
+
+type intervals struct {
+	Intervals []series.Interval `json:"intervals"`
+}
+
+func (s Service) intervals(ctx context.Context, call *verb.Call, in desk.Choice) (out intervals, err error) {
+	a, err := s.Feeding(ctx, call, in)
+	if err != nil {
+		return out, err
+	}
+	line, err := s.LineOf(ctx, a)
+	if err != nil {
+		return out, err
+	}
+	return intervals{line.Feed.Intervals()}, nil
+}
