@@ -39,36 +39,58 @@ func (in *inference) findCurrency() {
 	in.dollar = cmp.Or(in.dollar, "USD")
 }
 
-// markOf returns the decimal mark that most cells need. It refuses a file parted by semicolons
-// whose numbers, such as 1.250, could all have either, as such files often come from where a point parts thousands.
-func markOf(laid *layout.Document, separator byte) (amount.Mark, error) {
-	points, commas, doubt := 0, 0, ""
-	for _, b := range laid.Blocks {
+// markVotes counts the cells that fit only one decimal mark.
+type markVotes struct {
+	points, commas int
+	// doubt is the first cell, such as 1.250, whose point could be either mark.
+	doubt string
+}
+
+// observe takes in a cell, and reports whether it is an amount.
+func (v *markVotes) observe(cell layout.Cell) bool {
+	_, point := amount.Point.Parse(cell.S)
+	if cell.Stored || !strings.ContainsAny(cell.S, ".,") {
+		return point
+	}
+	_, comma := amount.Comma.Parse(cell.S)
+	switch {
+	case point && !comma:
+		v.points++
+	case comma && !point:
+		v.commas++
+	case point && v.doubt == "" && strings.Contains(cell.S, "."):
+		v.doubt = cell.S
+	}
+	return point || comma
+}
+
+// settle returns the decimal mark that most cells need. It refuses a file parted by semicolons whose
+// numbers could all have either, as such files often come from where a point parts thousands.
+func (v *markVotes) settle(separator byte) (amount.Mark, error) {
+	switch {
+	case v.commas > v.points:
+		return amount.Comma, nil
+	case separator == ';' && v.points == 0 && v.doubt != "":
+		return 0, fault.Invalid("ambiguous_numbers", "The point in %q could mark decimals or thousands; save the file without thousands marks.", v.doubt)
+	}
+	return amount.Point, nil
+}
+
+// settleMark finds the decimal mark of the document's grids.
+func (in *inference) settleMark() (err error) {
+	var votes markVotes
+	for _, b := range in.laid.Blocks {
 		if b.Grid == nil {
 			continue
 		}
 		for _, r := range b.Grid.Rows {
 			for _, cell := range r.Cells {
-				if cell.Stored || !strings.ContainsAny(cell.S, ".,") {
-					continue
-				}
-				_, point := amount.Point.Parse(cell.S)
-				switch _, comma := amount.Comma.Parse(cell.S); {
-				case point && !comma:
-					points++
-				case comma && !point:
-					commas++
-				case point && doubt == "" && strings.Contains(cell.S, "."):
-					doubt = cell.S
+				if strings.ContainsAny(cell.S, ".,") {
+					votes.observe(cell)
 				}
 			}
 		}
 	}
-	switch {
-	case commas > points:
-		return amount.Comma, nil
-	case separator == ';' && points == 0 && doubt != "":
-		return 0, fault.Invalid("ambiguous_numbers", "The point in %q could mark decimals or thousands; save the file without thousands marks.", doubt)
-	}
-	return amount.Point, nil
+	in.mark, err = votes.settle(in.separator)
+	return err
 }

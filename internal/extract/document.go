@@ -117,6 +117,8 @@ type Table struct {
 type Fact struct {
 	// Entity is set only where a row or column names a subject other than the cover's.
 	Entity string
+	// Ticker, CIK and FiledOn are set only by a record's own columns.
+	Ticker, CIK, FiledOn string
 	// Label is as printed. An unlabelled total takes the heading of the rows that it sums.
 	Label string
 	// Section is the headings of the group of rows that it stands in, such as

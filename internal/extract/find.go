@@ -34,6 +34,15 @@ func (in *inference) findTables() {
 		if b.Grid == nil {
 			continue
 		}
+		if b.Grid.Loose {
+			if rec := in.recordsIn(b.Grid.Rows, b.Grid.Sheet); rec != nil {
+				rec.rows, rec.note, in.records = slices.Values(b.Grid.Rows), rec.note.or(standing), append(in.records, rec)
+				if above := in.phrase(in.lineOf(max(i-1, 0))); i > 0 && !b.Grid.Sheet {
+					rec.title, rec.note = cmp.Or(rec.title, shorten(above.text)), rec.note.or(above.note)
+				}
+				continue
+			}
+		}
 		parts := [][]layout.Row{b.Grid.Rows}
 		if b.Grid.Sheet {
 			parts = in.splitSheet(b.Grid.Rows)

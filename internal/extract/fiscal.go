@@ -29,17 +29,6 @@ func (in *inference) settleCalendar(cover []string, details map[string]string) {
 		}
 	}
 	for _, t := range in.tables {
-		if rec := in.recordsOf(t); rec != nil {
-			// Records tell only the order in which dates are written.
-			for i := range t.rows {
-				for _, cell := range t.rows[i].source.Cells {
-					if rec.roles[cell.Left].any(roleStart | roleEnd) {
-						in.calendar.Observe(in.dateIn(cell.S))
-					}
-				}
-			}
-			continue
-		}
 		for _, c := range t.columns {
 			observe(c.when)
 		}

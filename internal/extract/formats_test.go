@@ -166,9 +166,9 @@ func TestWorkbookKeepsStoredNumbersAndNamesTheirCells(t *testing.T) {
 func TestRecords(t *testing.T) {
 	for text, want := range map[string]string{
 		"Symbol,Name,Price,Market Cap ($ millions)\nQQ,4K,12.5,900\nZZ,Zed,3,N/A\nYY,Why,,\n": `
-			QQ: Price = 12.5
-			QQ: Market Cap = 900000000 USD
-			ZZ: Price = 3`,
+			4K: Price = 12.5
+			4K: Market Cap = 900000000 USD
+			Zed: Price = 3`,
 		"Company,Year,Revenue\nAcme,2023,2020\n": "Acme: Revenue = 2020 @ FY2023",
 		"Year,Revenue,Net income\n2022,1100,90\n2023,1250,-4\n": `
 			Revenue = 1100 @ FY2022

@@ -1,11 +1,13 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
 
 	"assay/internal/extract/amount"
+	"assay/internal/extract/cells"
 	"assay/internal/extract/layout"
 	"assay/internal/extract/period"
 	"assay/internal/platform/fault"
@@ -29,6 +31,14 @@ type inference struct {
 	stated map[string]*table
 
 	tables []*table
+	// records are the tables of records, and streamed the rows of one that was not laid out.
+	records  []*records
+	streamed []Passage
+	// mapping is what the caller says of their columns, and used what was made of the first.
+	mapping, used Mapping
+	// widest is the fullest row that could be their headings, and separator the byte between a CSV file's cells.
+	widest    []layout.Cell
+	separator byte
 	// unshaped are the rows of the grids without figures.
 	unshaped []layout.Row
 	// standing is the note of scale that holds at each block, and lasting the last that spoke for the whole document.
@@ -45,17 +55,48 @@ type inference struct {
 	days    map[period.Day]string
 }
 
-// infer fills in doc from its layout. A delimited file's cells were parted by separator.
-func infer(doc *Document, laid *layout.Document, separator byte) (err error) {
-	if err := laid.Err(); err != nil {
-		return err
+func newInference(doc *Document, laid *layout.Document, mapping Mapping) *inference {
+	return &inference{
+		doc: doc, laid: laid, mark: amount.Point, mapping: mapping, used: Mapping{Layout: ByPeriod},
+		phrases: map[string]*phrase{}, days: map[period.Day]string{},
 	}
-	in := &inference{doc: doc, laid: laid, phrases: map[string]*phrase{}, days: map[period.Day]string{}}
-	if in.mark, err = markOf(laid, separator); err != nil {
+}
+
+// readDelimited lays out a CSV file. One of records is instead read a row at a time, so that its cells are never all held.
+func (in *inference) readDelimited() error {
+	file := cells.OpenDelimited(in.laid.Source)
+	in.separator = file.Separator()
+	var first []layout.Row
+	for r := range file.Rows {
+		if first = append(first, r); len(first) == maxHeaderRows {
+			break
+		}
+	}
+	rec := in.recordsIn(first, true)
+	if rec == nil {
+		return file.AddTo(in.laid)
+	}
+	for r := range file.Rows {
+		if in.laid.Count(1); in.err() != nil {
+			return in.err()
+		}
+		in.streamed = append(in.streamed, rowPassage(r))
+	}
+	rec.rows, in.records = file.Rows, []*records{rec}
+	return file.Err()
+}
+
+// infer fills in the document from its layout.
+func (in *inference) infer() error {
+	doc := in.doc
+	if err := cmp.Or(in.laid.Err(), in.settleMark()); err != nil {
 		return err
 	}
 	in.paginate()
 	in.findTables()
+	if len(in.records) == 0 && len(in.mapping.headings()) > 0 {
+		return in.unmapped()
+	}
 	settleStatements(in.tables)
 	in.findCurrency()
 	in.matchScales()
@@ -66,6 +107,11 @@ func infer(doc *Document, laid *layout.Document, separator byte) (err error) {
 	}
 	in.applyTags()
 	in.qualifyParts()
+	for _, rec := range in.records {
+		if err := in.readRecords(rec); err != nil {
+			return err
+		}
+	}
 	sortFacts(doc.Facts)
 	for i, f := range doc.Facts {
 		if (f.Period != "" || f.End != "") && (i == 0 || doc.Facts[i-1].Span != f.Span) {
@@ -118,13 +164,8 @@ func (in *inference) readBlocks() {
 	in.datesBalances = headed(Balance, true) && headed(Income, false)
 	for _, t := range in.tables {
 		before := len(in.doc.Facts)
-		if rec := in.recordsOf(t); rec != nil {
-			t.statement = ""
-			in.readRecords(t, rec)
-		} else {
-			in.readTable(t)
-		}
-		in.list(t, len(in.doc.Facts) == before)
+		in.readTable(t)
+		in.list(Table{Page: t.page, Title: t.title, Statement: t.statement, Unread: len(in.doc.Facts) == before}, t.rows[0].source.From, t.rows[len(t.rows)-1].source.From)
 	}
 	bare := in.pagesOfBareAmounts()
 	for text := range in.prose {

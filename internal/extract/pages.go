@@ -12,18 +12,19 @@ const pageBytes = 4000
 
 // paginate makes the document's pages and their passages.
 func (in *inference) paginate() {
-	var passages []Passage
-	size := 0
+	passages := in.streamed
 	for _, b := range in.laid.Blocks {
 		if b.Grid == nil {
 			passages = appendParagraph(passages, b)
-			size += len(b.Text.S)
 			continue
 		}
 		for _, r := range b.Grid.Rows {
-			passages = append(passages, Passage{Span: Span{r.From, r.To - r.From}, Text: joinCells(r.Cells, " | ")})
-			size += len(passages[len(passages)-1].Text)
+			passages = append(passages, rowPassage(r))
 		}
+	}
+	size := 0
+	for _, p := range passages {
+		size += len(p.Text)
 	}
 	starts := in.laid.Pages
 	if len(starts) == 0 {
@@ -46,6 +47,10 @@ func (in *inference) paginate() {
 		})
 		passages = passages[n:]
 	}
+}
+
+func rowPassage(r layout.Row) Passage {
+	return Passage{Span: Span{r.From, r.To - r.From}, Text: joinCells(r.Cells, " | ")}
 }
 
 // appendParagraph appends a paragraph as one passage, or as several if it is longer than a page.
@@ -82,18 +87,17 @@ func (in *inference) pageAt(offset int) int {
 	return max(1, sort.Search(len(pages), func(i int) bool { return pages[i].Offset > offset }))
 }
 
-// list adds a table to the document, and marks its rows and its pages.
-func (in *inference) list(t *table, unread bool) {
-	in.doc.Tables = append(in.doc.Tables, Table{Page: t.page, Title: t.title, Statement: t.statement, Unread: unread})
-	from, to := t.rows[0].source.From, t.rows[len(t.rows)-1].source.From
+// list adds a table to the document, and marks its pages and its rows, the first and last of which start at from and to.
+func (in *inference) list(t Table, from, to int) {
+	in.doc.Tables = append(in.doc.Tables, t)
 	for n, last := in.pageAt(from), in.pageAt(to); n <= last; n++ {
 		page := &in.doc.Pages[n-1]
-		if t.statement != "" && !slices.Contains(page.Statements, t.statement) {
-			page.Statements = append(page.Statements, t.statement)
+		if t.Statement != "" && !slices.Contains(page.Statements, t.Statement) {
+			page.Statements = append(page.Statements, t.Statement)
 		}
 		i := sort.Search(len(page.Passages), func(i int) bool { return page.Passages[i].Offset >= from })
 		for ; i < len(page.Passages) && page.Passages[i].Offset <= to; i++ {
-			page.Passages[i].Table = t.number
+			page.Passages[i].Table = len(in.doc.Tables)
 		}
 	}
 }

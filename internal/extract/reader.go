@@ -29,7 +29,7 @@ const (
 	// MaxPages bounds a document's pages.
 	MaxPages = layout.MaxPages
 	// MaxFacts bounds the facts of one document.
-	MaxFacts = 1_000_000
+	MaxFacts = 2_000_000
 )
 
 // Reader reads documents. It is safe for concurrent use.
@@ -49,10 +49,24 @@ func (r *Reader) RenderPage(ctx context.Context, data []byte, page, widthPx int)
 
 // Read returns all that a file says. Its format is told from its content, and
 // for text from its name. The document shares data, which must not be changed.
-func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Document, err error) {
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (*Document, error) {
+	doc, _, err := r.ReadMapped(ctx, name, data, Mapping{})
+	return doc, err
+}
+
+// ReadMapped is like Read, but takes the roles of the columns of records from a mapping, as far as that goes. It also returns the mapping that it used.
+func (r *Reader) ReadMapped(ctx context.Context, name string, data []byte, mapping Mapping) (*Document, Mapping, error) {
+	in, err := r.read(ctx, name, data, mapping)
+	if err != nil {
+		return nil, Mapping{}, err
+	}
+	return in.doc, in.used, nil
+}
+
+func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Mapping) (in *inference, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			doc, err = nil, unreadable("The file could not be read; it may be damaged.").Because(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+			in, err = nil, unreadable("The file could not be read; it may be damaged.").Because(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()
 	if len(data) > MaxBytes {
@@ -63,7 +77,7 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 			return nil, err
 		}
 	}
-	doc = &Document{Original: data}
+	doc := &Document{Original: data}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		// The decoder replaces what it cannot read, and so never fails.
 		doc.Stored, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
@@ -71,7 +85,8 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 	if doc.Format, err = formatOf(name, doc.Source()); err != nil {
 		return nil, err
 	}
-	laid, separator := layout.New(ctx, doc.Source()), byte(0)
+	laid := layout.New(ctx, doc.Source())
+	in = newInference(doc, laid, mapping)
 	binary := doc.Format == PDF || doc.Format == Workbook || doc.Format == Word
 	if binary {
 		laid.Source = []byte{}
@@ -84,7 +99,7 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 	case Text:
 		laid.AddTyped(0, len(laid.Source), (*layout.Builder).Write)
 	case CSV:
-		separator, err = cells.ReadDelimited(laid)
+		err = in.readDelimited()
 	case Workbook:
 		err = cells.ReadWorkbook(laid, data)
 	case Word:
@@ -95,13 +110,10 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc *Docum
 	if binary {
 		doc.Stored = laid.Source
 	}
-	if err == nil {
-		err = infer(doc, laid, separator)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return doc, nil
+	return in, in.infer()
 }
 
 func unreadable(message string) *fault.Error { return fault.Invalid("unreadable_file", "%s", message) }
@@ -168,7 +180,7 @@ func formatOf(name string, data []byte) (Format, error) {
 		return named, nil
 	case holdsMarkdown.Match(data[:min(len(data), 1<<18)]):
 		return Markdown, nil
-	case cells.Delimited(start):
+	case cells.IsDelimited(start):
 		return CSV, nil
 	}
 	return Text, nil

@@ -99,7 +99,7 @@ func TestOfficeFiles(t *testing.T) {
 		"apple-cashflow-fy2023.csv":                 "Net income = 96995 @ FY2023 2022-09-25..2023-09-30",
 		"apple-balance-sheet-fy2023.csv":            "Total assets = 352583 @ 2023-09-30",
 		"apple-gaap-facts.csv":                      "GrossProfit = 170782000000 USD @ FY2022 2021-09-26..2022-09-24",
-		"sp500-financials.csv":                      "MMM: Market Cap = 92293693440",
+		"sp500-financials.csv":                      "3M: Market Cap = 92293693440",
 	} {
 		if doc := read(t, file, readShared(t, "office/"+file)); !slices.ContainsFunc(doc.Facts, func(f extract.Fact) bool { return describe(f) == want }) {
 			t.Errorf("%s lacks %s", file, want)

@@ -87,12 +87,12 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 	if grid.Loose {
 		first = in.leadWithLabels(rows, first)
 	}
-	// dated is the most columns that one row of headings has given a year, and byYear is true if a column lists years.
-	headed, dated, byYear := true, 0, false
+	// dated is the most columns that one row of headings has given a year.
+	headed, dated := true, 0
 	for i := range rows {
 		r := &t.rows[i]
-		in.split(r, &rows[i], first, byYear)
-		if !byYear && in.headsColumns(r, headed && dated < len(r.figures)) {
+		in.split(r, &rows[i], first)
+		if in.headsColumns(r, headed && dated < len(r.figures)) {
 			for _, f := range r.figures {
 				r.texts = append(r.texts, f.cell)
 			}
@@ -105,17 +105,7 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 			r.kind, t.edge, headed = dataRow, min(t.edge, r.figures[0].cell.Left), false
 		}
 		if headed {
-			years, lists, others := 0, 0, 0
-			for _, cell := range rows[i].Cells {
-				if p := in.phrase(cell.S); p.when.HasYear() {
-					years++
-				} else if roleTerms.of(p.words).any(rolePeriod) {
-					lists++
-				} else if !p.bare() {
-					others++
-				}
-			}
-			dated, byYear = max(dated, years), byYear || (grid.Sheet && lists == 1 && others > 0 && years == 0)
+			dated = max(dated, len(slices.DeleteFunc(slices.Clone(rows[i].Cells), func(c layout.Cell) bool { return !in.phrase(c.S).when.HasYear() })))
 		}
 	}
 	if headed {

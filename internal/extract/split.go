@@ -38,19 +38,16 @@ func (in *inference) leadWithLabels(rows []layout.Row, first int32) int32 {
 	return -1
 }
 
-// split sorts a row's cells into its label, its figures and other words. Labels begin in column first, and may be years if byYear.
-func (in *inference) split(r *row, source *layout.Row, first int32, byYear bool) {
+// split sorts a row's cells into its label, its figures and other words. Labels begin in column first.
+func (in *inference) split(r *row, source *layout.Row, first int32) {
 	r.source, r.figures = source, make([]figure, 0, len(source.Cells))
 	currency, opened := "", false
 	for i := range source.Cells {
 		cell := &source.Cells[i]
-		mark := in.mark
-		if cell.Stored {
-			mark = amount.Point
-		}
-		a, ok := mark.Parse(cell.S)
+		f, ok := in.figureIn(cell)
+		a := f.Amount
 		// A year or a dash that opens a row is its label, if what follows is not more of the same.
-		if ok && i == 0 && cell.Left == first && len(source.Cells) > 1 && a.Currency == "" && (!isYear(source.Cells[1].S) || byYear) && (isYear(cell.S) || !strings.Contains(cell.S, ",")) {
+		if ok && i == 0 && cell.Left == first && len(source.Cells) > 1 && a.Currency == "" && !isYear(source.Cells[1].S) && (isYear(cell.S) || !strings.Contains(cell.S, ",")) {
 			ok = false
 		}
 		if ok {

@@ -108,7 +108,7 @@ func (in *inference) splitSheet(rows []layout.Row) (parts [][]layout.Row) {
 	start, figures := 0, false
 	hasFigures := func(source *layout.Row) bool {
 		var r row
-		in.split(&r, source, source.Cells[0].Left, false)
+		in.split(&r, source, source.Cells[0].Left)
 		return len(r.figures) > 0 && !in.headsColumns(&r, false)
 	}
 	for i := range rows {

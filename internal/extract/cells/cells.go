@@ -13,38 +13,65 @@ import (
 	"assay/internal/extract/sheet"
 )
 
-// ReadDelimited adds the rows in doc.Source to doc, and returns the byte that parts their cells.
-func ReadDelimited(doc *layout.Document) (separator byte, err error) {
-	text := bytes.TrimPrefix(doc.Source, []byte("\ufeff"))
-	s := sheet.OpenText(text)
-	skipped := len(doc.Source) - len(text)
+// Delimited is an open CSV file.
+type Delimited struct {
+	source []byte
+	sheet  *sheet.Sheet
+	err    error
+}
+
+// OpenDelimited opens a CSV file, whose separator it tells from the content.
+func OpenDelimited(source []byte) *Delimited {
+	return &Delimited{source: source, sheet: sheet.OpenText(bytes.TrimPrefix(source, []byte("\ufeff")))}
+}
+
+// Separator returns the byte between cells.
+func (d *Delimited) Separator() byte { return d.sheet.Separator }
+
+// Err returns the refusal that ended Rows early, if one did.
+func (d *Delimited) Err() error { return d.err }
+
+// Rows yields the rows that are not empty.
+func (d *Delimited) Rows(yield func(layout.Row) bool) {
 	var builder layout.Builder
-	grid, rows := layout.Grid{Loose: true, Sheet: true}, s.Rows()
-	for line := 1; doc.Err() == nil && rows.Next(); line++ {
-		row := layout.Row{Line: line}
+	rows, skipped := d.sheet.Rows(), len(d.source)-len(d.sheet.Text)
+	for line := 1; rows.Next(); line++ {
+		row := layout.Row{Line: line, Cells: make([]layout.Cell, 0, min(len(rows.Cells), 32))}
 		for i := range min(len(rows.Cells), layout.MaxColumns) {
 			from, to := rows.Span(i)
 			from, to = from+skipped, to+skipped
 			// A quote within a quoted cell is written twice.
 			for at := from; at < to; {
-				part, _, doubled := bytes.Cut(doc.Source[at:to], []byte(`""`))
+				part, _, doubled := bytes.Cut(d.source[at:to], []byte(`""`))
 				size := len(part)
 				if doubled {
 					size++
 				}
-				builder.Write(doc.Source[at:at+size], at)
+				builder.Write(d.source[at:at+size], at)
 				at += size + 1
 			}
 			if builder.Len() > 0 {
-				add(&row, layout.Cell{Text: builder.Take(), Indent: indentOf(doc.Source[from:to])}, i, from, to)
+				add(&row, layout.Cell{Text: builder.Take(), Indent: indentOf(d.source[from:to])}, i, from, to)
 			}
 		}
-		if doc.Count(len(row.Cells)); len(row.Cells) > 0 {
-			grid.Rows = append(grid.Rows, row)
+		if len(row.Cells) > 0 && !yield(row) {
+			return
 		}
 	}
+	d.err = rows.Err()
+}
+
+// AddTo adds the rows to a document as one grid.
+func (d *Delimited) AddTo(doc *layout.Document) error {
+	grid := layout.Grid{Loose: true, Sheet: true}
+	for row := range d.Rows {
+		if doc.Count(len(row.Cells)); doc.Err() != nil {
+			break
+		}
+		grid.Rows = append(grid.Rows, row)
+	}
 	doc.AddGrid(grid)
-	return s.Separator, rows.Err()
+	return d.err
 }
 
 func add(row *layout.Row, cell layout.Cell, column, from, to int) {
@@ -153,8 +180,8 @@ func significant(a amount.Amount) amount.Amount {
 	return a
 }
 
-// Delimited reports whether the start of a text is rows of cells: most of its lines have as many as each other, and some cells are numbers.
-func Delimited(start []byte) bool {
+// IsDelimited reports whether the start of a text is rows of cells: most of its lines have as many as each other, and some cells are numbers.
+func IsDelimited(start []byte) bool {
 	s := sheet.OpenText(start)
 	widths, lines, most, numbers := map[int]int{}, 0, 0, 0
 	for rows := s.Rows(); rows.Next(); {
