@@ -48,7 +48,13 @@ func (x *exchange) serve(ctx context.Context) (body []byte, err error) {
 	}()
 	v := x.request.Verb
 	args := v.Parse(x.request.Arguments)
-	if err := x.admit(ctx, args); err != nil {
+	err = x.admit(ctx, args)
+	if in, ok := args.Input().(verb.Quoter); ok && x.call.Workspace != "" {
+		for _, id := range in.Quotes(x.call.Workspace) {
+			x.call.Quote(id)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	malformed := args.Faults.Err("invalid_arguments")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"assay/internal/platform/blob"
@@ -46,10 +47,13 @@ func newIdempotency(call *verb.Call, v *verb.Verb, args *verb.Arguments) (*idemp
 
 // firstReply returns the reply that the key was first given, or nil if it is new.
 func (k *idempotency) firstReply(ctx context.Context, r store.Reader) ([]byte, error) {
-	var sum string
+	var sum, quotes string
 	var reply []byte
-	err := r.QueryRow(ctx, `SELECT arguments_hash, reply FROM idempotency WHERE org = $1 AND owner = $2 AND key = $3`,
-		k.call.Org, k.owner, k.key).Scan(&sum, &reply)
+	err := r.QueryRow(ctx, `SELECT arguments_hash, reply, quotes FROM idempotency WHERE org = $1 AND owner = $2 AND key = $3`,
+		k.call.Org, k.owner, k.key).Scan(&sum, &reply, &quotes)
+	for id := range strings.FieldsSeq(quotes) {
+		k.call.Quote(id)
+	}
 	switch {
 	case store.IsNoRows(err):
 		return nil, nil
@@ -84,7 +88,8 @@ func (k *idempotency) save(ctx context.Context, tx *store.Tx, reply []byte) erro
 	if k == nil {
 		return nil
 	}
-	_, err := tx.Exec(ctx, `UPDATE idempotency SET reply = $1 WHERE org = $2 AND owner = $3 AND key = $4`, reply, k.call.Org, k.owner, k.key)
+	_, err := tx.Exec(ctx, `UPDATE idempotency SET reply = $1, quotes = $2 WHERE org = $3 AND owner = $4 AND key = $5`,
+		reply, strings.Join(k.call.Quotes, " "), k.call.Org, k.owner, k.key)
 	return err
 }
 

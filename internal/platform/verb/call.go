@@ -104,6 +104,12 @@ func (c *Call) Progress(done, total int64, message string) {
 	}
 }
 
+// Quoter is an input that may hold a document's own text. Its event is then
+// erased with that document, even if the call is refused before its handler.
+type Quoter interface {
+	Quotes(workspace string) []string
+}
+
 // Quote declares that the call draws on a document.
 func (c *Call) Quote(documentID string) {
 	if !slices.Contains(c.Quotes, documentID) {

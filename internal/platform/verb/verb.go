@@ -155,6 +155,9 @@ func (v *Verb) common() []field {
 	return commonShape.fields[:2]
 }
 
+// Takes reports whether the verb has an argument, of its own or one that all have.
+func (v *Verb) Takes(name string) bool { return v.input.has(name) || commonShape.has(name) }
+
 // Replies reports whether the handler's own output has a member.
 func (v *Verb) Replies(name string) bool { return v.output.has(name) }
 

@@ -99,8 +99,11 @@ func (v *Visit) Pass(checks ...func() error) bool {
 }
 
 // Admit runs every check of a keyed request whose method must be one of those given, and reads its body.
-func (v *Visit) Admit(methods ...string) bool {
-	return v.Pass(v.URL, v.Site, v.Open, v.Key, func() error { return v.Method(methods...) }, v.Accept, v.wholeQuery, v.Read)
+func (v *Visit) Admit(methods ...string) bool { return v.AdmitHead(methods...) && v.Pass(v.Read) }
+
+// AdmitHead is Admit without the body.
+func (v *Visit) AdmitHead(methods ...string) bool {
+	return v.Pass(v.URL, v.Site, v.Open, v.Key, func() error { return v.Method(methods...) }, v.Accept, v.wholeQuery)
 }
 
 // Refuse records and sends a refusal that comes before any verb.

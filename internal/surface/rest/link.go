@@ -5,9 +5,7 @@ import (
 	"cmp"
 	_ "embed" // For the upload page.
 	"encoding/json"
-	"errors"
 	"html/template"
-	"io"
 	"mime"
 	"net/http"
 	"strings"
@@ -44,7 +42,10 @@ func (a *API) serveLink(w http.ResponseWriter, r *http.Request) {
 		showPage(w, visit, http.StatusOK, page{Form: true})
 	case visit.Pass(func() error { return visit.Method(http.MethodPut, http.MethodPost, http.MethodGet) }):
 		r.Body = door.PatientBody{ReadCloser: r.Body, W: w}
-		request.NextFile = arrivingFiles(w, r)
+		if request.NextFile, err = filesAfterFields(w, r, nil); err != nil {
+			answer(w, visit, visit.Record(fault.From(err)))
+			return
+		}
 		answer(w, visit, d.Do(r.Context(), request))
 	}
 }
@@ -61,34 +62,6 @@ func (a *API) download(w http.ResponseWriter, visit *door.Visit, reply dispatch.
 		a.Door.Dispatcher.Log.Warn("a download broke off", "request_id", visit.RequestID, "error", fault.Cause(err))
 		// Breaking the connection keeps the client from taking part of a file for the whole.
 		panic(http.ErrAbortHandler)
-	}
-}
-
-// arrivingFiles reads a form's files, or else the body as one file.
-func arrivingFiles(w http.ResponseWriter, r *http.Request) func() (string, io.Reader, error) {
-	if form, err := r.MultipartReader(); err == nil {
-		return func() (string, io.Reader, error) {
-			for {
-				part, err := form.NextPart()
-				switch {
-				case err == io.EOF: // A form that is cut short wraps io.EOF, so errors.Is would not do.
-					return "", nil, err
-				case err != nil:
-					return "", nil, door.BrokenBody(errors.New(err.Error()))
-				case part.FileName() != "":
-					return part.FileName(), door.PatientBody{ReadCloser: part, W: w}, nil
-				}
-			}
-		}
-	}
-	_, disposition, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition")) // The header is optional.
-	name, sent := cmp.Or(r.PathValue("name"), r.URL.Query().Get("name"), disposition["filename"]), false
-	return func() (string, io.Reader, error) {
-		if sent {
-			return "", nil, io.EOF
-		}
-		sent = true
-		return name, r.Body, nil
 	}
 }
 

@@ -80,17 +80,21 @@ func operation(v *verb.Verb, id, method, path, status string) object {
 		op["tags"] = []verb.Tier{v.Tier}
 	}
 	input := v.InputSchema()
+	inURL := input.PropertyOrder
 	if method == http.MethodPost {
-		op["requestBody"] = object{"required": len(input.Required) > 0, "content": asJSON(input)}
-		return op
+		content := asJSON(input)
+		if path != v.Path() && v.Takes("upload_id") {
+			content["application/octet-stream"], content["multipart/form-data"] = object{}, object{}
+		}
+		op["requestBody"], inURL = object{"required": len(input.Required) > 0, "content": content}, pathParameters(path)
 	}
-	var parameters []object
-	for _, name := range input.PropertyOrder {
+	parameters := []object{}
+	for _, name := range inURL {
 		in := "query"
 		if slices.Contains(pathParameters(path), name) {
 			in = "path"
 		}
-		parameters = append(parameters, object{"name": name, "in": in, "required": slices.Contains(input.Required, name), "schema": input.Properties[name]})
+		parameters = append(parameters, object{"name": name, "in": in, "required": in == "path" || slices.Contains(input.Required, name), "schema": input.Properties[name]})
 	}
 	op["parameters"] = parameters
 	return op

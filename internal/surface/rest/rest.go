@@ -5,6 +5,7 @@ package rest
 import (
 	"encoding/json"
 	"maps"
+	"mime"
 	"net/http"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func (a *API) servePublic(w http.ResponseWriter, r *http.Request) {
 	}
 	visit := a.Door.Visit(w, r, verb.REST, name, path)
 	if visit.Admit(http.MethodPost) && visit.Pass(func() error { return unknown }) {
-		visit.Send(http.StatusOK, a.call(visit, v, visit.Body))
+		visit.Send(http.StatusOK, a.call(visit, visit.Request(v, visit.Body)))
 	}
 }
 
@@ -84,27 +85,61 @@ func (a *API) serveRoute(w http.ResponseWriter, r *http.Request, path string, by
 		name = v.Name
 	}
 	visit := a.Door.Visit(w, r, verb.REST, name, path)
-	if !visit.Admit(slices.Sorted(maps.Keys(byMethod))...) {
+	// A verb that takes uploads takes a body that is not JSON as its files, of any size.
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	hasFiles := v != nil && v.Takes("upload_id") && r.ContentLength != 0 && mediaType != "application/json"
+	if !visit.AdmitHead(slices.Sorted(maps.Keys(byMethod))...) || !hasFiles && !visit.Pass(visit.Read) {
 		return
 	}
-	status, arguments := http.StatusCreated, visit.Body
-	if r.Method == http.MethodGet {
-		named := map[string]string{}
-		for name := range visit.Query {
-			named[name] = visit.Query.Get(name)
+	named := map[string]any{}
+	for name, values := range visit.Query {
+		if r.Method == http.MethodGet || v.Takes(name) {
+			named[name] = oneOrMany(values)
 		}
-		for _, name := range pathParameters(path) {
-			named[name] = r.PathValue(name)
-		}
-		status, arguments = http.StatusOK, mustJSON(named)
 	}
-	visit.Send(status, a.call(visit, v, arguments))
+	request := visit.Request(v, visit.Body)
+	if hasFiles {
+		r.Body = door.PatientBody{ReadCloser: r.Body, W: w}
+		if !visit.Pass(func() (err error) { request.NextFile, err = filesAfterFields(w, r, named); return err }) {
+			return
+		}
+	}
+	for _, name := range pathParameters(path) {
+		named[name] = r.PathValue(name)
+	}
+	request.Arguments = withMembers(request.Arguments, named)
+	status := http.StatusCreated
+	if r.Method == http.MethodGet {
+		status = http.StatusOK
+	}
+	visit.Send(status, a.call(visit, request))
 }
 
-func (a *API) call(visit *door.Visit, v *verb.Verb, arguments []byte) dispatch.Reply {
+func oneOrMany(values []string) any {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
+}
+
+// withMembers sets members of a JSON object, or of none. Anything else is left for the verb to refuse.
+func withMembers(object []byte, members map[string]any) []byte {
+	var given map[string]json.RawMessage
+	if len(members) == 0 || len(object) > 0 && json.Unmarshal(object, &given) != nil {
+		return object
+	}
+	for name, value := range given {
+		if _, set := members[name]; !set {
+			members[name] = value
+		}
+	}
+	return mustJSON(members)
+}
+
+func (a *API) call(visit *door.Visit, request dispatch.Request) dispatch.Reply {
 	ctx, stop := visit.Context()
 	defer stop()
-	return a.Door.Dispatcher.Do(ctx, visit.Request(v, arguments))
+	return a.Door.Dispatcher.Do(ctx, request)
 }
 
 func pathParameters(path string) []string {

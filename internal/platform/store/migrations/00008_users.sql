@@ -48,3 +48,6 @@ CREATE TABLE attempts (
 -- A session's totals are read from the index alone.
 DROP INDEX audit_by_session;
 CREATE INDEX audit_by_session ON audit_events (org, session_id, id, status_code, duration_us) WHERE session_id <> '';
+
+-- The documents that a stored reply draws on, joined by spaces. A repeat's event quotes them too.
+ALTER TABLE idempotency ADD COLUMN quotes TEXT NOT NULL DEFAULT '';
