@@ -15,6 +15,7 @@ const (
 	Momentum           = "momentum.yaml"
 	MeanReversion      = "mean-reversion.yaml"
 	Rotation           = "rotation.json"
+	Value              = "value.yaml"
 )
 
 // Files holds every example.

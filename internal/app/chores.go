@@ -19,6 +19,7 @@ func (a *App) work(ctx context.Context) {
 	a.every(ctx, 10*time.Second, "record floods of refusals", func(ctx context.Context, _ time.Time) error { return trail.FlushFloods(ctx) })
 	a.every(ctx, 10*time.Minute, "remove expired uploads", a.uploads.Expire)
 	a.every(ctx, 10*time.Minute, "forget old idempotency keys", a.dispatcher.ExpireIdempotency)
+	a.every(ctx, 10*time.Minute, "remove what is left of unfinished and erased documents", a.library.Tidy)
 	a.workTrading(ctx)
 	a.workConsole(ctx)
 }

@@ -38,7 +38,7 @@ func (h *holdings) stockTrading(t *testing.T, agent *apptest.Client) {
 	maps.Copy(h.values, args{
 		"account_id": main, "action": "BUY", "quantity": 1, "split_size": 1, "position_size": 1, "mode": true, "incident_id": "inc_none",
 		"symbols": []args{{"symbol": "HELD"}},
-		"orders": []args{{"symbol": "HELD", "action": "BUY", "quantity": 1}}, "order_id": order(t)["order_id"],
+		"orders":  []args{{"symbol": "HELD", "action": "BUY", "quantity": 1}}, "order_id": order(t)["order_id"],
 	})
 	decided := call(t, h.owner, "decide_approval", ask(t))
 	h.values["approval_id"], h.values["deployment_id"] = decided.Text("approval_id"), decided.Text("deployment_id")

@@ -18,6 +18,7 @@ import (
 	"assay/internal/platform/verb"
 	"assay/internal/research/analytics"
 	"assay/internal/research/backtest"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/market"
 	"assay/internal/research/skill"
 	"assay/internal/research/strategy"
@@ -84,13 +85,15 @@ func (a *App) wire(ctx context.Context) error {
 	quotas.Measure(quota.StoredBytes, prices.StoredBytes)
 	sessions.Describe(prices.Describe)
 	d.Register(prices.Verbs()...)
-	a.skills.Add(analytics.Skills(prices, datasets)...)
+	facts := fundamental.New(a.library, blobs)
+	a.skills.Add(analytics.Skills(prices, datasets, facts)...)
+	a.skills.Add(facts.Skills(a.connectStatements)...)
 	strategies := strategy.New(db, datasets, backtest.History{DB: db})
 	sessions.Describe(strategies.Describe)
 	d.Register(strategies.Verbs()...)
 	backtests := backtest.New(backtest.Parts{
 		DB: db, Blobs: blobs, Signer: a.signer, Links: links, Quotas: quotas,
-		Runs: a.runs, Datasets: datasets, Market: prices, Strategies: strategies,
+		Runs: a.runs, Datasets: datasets, Market: prices, Strategies: strategies, Facts: facts,
 	})
 	d.Register(backtests.Verbs()...)
 	a.prices, a.strategies, a.backtests = prices, strategies, backtests

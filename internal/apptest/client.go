@@ -134,7 +134,7 @@ func (c *Client) Try(t testing.TB, name string, arguments any) Reply {
 		arguments = Args{}
 	}
 	if c.Surface == verb.REST {
-		return c.Do(t, http.MethodPost, "/v1/public/"+name, arguments)
+		return c.Do(t, http.MethodPost, "/v1/public/"+strings.TrimPrefix(name, "doc_"), arguments)
 	}
 	reply := c.RPC(t, "tools/call", Args{"name": name, "arguments": json.RawMessage(encode(t, arguments))})
 	if reply.Status != http.StatusOK {
@@ -163,7 +163,7 @@ func (c *Client) Try(t testing.TB, name string, arguments any) Reply {
 		Detail json.RawMessage
 	}
 	text, ok := strings.CutPrefix(text, "Error executing tool "+name+": ")
-	if err := json.Unmarshal([]byte(text), &refusal); err != nil || !ok || refusal.Path != "/v1/public/"+name {
+	if err := json.Unmarshal([]byte(text), &refusal); err != nil || !ok || refusal.Path != "/v1/public/"+strings.TrimPrefix(name, "doc_") {
 		t.Fatalf("%s: malformed refusal: %s", name, text)
 	}
 	reply.Status, reply.Body = refusal.Status, []byte(`{"detail":`+string(refusal.Detail)+`}`)

@@ -58,6 +58,9 @@ func (u Unit) String() string {
 	return strings.Join(append([]string{strings.Join(above, "*")}, below...), "/")
 }
 
+// Power returns the power to which the unit has a named one: -1 for the shares of USD/shares.
+func (u Unit) Power(name string) int { return u.powers[name] }
+
 func (u Unit) times(other Unit, power int) Unit {
 	if u.powers == nil && other.powers == nil {
 		return u

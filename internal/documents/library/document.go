@@ -13,9 +13,6 @@ import (
 // A document's facts, subjects and pages are numbered from its Seq shifted by ordinalBits.
 const ordinalBits = 24
 
-// MaxFacts bounds the facts of one document.
-const MaxFacts = 2_000_000
-
 // Document is one version of a file.
 type Document struct {
 	Seq        int64
@@ -63,13 +60,16 @@ type Detail struct {
 // Page is what ranking and reading need of a page without opening it.
 type Page struct {
 	// End is where its record ends in the blob of passages.
-	End   int64 `json:"end"`
-	Words int   `json:"words"`
+	End int64 `json:"end"`
+	// Offset is where it starts in the bytes that receipts count in.
+	Offset int  `json:"offset"`
+	Unread bool `json:"unread,omitzero"`
+	Words  int  `json:"words"`
 	// Statements are the primary statements that it prints.
 	Statements []extract.Statement `json:"statements,omitempty"`
 	Sheet      string              `json:"sheet,omitempty"`
-	Width      float32             `json:"width,omitempty"`
-	Height     float32             `json:"height,omitempty"`
+	Width      float32             `json:"width,omitzero"`
+	Height     float32             `json:"height,omitzero"`
 }
 
 // Completeness says how much of a document became facts.

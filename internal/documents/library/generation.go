@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"assay/internal/documents/vocabulary"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
@@ -78,6 +79,23 @@ func Record(ctx context.Context, tx *store.Tx, call *verb.Call, kind Kind, chang
 	}
 	g := &Generation{ID: store.NewID("gen", call.Now), At: store.At(call.Now), Caller: call.Caller.KeyID, Kind: kind, Change: change}
 	return g, g.insert(ctx, tx, call.Workspace)
+}
+
+// RecordPack adds a pack that has been checked against a view's. It refuses if another has been applied since.
+func RecordPack(ctx context.Context, tx *store.Tx, call *verb.Call, checked *View, pack *vocabulary.Pack) (*Generation, error) {
+	g, err := Record(ctx, tx, call, PackApplied, Change{Pack: pack})
+	if err != nil {
+		return nil, err
+	}
+	var since int64
+	if n := len(checked.Generations); n > 0 {
+		since = checked.Generations[n-1].Seq
+	}
+	packs, err := readGenerations(ctx, tx, call.Workspace, `kind = $2 AND seq > $3`, PackApplied, since)
+	if len(packs) > 1 {
+		err = fault.Conflict("vocabulary_changed", "Another pack was applied meanwhile; send this one again.")
+	}
+	return g, err
 }
 
 func (g *Generation) insert(ctx context.Context, tx *store.Tx, workspace string) error {

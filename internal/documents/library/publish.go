@@ -50,6 +50,11 @@ func Publish(ctx context.Context, tx *store.Tx, call *verb.Call, d *Document) (g
 		if _, err := tx.Exec(ctx, `UPDATE documents SET replaced = $1 WHERE seq = $2`, g.Seq, old.Seq); err != nil {
 			return "", nil, fmt.Errorf("replace a document: %w", err)
 		}
+		// Today's access governs every generation, so whoever the new version leaves out loses the old ones too.
+		if _, err := tx.Exec(ctx, `UPDATE documents SET principals = $1 WHERE workspace_id = $2 AND external_id = $3 AND principals = $4 AND replaced > 0`,
+			strings.Join(d.Principals, ","), call.Workspace, d.ExternalID, strings.Join(old.Principals, ",")); err != nil {
+			return "", nil, fmt.Errorf("pass access on: %w", err)
+		}
 		if g, err = carryCorrections(ctx, tx, call, old, d, g); err != nil {
 			return "", nil, err
 		}

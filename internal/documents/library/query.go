@@ -181,15 +181,25 @@ func (v *View) read(ctx context.Context, r store.Reader, condition string, args 
 		if name := v.Vocabulary.Renamed(f.Term); name != "" {
 			f.Attribute = name
 		}
-		// A correction to the printed value withdraws the one before.
-		if g := v.corrections[f.Key]; g != nil && g.Value != f.Value {
-			f.Correction, f.Original, f.Value, f.Basis = g, f.Value, g.Value, ByCorrector
-			if a := v.Vocabulary.Named(f.Attribute); a != nil && a.Outflow {
-				f.Flipped = strings.HasPrefix(f.Value, "-")
-			}
+		if g := v.corrections[f.Key]; g != nil {
+			v.Correct(f, g)
 		}
 		return false
 	}), err
+}
+
+// Correct gives a fact the value of a correction. One to the printed value withdraws the one before.
+func (v *View) Correct(f *Fact, g *Generation) {
+	printed := f.Value
+	if f.Correction != nil {
+		printed = f.Original
+	}
+	if f.Correction, f.Original, f.Value = g, printed, g.Value; g.Value == printed {
+		f.Correction = nil
+	}
+	if a := v.Vocabulary.Named(f.Attribute); a != nil && a.Outflow {
+		f.Flipped = strings.HasPrefix(f.Value, "-")
+	}
 }
 
 func readFacts(ctx context.Context, r store.Reader, condition string, args ...any) ([]*Fact, error) {

@@ -108,7 +108,7 @@ func (r *Reader) Show(ctx context.Context, f *Fact, mark Mark, full bool) Shown 
 		Value: f.Value, ValueToken: f.Token, Unit: Nullable(f.Unit), Basis: f.Basis, Status: mark, ByteVerified: r.Verified(ctx, f),
 	}
 	if f.Correction != nil {
-		s.Correction = &Correction{OriginalValue: f.Original, Reason: f.Correction.Reason}
+		s.Basis, s.Correction = ByCorrector, &Correction{OriginalValue: f.Original, Reason: f.Correction.Reason}
 	}
 	if full {
 		s.Full = &Full{

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -22,7 +23,12 @@ type Passage struct {
 	Table   int    `json:"g,omitzero"`
 }
 
-// Reader reads the bytes of documents for one call, and declares each to the audit trail. Close it when the reply is made.
+// PassageAt returns the place of the passage that holds an offset, or -1.
+func PassageAt(passages []Passage, offset int) int {
+	return slices.IndexFunc(passages, func(p Passage) bool { return p.Offset <= offset && offset < p.Offset+p.Length })
+}
+
+// Reader reads the bytes of documents for one call. Close it when the reply is made.
 type Reader struct {
 	call  *verb.Call
 	blobs *blob.Store
@@ -45,8 +51,10 @@ func (r *Reader) Close() {
 	}
 }
 
+// Quote declares to the audit trail that the reply draws on a document. Reading its bytes does so too, but reading its passages does not.
+func (r *Reader) Quote(d *Document) { r.call.Quote(d.ID) }
+
 func (r *Reader) part(ctx context.Context, d *Document, hash string, offset int64, length int) ([]byte, error) {
-	r.call.Quote(d.ID)
 	key := [2]string{d.ID, hash}
 	if r.open[key] == nil {
 		if len(r.open) == maxOpen {
@@ -68,12 +76,13 @@ func (r *Reader) part(ctx context.Context, d *Document, hash string, offset int6
 
 // Bytes returns some of the bytes in which a document's receipts count. It stops at their end.
 func (r *Reader) Bytes(ctx context.Context, d *Document, offset, length int) ([]byte, error) {
+	r.Quote(d)
 	return r.part(ctx, d, d.Text, int64(offset), length)
 }
 
 // Original returns a document's whole file, checked against its hash.
 func (r *Reader) Original(ctx context.Context, d *Document) ([]byte, error) {
-	r.call.Quote(d.ID)
+	r.Quote(d)
 	return r.blobs.Get(ctx, d.space(), d.SHA256)
 }
 

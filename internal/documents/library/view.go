@@ -38,6 +38,8 @@ type View struct {
 	// known holds every document that the caller may know of, replaced and erased ones too.
 	known map[int64]*Document
 	byID  map[string]*Document
+	// versions holds those not yet erased by their external ids, oldest first.
+	versions map[string][]*Document
 	// corrections holds the generation that last corrected each fact, and overruled the one that set it aside.
 	corrections, overruled map[int64]*Generation
 	memo                   sync.Map
@@ -56,11 +58,14 @@ func (l *Library) Open(ctx context.Context, call *verb.Call, at Moment) (*View, 
 	}
 	v := &View{
 		Workspace: call.Workspace, AsOf: call.AsOf, Packs: map[string]vocabulary.Pack{}, library: l,
-		known: map[int64]*Document{}, byID: map[string]*Document{}, corrections: map[int64]*Generation{}, overruled: map[int64]*Generation{},
+		known: map[int64]*Document{}, byID: map[string]*Document{}, versions: map[string][]*Document{},
+		corrections: map[int64]*Generation{}, overruled: map[int64]*Generation{},
 	}
 	for _, d := range c.documents {
 		if d.OpenTo(call.Caller) && !call.AsOf.Hides(d.AvailableOn) {
-			v.known[d.Seq], v.byID[d.ID] = d, d
+			if v.known[d.Seq], v.byID[d.ID] = d, d; d.ExternalID != "" && d.Erased == 0 {
+				v.versions[d.ExternalID] = append(v.versions[d.ExternalID], d)
+			}
 		}
 	}
 	seq, merges := v.replay(c.generations, at.Generation)
@@ -101,7 +106,9 @@ func (v *View) replay(all []*Generation, until string) (seq int64, merges [][]st
 		case g.Kind == Merged:
 			merges = append(merges, g.Entities)
 		case g.Kind == PackApplied:
-			v.Packs[g.Pack.Name] = *g.Pack
+			if v.Packs[g.Pack.Name] = *g.Pack; len(g.Pack.Attributes) == 0 {
+				delete(v.Packs, g.Pack.Name)
+			}
 		case gone:
 		case g.Kind == Corrected:
 			v.corrections[g.Fact] = g
@@ -136,9 +143,14 @@ func noDocument(id string) *fault.Error {
 	return fault.NotFound("There is no document %s; doc_documents lists them.", fault.Quote(id)).At("document_id")
 }
 
+// holds reports whether a known document had been added by the view's generation, and has not been erased.
+func (v *View) holds(d *Document) bool {
+	return d.Erased == 0 && d.Added <= v.Generations[len(v.Generations)-1].Seq
+}
+
 // Document returns a document by its id, even one that has been replaced, or the one in force under an external id.
 func (v *View) Document(id string) (*Document, error) {
-	if d := v.byID[id]; d != nil && d.Erased == 0 && d.Added <= v.Generations[len(v.Generations)-1].Seq {
+	if d := v.byID[id]; d != nil && v.holds(d) {
 		return d, nil
 	}
 	for _, d := range slices.Backward(v.Documents) {
@@ -149,6 +161,25 @@ func (v *View) Document(id string) (*Document, error) {
 	return nil, noDocument(id)
 }
 
+// Readable is Document for a caller who wants its text. Under an as_of, that of rows that became public one by one is refused.
+func (v *View) Readable(id string) (*Document, error) {
+	d, err := v.Document(id)
+	if err == nil && v.AsOf.Hides(d.CompleteOn) {
+		return nil, fault.Forbidden("hidden_by_as_of", "Some of this document became public after %s, the as_of in force; doc_facts gives the rest.", v.AsOf)
+	}
+	return d, err
+}
+
+// BySHA256 returns the newest document, in force or replaced, whose file has a hash, or nil.
+func (v *View) BySHA256(hash string) (found *Document) {
+	for _, d := range v.known {
+		if d.SHA256 == hash && v.holds(d) && (found == nil || d.Seq > found.Seq) {
+			found = d
+		}
+	}
+	return found
+}
+
 // Known returns a document that the caller may know of, whatever has become of it, or nil.
 func (v *View) Known(seq int64) *Document { return v.known[seq] }
 
@@ -156,18 +187,19 @@ func (v *View) Known(seq int64) *Document { return v.known[seq] }
 func (v *View) KnownByID(id string) *Document { return v.byID[id] }
 
 // Versions returns the documents not yet erased that share a document's external id, with itself, oldest first.
-func (v *View) Versions(d *Document) (versions []*Document) {
-	for _, seq := range slices.Sorted(maps.Keys(v.known)) {
-		if other := v.known[seq]; other == d || d.ExternalID != "" && other.ExternalID == d.ExternalID && other.Erased == 0 {
-			versions = append(versions, other)
-		}
+func (v *View) Versions(d *Document) []*Document {
+	if d.ExternalID == "" {
+		return []*Document{d}
 	}
-	return versions
+	return v.versions[d.ExternalID]
 }
 
-// Corrections returns the generations whose corrections are in force, newest first.
+// Corrections returns the latest correction of each fact of the documents in force, in no order.
 func (v *View) Corrections() []*Generation {
-	return slices.SortedFunc(maps.Values(v.corrections), func(a, b *Generation) int { return int(b.Seq - a.Seq) })
+	return slices.DeleteFunc(slices.Collect(maps.Values(v.corrections)), func(g *Generation) bool {
+		_, inForce := slices.BinarySearchFunc(v.Documents, g.Documents[0], func(d *Document, seq int64) int { return int(d.Seq - seq) })
+		return !inForce
+	})
 }
 
 // Remember returns what compute gave for a key on this view, computing it the first time.

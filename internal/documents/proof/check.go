@@ -80,17 +80,26 @@ func (st *Statement) recompute(step Step) (q exact.Quantity, err error) {
 	return q, nil
 }
 
-// CheckReceipts compares the tokens of the facts that cite a document with its bytes, and returns how many it compared.
-func (st *Statement) CheckReceipts(name string, read *extract.Document) (checked int, err error) {
+// Cites reports whether a document is one of the statement's.
+func (st *Statement) Cites(read *extract.Document) bool {
+	return st.place(blob.Hash(read.Original)) >= 0
+}
+
+func (st *Statement) place(hash string) int {
+	return slices.IndexFunc(st.Documents, func(d Document) bool { return d.SHA256 == hash })
+}
+
+// CheckReceipts compares the tokens of the facts that cite a document with its bytes, and adds their ids to checked.
+func (st *Statement) CheckReceipts(name string, read *extract.Document, checked map[string]bool) error {
 	hash := blob.Hash(read.Original)
-	at := slices.IndexFunc(st.Documents, func(d Document) bool { return d.SHA256 == hash })
+	at := st.place(hash)
 	if at < 0 {
-		return 0, broken("%s is not a document that the attestation cites, or it has been changed.", name)
+		return broken("%s is not a document that the attestation cites, or it has been changed.", name)
 	}
 	text := read.Original
 	if d := st.Documents[at]; d.TextSHA256 != hash {
 		if text = read.Stored; blob.Hash(text) != d.TextSHA256 {
-			return 0, broken("%s is the cited file, but this version of Assay reads other text from it; check it with the version on its receipts.", name)
+			return broken("%s is the cited file, but this version of Assay reads other text from it; check it with the version on its receipts.", name)
 		}
 	}
 	for _, f := range st.Facts {
@@ -99,9 +108,9 @@ func (st *Statement) CheckReceipts(name string, read *extract.Document) (checked
 		}
 		from, length := f.Receipt.Offset, f.Receipt.Length
 		if from < 0 || length < 0 || from > len(text) || length > len(text)-from || extract.Plain(st.Documents[at].Format, text[from:from+length]) != f.ValueToken {
-			return checked, broken("The receipt of %s does not spell %s in %s.", fault.Quote(f.FactID), fault.Quote(f.ValueToken), name)
+			return broken("The receipt of %s does not spell %s in %s.", fault.Quote(f.FactID), fault.Quote(f.ValueToken), name)
 		}
-		checked++
+		checked[f.FactID] = true
 	}
-	return checked, nil
+	return nil
 }

@@ -131,13 +131,9 @@ func (s *Service) planVerb() verb.Verb {
 
 func (r *Reasoner) definitions(name string, into map[string]string) {
 	a, _ := r.View.Vocabulary.Find(name)
-	formula := r.defined[name]
-	if formula == nil && len(a.Definitions()) > 0 {
-		formula = a.Definitions()[0]
-	}
-	if formula != nil && into[name] == "" {
-		into[name] = formula.Text
-		for _, input := range formula.Names() {
+	if formulas := r.formulas(a); len(formulas) > 0 && into[name] == "" {
+		into[name] = formulas[0].Text
+		for _, input := range formulas[0].Names() {
 			r.definitions(input, into)
 		}
 	}

@@ -248,7 +248,8 @@ func (r *Reasoner) test(ctx context.Context, a assertion, out *ruling) error {
 	case matched == 0:
 	case a.printed && figure.Address != nil && figure.Address.Best.Flipped && exact.Within(figure.Value, a.value, a.lastDigit):
 		return gap(ambiguous, "The size is right, but the document prints it as %s.", figure.Address.Best.Value).cite(figure.Address.Best)
-	case figure.Address != nil && figure.Address.Best.LastDigit() > a.lastDigit && exact.Within(a.value, values[0], figure.Address.Best.LastDigit()):
+	case figure.Address != nil && figure.Address.Best.LastDigit() > a.lastDigit &&
+		(exact.Within(a.value, values[0], figure.Address.Best.LastDigit()) || exact.Within(a.value, figure.Value, figure.Address.Best.LastDigit())):
 		return gap(ambiguous, "The claim has more digits than the document prints: %s", found).cite(figure.Address.Best)
 	default:
 		out.verdict = contradicted

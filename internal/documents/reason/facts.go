@@ -144,7 +144,7 @@ func (r *Reasoner) bind(ctx context.Context, question string, c Coordinate) (b b
 	}
 	if b.periods = s.periods; when.Given() {
 		b.periods = []When{when}
-	} else if before, between := s.between(); len(s.periods) == 2 && (before == "between" || rangeGap.MatchString(between)) && s.periods[0].Part() == "FY" {
+	} else if s.ranged() && s.periods[0].Part() == "FY" {
 		for year := s.periods[0].Year() + 1; year < s.periods[1].Year(); year++ {
 			b.periods = append(b.periods, s.periods[1].Back(s.periods[1].Year()-year))
 		}

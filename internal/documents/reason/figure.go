@@ -156,10 +156,7 @@ func (r *Reasoner) quarterOf(ctx context.Context, slot Slot, absent error) (*Fig
 // Periods returns those for which a metric, or else its formula's first input, has facts, latest first.
 func (r *Reasoner) Periods(ctx context.Context, e *library.Entity, m Metric) ([]library.Period, error) {
 	addresses, err := r.Addresses(ctx, Slot{Entity: e, Metric: m})
-	formulas := m.Definitions()
-	if own := r.defined[m.Name]; own != nil {
-		formulas = []*exact.Formula{own}
-	}
+	formulas := r.formulas(m.Attribute)
 	if err != nil || len(formulas) == 0 || len(formulas[0].Names()) == 0 {
 		return periodsOf(addresses), err
 	}
@@ -195,12 +192,18 @@ func (r *Reasoner) fix(ctx context.Context, slot Slot) (When, error) {
 	switch names = slices.Compact(names); {
 	case w.Latest != "":
 		return w, gap(missing, "No fact gives %s.", slot)
-	case len(names) > 1:
+	case len(names) > 1, len(names) == 1 && r.hasUndated(ctx, slot):
 		return w, gap(ambiguous, "Name the period: %s has facts for %s.", slot, strings.Join(names[:min(len(names), 8)], ", "))
 	case len(names) == 1:
 		return WhenOf(periods[0]), nil
 	}
 	return w, nil
+}
+
+// hasUndated reports whether a slot's metric also has a fact of no period, such as a total beside its years.
+func (r *Reasoner) hasUndated(ctx context.Context, slot Slot) bool {
+	addresses, _ := r.Addresses(ctx, slot) // They have been read already.
+	return slices.ContainsFunc(addresses, func(a *library.Address) bool { return a.Best.Period == library.Period{} })
 }
 
 // fiscalYear returns the filer's year that lies most in a slot's calendar year. A balance goes with the year that it closes.

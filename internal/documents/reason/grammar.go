@@ -16,7 +16,7 @@ var fillers = set(`a an the of in for at on during is was were are be been being
 	post generated generate earned earn made make spent spend held hold paid pay stood stand came come amounted totaled totalled totaling reached delivered
 	please tell me us give show find get calculate compute determine state say can you we i would like know about approximately roughly around
 	gaap usd dollar both shown outlined listed stated provided directly explicitly according based out up from to between and through
-	rate metric incurred inc corp corporation co ltd plc`)
+	across within under rate metric incurred inc corp corporation co ltd plc`)
 
 // operators maps the words that ask for arithmetic to one word for each sense.
 var operators = senses(map[string]string{
@@ -75,6 +75,11 @@ var (
 		`statements? of (?:income|operations|earnings|cash ?flows?|financial position)|p&l|annual report|10-[kq]|(?:the )?table)\b`)
 	// sourceNote matches a bracket that only says where a line is printed.
 	sourceNote = regexp.MustCompile(`(?i)[(\[](?:from|as shown in|shown in|per) (?:the )?[\pL& ]*(?:statement|sheet)[\pL ]*[)\]]`)
+	// eitherWay matches a word for a change with its opposite in brackets.
+	eitherWay = regexp.MustCompile(`(?i)/? ?\((?:de|in)crease\)|/ ?(?:de|in)crease\b| or (?:de|in)crease\b`)
+	// using matches a bracket that names a formula's inputs, and persona a sentence that says who is to answer.
+	using   = regexp.MustCompile(`(?i)\(using [^()]*\)`)
+	persona = regexp.MustCompile(`(?i)\b(?:analyst|banker|investor|perspective|standpoint)\b`)
 	// presentation matches a request for a unit, and rounding one for decimal places.
 	presentation = regexp.MustCompile(`(?i)\bin (?:units of )?(?:(usd|eur|gbp|jpy|inr|us dollars|dollars|euros|\$) ?(thousands?|millions?|billions?|per share)?|` +
 		`(thousands?|millions?|billions?)(?: of (?:dollars|usd))?|(percents?|percentage terms))(?:[^\pL\d]|$)|\bas a (%|percent(?:age)?)\s*(?:[).?]|$)`)
@@ -86,7 +91,7 @@ var (
 	asks        = regexp.MustCompile(`(?i)\b(?:what|how|by how|which|in which|who)\b`)
 	yesOrNo     = regexp.MustCompile(`(?i)^\s*(?:is|are|was|were|has|have|had|do|does|did|will|would|should)\b`)
 	// instruction matches a sentence that may be only about the manner of the answer, and caution one that may change its meaning.
-	instruction = regexp.MustCompile(`(?i)\b(?:answer|respon[ds]|round|assum|us[ei]|utiliz|giv|bas[ei]|rely|please|approach|address|provide|question|calculate|compute|we (?:need|want)|^if)`)
+	instruction = regexp.MustCompile(`(?i)\b(?:analyst|banker|answer|respon[ds]|round|assum|us[ei]|utiliz|giv|bas[ei]|rely|please|approach|address|provide|question|calculate|compute|we (?:need|want)|^if)`)
 	caution     = regexp.MustCompile(`(?i)\b(?:exclud|includ|except|without|adjust|non-?gaap|pro ?forma|segment|organic|constant|forecast|project|instead|before|after|quarter|net of|per share|convert|previous|original)`)
 	definition  = regexp.MustCompile(`(?i)^\s*(?:define (.+?) as:?|(.+?) (?:here )?(?:is|are) (?:defined|calculated) as:?) (.+?)[.\s]*$`)
 )

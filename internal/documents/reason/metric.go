@@ -51,6 +51,10 @@ func (r *Reasoner) findMetrics(ctx context.Context, s *sentence, unit string) er
 				continue
 			}
 			key := vocabulary.Key(text)
+			if rest, ok := strings.CutPrefix(key, "change in "); ok && r.View.Vocabulary.ByKey(rest, "") != nil {
+				// That is the change in the balance. The cash flow statement's line of that name has the other sign.
+				continue
+			}
 			if slices.ContainsFunc(s.tokens[i:j], func(t token) bool { return !ordinary(t.word) }) && !strings.Contains(text, " - ") && !strings.Contains(text, " / ") ||
 				len(strings.Fields(key)) > 2 {
 				candidates, keys = append(candidates, candidate{i, j, key}), append(keys, key)
@@ -125,6 +129,32 @@ func (s *sentence) narrow() {
 	}
 	s.metrics[0].Within = wordsOf(strings.Join(s.words(rest), " "))
 }
+
+// joinMetrics reads two labels that only stand side by side, as in "net sales in Europe", as one line under a heading.
+func (r *Reasoner) joinMetrics(ctx context.Context, s *sentence) error {
+	if len(s.metrics) != 2 {
+		return nil
+	}
+	first := slices.IndexFunc(s.tokens, func(t token) bool { return t.role == metricRole })
+	second := first + 1 + slices.IndexFunc(s.tokens[first+1:], func(t token) bool { return t.role == metricRole })
+	if slices.ContainsFunc(s.tokens[first+1:second], func(t token) bool { return t.role == unknown && !joiners[t.word] }) {
+		return nil
+	}
+	for i, m := range s.metrics {
+		m.Within = wordsOf(s.metrics[1-i].Words)
+		found, err := r.Addresses(ctx, Slot{Entity: s.entities[0], Metric: m})
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 {
+			s.metrics, s.tokens[second].role = []Metric{m}, spent
+			return nil
+		}
+	}
+	return nil
+}
+
+var joiners = set(`in of from for the within under`)
 
 // unsaid are the words of a qualifier that nobody needs to say.
 var unsaid = set(`segment member division business region category reportable operating total of in net`)

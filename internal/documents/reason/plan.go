@@ -80,6 +80,9 @@ func (r *Reasoner) Plan(ctx context.Context, question, entity string) (*Plan, er
 			}
 		}
 	}
+	if len(s.metrics) == 2 && s.metrics[0].Name == s.metrics[1].Name {
+		return nil, gap(ambiguous, "The question sets %s against itself; use doc_derive with a coordinate for each.", s.metrics[0].Name)
+	}
 	if len(p.Slots) > maxSlots {
 		return nil, gap(notUnderstood, "A question may need up to %d figures.", maxSlots)
 	}
@@ -101,7 +104,7 @@ func (r *Reasoner) complete(ctx context.Context, s *sentence, entity string) err
 		r.called(e)
 	}
 	if entity == "" && s.entities != nil {
-		return nil
+		return r.joinMetrics(ctx, s)
 	}
 	e, err := r.Entity(entity)
 	if g := AsGap(err); g != nil && g.Kind == ambiguous && entity == "" && r.View.Vocabulary.Named(s.metrics[0].Name) == nil {
@@ -114,7 +117,7 @@ func (r *Reasoner) complete(ctx context.Context, s *sentence, entity string) err
 		return gap(ambiguous, "The words name %s, and the entity given is %s.", r.called(s.entities[0]), r.called(e))
 	}
 	s.entities = []*library.Entity{e}
-	return nil
+	return r.joinMetrics(ctx, s)
 }
 
 // onlyOwner returns the entity of a line that just one has, and otherwise unsure.
@@ -182,14 +185,18 @@ func hasAny(senses []string, wanted ...string) bool {
 // periodsFor returns the periods that a question spans, oldest first.
 func (r *Reasoner) periodsFor(ctx context.Context, p *Plan, s *sentence, senses []string) ([]When, error) {
 	periods := slices.Compact(slices.SortedFunc(slices.Values(s.periods), func(a, b When) int { return strings.Compare(a.order(), b.order()) }))
-	before, between := s.between()
+	before, ranged := s.opener(), s.ranged() && len(periods) == 2
 	changes := hasAny(senses, "change", "rise", "fall", "growth", "cagr")
 	switch {
 	case len(periods) == 0 && hasAny(senses, "which") && len(s.entities) == 1:
 		all, err := r.Periods(ctx, s.entities[0], s.metrics[0])
 		for _, known := range slices.Backward(all) {
-			if known.Part() == "FY" && !slices.Contains(periods, WhenOf(known)) {
-				periods = append(periods, WhenOf(known))
+			year := WhenOf(known)
+			if known.Label == "" && known.End != "" && (known.Balance() || known.Months() == 12) {
+				year = When{Period: library.Period{Label: "FY" + known.End[:len("2006")]}}
+			}
+			if year.Part() == "FY" && !slices.Contains(periods, year) {
+				periods = append(periods, year)
 			}
 		}
 		if err != nil || len(periods) > 1 {
@@ -208,12 +215,11 @@ func (r *Reasoner) periodsFor(ctx context.Context, p *Plan, s *sentence, senses 
 		p.Notes = append(p.Notes, fmt.Sprintf("%s is compared with %s.", last, last.Back(max(1, s.years))))
 		return []When{last.Back(max(1, s.years)), last}, err
 	case len(periods) == 1 && s.years > 1 && hasAny(senses, "average", "sum"):
-		periods, between = []When{periods[0].Back(s.years - 1), periods[0]}, "to"
+		periods, ranged = []When{periods[0].Back(s.years - 1), periods[0]}, true
 	case len(periods) == 2 && changes && before == "from" && s.periods[0] != periods[0]:
 		return nil, gap(ambiguous, "The question runs from a later period to an earlier one.")
 	}
 	first, last := periods[0], periods[len(periods)-1]
-	ranged := len(periods) == 2 && (rangeGap.MatchString(between) || before == "between" || s.years > 2)
 	if ranged && !changes && !hasAny(senses, "difference", "compare") && first.Label != "" && first.Part() == last.Part() {
 		if periods = nil; first.Part() != "FY" {
 			return nil, gap(ambiguous, "Name each of the periods.")

@@ -38,6 +38,7 @@ func (st *style) read(s *sentence) {
 	}
 	s.spend(sourceNote)
 	s.spend(statements)
+	s.spend(eitherWay)
 }
 
 // parse reads a sentence's entities, periods and metrics.
@@ -48,6 +49,9 @@ func (r *Reasoner) parse(ctx context.Context, text string, st *style) (*sentence
 	s.findPeriods()
 	return s, r.findMetrics(ctx, s, "")
 }
+
+// maxDefinitions bounds the definitions of one question, which may build on one another.
+const maxDefinitions = 6
 
 // question reads a question. It may come with definitions, and with sentences on the manner of the answer.
 func (r *Reasoner) question(ctx context.Context, text string) (main *sentence, st style, err error) {
@@ -62,22 +66,29 @@ func (r *Reasoner) question(ctx context.Context, text string) (main *sentence, s
 			asked, others = asked[last:], append(others, "Use: "+lead)
 		}
 	}
+	if note := using.FindString(asked); note != "" {
+		asked, others = strings.Replace(asked, note, "", 1), append(others, note)
+	}
 	if yesOrNo.MatchString(asked) {
 		return nil, st, gap(notUnderstood, "This asks for a yes or a no. Ask for the figures, or check a claim with doc_verify.")
 	}
-	definitions := map[*vocabulary.Attribute]string{}
+	var declared []*vocabulary.Attribute
+	var bodies []string
 	others = slices.DeleteFunc(others, func(part string) bool {
 		m := definition.FindStringSubmatch(part)
 		if m != nil {
-			definitions[r.declare(m[1]+m[2])] = m[3]
+			declared, bodies = append(declared, r.declare(m[1]+m[2])), append(bodies, m[3])
 		}
 		return m != nil
 	})
+	if len(declared) > maxDefinitions {
+		return nil, st, gap(notUnderstood, "A question has up to %d definitions.", maxDefinitions)
+	}
 	if main, err = r.parse(ctx, asked, &st); err != nil {
 		return nil, st, err
 	}
-	for a, body := range definitions {
-		if err := r.define(ctx, a, body, main); err != nil {
+	for i, a := range declared {
+		if err := r.define(ctx, a, bodies[i], main); err != nil {
 			return nil, st, err
 		}
 	}
@@ -103,7 +114,7 @@ func (r *Reasoner) checkAside(ctx context.Context, text string, main *sentence, 
 	}
 	harmless := instruction.MatchString(strings.TrimSpace(text)) && !caution.MatchString(s.unread()) && !strings.Contains(text, "?")
 	for _, m := range s.metrics {
-		harmless = harmless && slices.ContainsFunc(main.metrics, func(asked Metric) bool { return r.uses(asked.Attribute, m.Name) })
+		harmless = harmless && (persona.MatchString(text) || slices.ContainsFunc(main.metrics, func(asked Metric) bool { return r.uses(asked.Attribute, m.Name) }))
 	}
 	for _, e := range s.entities {
 		harmless = harmless && slices.Contains(main.entities, e)
@@ -117,9 +128,17 @@ func (r *Reasoner) checkAside(ctx context.Context, text string, main *sentence, 
 	return nil
 }
 
+// formulas returns an attribute's definitions: the question's own, or else the vocabulary's.
+func (r *Reasoner) formulas(a *vocabulary.Attribute) []*exact.Formula {
+	if own := r.defined[a.Name]; own != nil {
+		return []*exact.Formula{own}
+	}
+	return a.Definitions()
+}
+
 // uses reports whether an attribute is another, or is worked out from it.
 func (r *Reasoner) uses(a *vocabulary.Attribute, name string) bool {
-	return a.Name == name || slices.ContainsFunc(a.Definitions(), func(formula *exact.Formula) bool {
+	return a.Name == name || slices.ContainsFunc(r.formulas(a), func(formula *exact.Formula) bool {
 		return slices.ContainsFunc(formula.Names(), func(input string) bool {
 			found, _ := r.View.Vocabulary.Find(input)
 			return r.uses(found, name)
@@ -178,10 +197,10 @@ func (r *Reasoner) define(ctx context.Context, a *vocabulary.Attribute, body str
 		_, isNumber := exact.Parse(t.word)
 		symbol := map[string]string{"(": "(", ")": ")", "[": "(", "]": ")", "*": "*", "×": "*", "time": "*", "multiplied": "*"}[t.word] + symbols[operators[t.word]]
 		switch {
-		case t.role == metricRole && name == "" && !r.uses(s.metrics[t.index].Attribute, a.Name) && r.defined[s.metrics[t.index].Name] == nil:
+		case t.role == metricRole && name == "" && !r.uses(s.metrics[t.index].Attribute, a.Name):
 			name = s.metrics[t.index].Name
 		case t.role == periodRole:
-			periods = append(periods, s.periods[t.index])
+			periods = append(periods, s.periodsAt(t)...)
 		case t.role == spent, t.role == unknown && fillers[t.word]:
 		case t.role != unknown:
 			return refusal

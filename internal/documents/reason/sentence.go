@@ -109,8 +109,16 @@ func (s *sentence) phrase(i, j int) (string, bool) {
 
 const maxNameWords = 7
 
+var formerly = regexp.MustCompile(`\p{Lu}\pL+(?:['’]s)? (\()formerly (?:known as )?([^)]+)\)`)
+
 // findEntities reads the names and tickers of a view's entities.
 func (s *sentence) findEntities(v *library.View) {
+	// Of a name and a former one, the one that no document has is dropped.
+	if at := formerly.FindStringSubmatchIndex(s.text); at != nil && v.Resolve(s.text[at[4]:at[5]]) != nil {
+		s.take(at[0], at[4], spent, 0)
+	} else if at != nil {
+		s.take(at[2], at[1], spent, 0)
+	}
 	for i := range s.tokens {
 		for j := min(i+maxNameWords, len(s.tokens)); j > i; j-- {
 			text, free := s.phrase(i, j)
@@ -143,12 +151,12 @@ func (s *sentence) findEntities(v *library.View) {
 }
 
 var (
-	spanOfYears = regexp.MustCompile(`(?i)\b(\d|two|three|four|five)[- ]year\b`)
+	spanOfYears = regexp.MustCompile(`(?i)\b(\d|two|three|four|five)[- ]years?(?: period)?\b`)
 	yearOnYear  = regexp.MustCompile(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|a year (?:ago|earlier))`)
 	yearEnd     = regexp.MustCompile(`(?i)\b(?:fiscal[- ])?year[- ]end\b|\bfull[- ]year\b`)
 	latest      = regexp.MustCompile(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal)?(?: (year|annual|quarter))?(?:ly)?`)
 	calendar    = regexp.MustCompile(`(?i)\bcalendar(?: year)?\b`)
-	rangeGap    = regexp.MustCompile(`(?i)^\s*(?:-|–|to|through|until)\s*$`)
+	yearRange   = regexp.MustCompile(`(?i)\d\d\s*(?:-|–|to|through|until)\s*(?:fy|fiscal(?: year)?|q[1-4])?\s*\d\d`)
 )
 
 // findPeriods reads the periods.
@@ -181,23 +189,28 @@ func (s *sentence) findPeriods() {
 	}
 }
 
-// between returns the text between the first two periods, and the word before the first.
-func (s *sentence) between() (before, gap string) {
-	first := slices.IndexFunc(s.tokens, func(t token) bool { return t.role == periodRole })
-	if first < 0 {
-		return "", ""
+// periodsAt returns the periods of a phrase, which may name several.
+func (s *sentence) periodsAt(t token) []When {
+	end := len(s.periods)
+	for _, other := range s.tokens {
+		if other.role == periodRole && other.index > t.index {
+			end = min(end, other.index)
+		}
 	}
-	if first > 0 {
-		before = s.tokens[first-1].word
+	return s.periods[t.index:end]
+}
+
+// opener returns the word before the first period, such as "from".
+func (s *sentence) opener() string {
+	if first := slices.IndexFunc(s.tokens, func(t token) bool { return t.role == periodRole }); first > 0 {
+		return s.tokens[first-1].word
 	}
-	end := first
-	for end+1 < len(s.tokens) && s.tokens[end+1].role == spent {
-		end++
-	}
-	if next := slices.IndexFunc(s.tokens[end+1:], func(t token) bool { return t.role == periodRole }); next >= 0 {
-		gap = s.text[s.tokens[end].to:s.tokens[end+1+next].from]
-	}
-	return before, gap
+	return ""
+}
+
+// ranged reports whether the sentence's two periods are the ends of a range.
+func (s *sentence) ranged() bool {
+	return len(s.periods) == 2 && (s.opener() == "between" || s.years > 2 || yearRange.MatchString(s.text))
 }
 
 // findAmounts reads the numbers that are left.

@@ -2,6 +2,7 @@ package vocabulary
 
 import (
 	"cmp"
+	"maps"
 	"math/big"
 	"regexp"
 	"slices"
@@ -127,6 +128,8 @@ var (
 	attributable = regexp.MustCompile(`^(?:net (?:income|earning|profit|loss)|profit|loss)(?: for (?:year|period))? attributable to (.+)$`)
 	ownEquity    = regexp.MustCompile(`^total (.+) shareholder (?:equity|deficit)$`)
 	beforeTax    = regexp.MustCompile(`^(?:income|earning|profit|loss)(?: from continuing operation)? before (?:provision for )?income tax (?:after tax|equity|non|minority)`)
+	// rolledEquity matches the rows that open and close a statement of equity.
+	rolledEquity = regexp.MustCompile(`^(?:(?:beginning |ending |opening |closing )?balance\b|total (?:shareholder )?equity (?:beginning|ending) balance)`)
 	others       = regexp.MustCompile(`\b(?:noncontrolling|minority|preferred|participating|redeemable|per|liability|discontinued|class)\b`)
 	// notTotal marks a per-share line that is only a part of earnings, or is not from the statements.
 	notTotal = regexp.MustCompile(`\b(?:continuing|discontinued|adjusted (?:diluted|basic|earning|net|eps)|nongaap|pro forma|dividend|effect|impact|excluded|antidilutive|anti dilutive|core|underlying|option|award|unit|price)\b`)
@@ -163,6 +166,9 @@ func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []me
 	if m := ownEquity.FindStringSubmatch(key); m != nil && !others.MatchString(m[1]) && !strings.Contains(m[1], "deficit") {
 		return first("equity")
 	}
+	if statement == extract.Equity && rolledEquity.MatchString(key) {
+		return []meaning{{Attribute: c.byName["equity"], rank: rolledRank}}
+	}
 	if beforeTax.MatchString(key) {
 		return first("pretax_income")
 	}
@@ -175,7 +181,30 @@ func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []me
 	return nil
 }
 
-const lastRank = 100
+// MeasureOf returns the kind of a fact's unit, or where it has none, the kind that its label suggests.
+func MeasureOf(f *extract.Fact) Measure {
+	label := cmp.Or(f.Label, Spaced(f.Concept))
+	key := Key(label)
+	a, known := Builtin().Find(cmp.Or(perShareLine(key, Key(f.Section), f.Unit), label))
+	switch {
+	case f.Unit == exact.Pure:
+		return Ratio
+	case f.Unit == "shares":
+		return Shares
+	case strings.HasSuffix(f.Unit, "/shares"), strings.Contains(key, "per share"), strings.Contains(key, "price"):
+		return PerShare
+	case known:
+		return a.Measure
+	case rateWords.MatchString(key):
+		return Ratio
+	}
+	return Money
+}
+
+var rateWords = regexp.MustCompile(`\b(?:percent|ratio|rate|margin|yield|number|count|employee|headcount)\b`)
+
+// The ranks of a statement of equity's balances, and of what is left for common shares.
+const rolledRank, lastRank = 99, 100
 
 var currentLines = []string{"cash", "short_term_investments", "receivables", "inventory", "payables"}
 
@@ -250,10 +279,13 @@ func (c *classifier) keepBestLines() {
 			lost[figure{c.classes[i].Name, facts[i].Value, addressOf(&facts[i])}] = true
 		}
 	}
+	// Where there are minority interests, the total of a statement of equity has them in every year.
+	minority := slices.ContainsFunc(c.known, func(i int) bool { return c.classes[i].Name == "equity_with_minority" }) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(lost)), func(f figure) bool { return f.name == "equity" })
 	c.known = slices.DeleteFunc(c.known, func(i int) bool {
 		class := &c.classes[i]
 		switch {
-		case !lost[figure{class.Name, facts[i].Value, addressOf(&facts[i])}]:
+		case !lost[figure{class.Name, facts[i].Value, addressOf(&facts[i])}] && (class.rank != rolledRank || !minority):
 		case class.Otherwise != "" && class.rank != lastRank:
 			*class = classOf(meaning{Attribute: c.byName[class.Otherwise]})
 		default:
@@ -404,7 +436,7 @@ func LastDigit(value, token string, scale int) int {
 	return len(all) - len(decimals) - len(printed)
 }
 
-var versionWords = regexp.MustCompile(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted)(?: member)?\)?$`)
+var versionWords = regexp.MustCompile(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted|predecessor)(?: member)?\)?$`)
 
 // Narrowed reports whether qualifiers make a fact a part of the entity, and not just one version of its figure.
 func Narrowed(qualifiers []string) bool {

@@ -106,9 +106,6 @@ func functionAdvice(name string) string {
 	if lower := strings.ToLower(name); slices.Contains(seriesNames, lower) {
 		return fmt.Sprintf("Write %s for this bar, or lag(%[1]s, 1) for the one before.", lower)
 	}
-	if name == "fact" {
-		return "Formulas cannot read facts from documents; use prices and volume."
-	}
 	if advice := cmp.Or(knownAdvice(name), knownAdvice(fault.Nearest(name, publicNames))); advice != "" {
 		return advice
 	}

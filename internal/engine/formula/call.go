@@ -82,6 +82,8 @@ func (c *compiler) call(n *ast.CallNode) id {
 			args[i] = c.expression(argument)
 		}
 		return c.expand(d, args)
+	case d.op == opFact:
+		return c.callFact(n)
 	case !d.takes(len(n.Arguments)):
 		c.fail(c.start(n), fmt.Sprintf("%s takes %d arguments, not %d.", d.name, len(d.arguments), len(n.Arguments)), argumentAdvice(d, n))
 	case d.op == opOf:

@@ -19,6 +19,7 @@ type compiler struct {
 	*graph
 	faults fault.List
 	bounds []bound
+	facts  []Fact
 
 	formula Formula
 	// columns gives the caller's column of each character that was parsed.

@@ -53,6 +53,11 @@ func NewFingerprinter(p *Program, identify func(symbol string) uint64) *Fingerpr
 			o = opAbove
 		}
 		f.seeds[i] = Mix(Mix(uint64(o), uint64(n.column)), uint64(slices.Index(numberedKernels, n.kernel)))
+		if o == opFact {
+			for _, c := range n.name {
+				f.seeds[i] = Mix(f.seeds[i], uint64(c))
+			}
+		}
 		if o == opOf && p.uses[i] > 0 {
 			f.seeds[i] = Mix(f.seeds[i], identify(n.name))
 		}

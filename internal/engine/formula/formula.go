@@ -43,6 +43,8 @@ type Needs struct {
 	Columns series.Columns
 	// Of holds the symbols named in of(), as written, with the columns read from each.
 	Of map[string]series.Columns
+	// Facts are those that fact() asks for, of any symbol.
+	Facts []Fact
 	// Params are the parameters used, in alphabetical order.
 	Params []string
 	// Warmup is the number of bars before the first on which every part is defined.

@@ -47,6 +47,10 @@ var definitions = []*definition{
 	{signature: "sign(a)", body: "a > 0 ? 1 : a < 0 ? -1 : 0", description: "1 if a is above zero, -1 if below, else 0."},
 
 	{signature: "of(symbol, x)", op: opOf, description: `The number or condition x computed on another symbol's bars, as in of("SPY", close).`},
+	{
+		signature: "fact(attribute, frequency, back)", op: opFact,
+		description: `The latest figure filed before this bar's day, as in fact("revenue"). The frequency may be "annual", "quarter" or "ttm", and back steps back so many periods.`,
+	},
 	{signature: "cs_rank(x)", op: opRank, description: "The rank of x across the universe on this date, divided by the count: the highest is 1."},
 	{signature: "cs_zscore(x)", op: opZScore, description: "How many standard deviations x is from its mean across the universe on this date."},
 

@@ -13,6 +13,7 @@ const (
 	opConstant op = iota + 1
 	opParam
 	opColumn
+	opFact
 	opKernel
 	// opLag moves a condition. A number is moved by the lag kernel.
 	opLag
@@ -59,7 +60,7 @@ type operation struct {
 	op       op
 	args     [maxArguments]id
 	constant float64
-	// name is a parameter's, or the symbol of opOf.
+	// name is a parameter's, the key of opFact, or the symbol of opOf.
 	name   string
 	column series.Columns
 	kernel *kernel

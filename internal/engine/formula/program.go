@@ -84,7 +84,7 @@ func Compile(formulas []Formula, params map[string]float64, sampled bool) (*Prog
 	if len(c.faults) > 0 {
 		return nil, c.faults
 	}
-	p.nodes, p.bounds = c.nodes, c.bounds
+	p.nodes, p.bounds, p.Needs.Facts = c.nodes, c.bounds, c.facts
 	p.countUses()
 	return p, nil
 }

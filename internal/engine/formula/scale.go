@@ -86,6 +86,8 @@ func (g *graph) ownScale(n *node) scale {
 	case opColumn:
 		power := map[series.Columns]float64{series.Volume: -2, series.RawClose: -1}[n.column] + 1
 		return scale{factor: powers{"": 1}.times(power)}
+	case opFact:
+		return scale{factor: powers{"": 1}.times(factPower(n.name))}
 	case opKernel:
 		return [...]scale{followsLevel: a, followsSpread: {factor: a.factor}, followsNothing: {}}[n.kernel.scaling]
 	case opOf:

@@ -118,6 +118,10 @@ func (w *worker) compute(x id, n *node) value {
 	switch n.op {
 	case opColumn:
 		return value{numbers: Column(w.bars, n.column)}
+	case opFact:
+		v := value{numbers: w.floats.Get(w.bars.Len()), owned: true}
+		w.bars.FillFact(v.numbers, n.name)
+		return v
 	case opRank, opZScore:
 		return value{numbers: w.panel(x)[w.symbol]}
 	case opOf:

@@ -56,6 +56,12 @@ func (s *Series) Adjusted(want Columns, day int64) *Series {
 	n := s.KnownBy(day)
 	known := s.Slice(0, n)
 	out := &Series{Interval: s.Interval, Clock: s.Clock, Time: known.Time, Offset: known.Offset}
+	out.HasActions = len(s.Actions) > 0
+	for _, a := range s.Actions {
+		if a.Type == Split && n > 0 && a.Day <= s.Local(n-1) {
+			out.Splits = append(out.Splits, a)
+		}
+	}
 	price, volume := s.factors(n, day != Latest)
 	pick := func(column Columns, values, factors []float64) []float64 {
 		if want&column == 0 {

@@ -69,6 +69,11 @@ type Series struct {
 	Applied Applied
 	// RawClose is the close as traded. Only a series prepared for the engine has it.
 	RawClose []float64
+	// Splits are those known by the last bar, if the series came with its actions, and Facts its
+	// company's reported figures. Only a series prepared for the engine has them.
+	Splits     []Action
+	HasActions bool
+	Facts      Facts
 }
 
 // ActionType tells a split from a dividend.

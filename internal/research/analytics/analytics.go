@@ -7,6 +7,7 @@ import (
 
 	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/market"
 	"assay/internal/research/skill"
 )
@@ -26,11 +27,12 @@ const (
 type service struct {
 	prices   *market.Service
 	datasets *dataset.Service
+	facts    *fundamental.Service
 }
 
 // Skills returns every computed skill, for skill.Service.Add.
-func Skills(prices *market.Service, datasets *dataset.Service) []func() *skill.Skill {
-	s := &service{prices, datasets}
+func Skills(prices *market.Service, datasets *dataset.Service, facts *fundamental.Service) []func() *skill.Skill {
+	s := &service{prices, datasets, facts}
 	return []func() *skill.Skill{
 		skill.Computed(indicatorsManifest, s.indicators),
 		skill.Computed(screenManifest, s.screen),

@@ -13,6 +13,7 @@ import (
 	"assay/internal/engine/formula"
 	"assay/internal/engine/series"
 	"assay/internal/platform/dataset"
+	"assay/internal/research/market"
 )
 
 var (
@@ -68,6 +69,38 @@ func (l *loader) compile(s *sheet, lastOnly bool) (*formula.Program, error) {
 	return program, nil
 }
 
+// attachFacts gives the data's series the facts that formulas read. The assets are its universe, and then those of of() in order.
+func (l *loader) attachFacts(ctx context.Context, wanted []formula.Fact, assets []asset, data *formula.Data) error {
+	if wanted == nil {
+		return nil
+	}
+	refs := make([]market.Ref, len(assets))
+	for i, a := range assets {
+		refs[i] = market.Ref{Symbol: a.name, Currency: a.currency}
+	}
+	ref, notes, err := l.facts.Pin(ctx, l.job.Call, refs, wanted)
+	if err != nil {
+		return err
+	}
+	pinned, err := l.facts.Load(ctx, l.job.Call.Org, ref)
+	others := slices.Sorted(maps.Keys(data.Of))
+	for i, a := range assets {
+		bars, note := pinned.Attach(a.name, a.Series)
+		if note != "" {
+			notes = append(notes, note)
+		}
+		if i < len(data.Universe) {
+			data.Universe[i] = bars
+		} else {
+			data.Of[others[i-len(data.Universe)]] = bars
+		}
+	}
+	l.out.Notes = append(l.out.Notes, notes[:min(len(notes), maxFactNotes)]...)
+	return err
+}
+
+const maxFactNotes = 10
+
 // evaluate runs a program on every bar, or on the last date only. The caller closes the evaluator.
 func (l *loader) evaluate(ctx context.Context, program *formula.Program, assets []asset, lastOnly bool) (*formula.Evaluator, error) {
 	data := &formula.Data{Of: map[string]*series.Series{}, Latest: lastOnly}
@@ -93,6 +126,9 @@ func (l *loader) evaluate(ctx context.Context, program *formula.Program, assets 
 	}
 	err := sameClock(all)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.attachFacts(ctx, program.Needs.Facts, all, data); err != nil {
 		return nil, err
 	}
 	if data.Calendar, err = calendar.Join(ctx, data.Universe, maxBars); err != nil {

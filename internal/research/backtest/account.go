@@ -15,6 +15,7 @@ import (
 	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/bundle"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/strategy/spec"
 )
 
@@ -26,7 +27,8 @@ type account struct {
 	spec   *spec.Spec
 	ledger *simulate.Ledger
 	// bars holds the closes of each input, in the order of inputs.all.
-	bars []*series.Series
+	bars  []*series.Series
+	facts *fundamental.Pinned
 
 	// These are worked out on first use, as most readers want only the curve or the orders.
 	positions func() []simulate.Holding
@@ -90,6 +92,9 @@ func (s *Service) rebuild(ctx context.Context, call *verb.Call, r run.Run) (*acc
 	}
 	var input simulate.Input
 	if a.bars, input, err = s.load(ctx, call.Org, a.spec, &a.inputs, a.period, formula.Needs{}); err != nil {
+		return nil, err
+	}
+	if a.facts, err = s.parts.Facts.Load(ctx, call.Org, a.inputs.Facts); err != nil {
 		return nil, err
 	}
 	if a.ledger, err = simulate.Replay(ctx, input, a.orders); err != nil {

@@ -20,6 +20,7 @@ import (
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/attest"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/market"
 	"assay/internal/research/strategy"
 )
@@ -47,6 +48,7 @@ type Parts struct {
 	Datasets   *dataset.Service
 	Market     *market.Service
 	Strategies *strategy.Service
+	Facts      *fundamental.Service
 }
 
 // Service runs the backtests of every workspace.

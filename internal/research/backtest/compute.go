@@ -204,6 +204,9 @@ func (s *Scope) seal(content *spec.Spec, in *inputs, rowsHash string, measured a
 	for _, ref := range in.all() {
 		text = append(text, "series "+ref.Hash+" "+ref.Symbol+"\n"...)
 	}
+	if in.Facts != nil {
+		text = append(text, "facts "+in.Facts.Hash+"\n"...)
+	}
 	sum := sha256.Sum256(text)
 	s.ResultHash = hex.EncodeToString(sum[:])
 	return nil

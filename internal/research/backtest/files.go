@@ -11,6 +11,7 @@ import (
 	"assay/internal/research/backtest/bundle"
 	"assay/internal/research/backtest/figure"
 	"assay/internal/research/backtest/report"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/market"
 )
 
@@ -19,9 +20,11 @@ type provenance struct {
 	// Period is what was asked for.
 	Period period `json:"period"`
 	// Series describes the bars read, warm-up included, and none after the period.
-	Series  []source `json:"series"`
-	Dropped []string `json:"dropped"`
-	Notes   []string `json:"notes,omitempty"`
+	Series []source `json:"series"`
+	// Facts holds each value that a call of fact() had on those bars, with its receipts.
+	Facts   []fundamental.Use `json:"facts,omitempty"`
+	Dropped []string          `json:"dropped"`
+	Notes   []string          `json:"notes,omitempty"`
 }
 
 type source struct {
@@ -32,6 +35,7 @@ type source struct {
 
 func (a *account) provenance() provenance {
 	p := provenance{Period: a.period, Dropped: append([]string{}, a.inputs.Dropped...), Notes: a.result.Notes}
+	p.Facts = a.facts.Used("", "", a.result.through())
 	for i, ref := range a.inputs.all() {
 		role := "universe"
 		if outside := i >= len(a.inputs.Universe); outside && ref.Symbol == a.spec.Benchmark {

@@ -14,6 +14,7 @@ import (
 	"assay/internal/platform/fault"
 	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/market"
 	"assay/internal/research/strategy/spec"
 )
@@ -74,6 +75,8 @@ type inputs struct {
 	Others []market.Ref `json:"others,omitempty"`
 	// Dropped are the symbols of the spec that have no data.
 	Dropped []string `json:"dropped,omitempty"`
+	// Facts names the facts that the formulas read, if they read any.
+	Facts *fundamental.Ref `json:"facts,omitempty"`
 	// Notes say how series were fetched, and why any could not be.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -171,6 +174,9 @@ func (s *Service) resolve(ctx context.Context, call *verb.Call, j *job, find fin
 		}
 		in.Others, in.Notes = extra.Refs, append(in.Notes, extra.Notes...)
 	}
+	if err := s.pinFacts(ctx, call, in, needs, j.Period); err != nil {
+		return nil, err
+	}
 	if len(in.Notes) > 0 {
 		in.Notes = verb.Fit(in.Notes, notesBytes)
 	}
@@ -211,6 +217,11 @@ func (s *Service) load(ctx context.Context, org string, content *spec.Spec, in *
 	bars, err := s.parts.Market.LoadAll(ctx, org, refs, columns, p.AsOf)
 	if err != nil {
 		return nil, simulate.Input{}, err
+	}
+	if needs.Facts != nil {
+		if err := s.attachFacts(ctx, org, in, bars); err != nil {
+			return nil, simulate.Input{}, err
+		}
 	}
 	for i, b := range bars {
 		if b.Clock != bars[0].Clock {

@@ -222,14 +222,14 @@ func (p *program) saveBundle(ctx context.Context, runID, dir string) error {
 	}
 	// attestation.json goes first: it marks the folder as a bundle's, so an interrupted save can be repeated.
 	for _, name := range slices.Backward(bundle.Names) {
-		if err := extract(archive, name, dir); err != nil {
+		if err := unzipInto(archive, name, dir); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func extract(archive fs.FS, name, dir string) error {
+func unzipInto(archive fs.FS, name, dir string) error {
 	content, err := archive.Open(name)
 	if err != nil {
 		return err

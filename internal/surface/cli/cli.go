@@ -116,7 +116,7 @@ func (p *program) root() *cobra.Command {
 	}{
 		{agentGroup, "Serving agents:", []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.connectCommand()}},
 		{researchGroup, "Research:", []*cobra.Command{
-			p.demoCommand(), p.importCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.skillsCommand(), p.callCommand(),
+			p.demoCommand(), p.importCommand(), p.ingestCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.skillsCommand(), p.callCommand(),
 		}},
 		{tradingGroup, "Trading:", p.tradingCommands()},
 		{operateGroup, "Operating:", append(p.consoleCommands(), p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.doctorCommand(), p.versionCommand())},

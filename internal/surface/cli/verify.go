@@ -18,28 +18,32 @@ import (
 )
 
 type verifyFlags struct {
-	signers []string
-	rerun   bool
+	signers, documents []string
+	rerun              bool
 }
 
 func (p *program) verifyCommand() *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
-		Use:   "verify DIR|ZIP",
-		Short: "Check that a backtest's files are as they were signed",
+		Use:   "verify DIR|ZIP | ATTESTATION [DOCUMENT...]",
+		Short: "Check that a backtest's files, or attested facts, are as they were signed",
 		Long: "Check a backtest's eight files against their hashes and signature, without a server.\n" +
-			"It succeeds only for a bundle signed by this install, or by a key given with --signer.\n" +
+			"Or check the file of doc_attest, and the receipts of its facts in any documents named after it.\n" +
+			"It succeeds only for what was signed by this install, or by a key given with --signer.\n" +
 			"With --rerun, the install that made the run, or the server at ASSAY_URL, computes it again from its stored data.",
-		Example: "  assay verify result\n  assay verify result --rerun",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return p.verify(cmd.Context(), args[0], &f) },
+		Example: "  assay verify result\n  assay verify result --rerun\n  assay verify attestation.json 10-K.pdf",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.documents = args[1:]
+			return p.verify(cmd.Context(), args[0], &f)
+		},
 	}
 	cmd.Flags().StringSliceVar(&f.signers, "signer", nil, "another install's public `KEY` to trust, in hexadecimal")
 	cmd.Flags().BoolVar(&f.rerun, "rerun", false, "compute the run again, and compare its result_hash")
 	return cmd
 }
 
-// verify checks a bundle. Nil flags are the defaults.
+// verify checks a bundle or an attestation. Nil flags are the defaults.
 func (p *program) verify(ctx context.Context, path string, f *verifyFlags) error {
 	f = cmp.Or(f, &verifyFlags{})
 	var trusted []ed25519.PublicKey
@@ -54,11 +58,16 @@ func (p *program) verify(ctx context.Context, path string, f *verifyFlags) error
 	if err != nil {
 		return err
 	}
+	if attestation, ok := attestationAt(path); ok {
+		return p.verifyFacts(ctx, attestation, f.documents, trusted)
+	} else if len(f.documents) > 0 {
+		return fmt.Errorf("%s is not an attestation of facts, and a bundle is checked by itself", path)
+	}
 	folder := os.DirFS(path)
 	if !info.IsDir() {
 		archive, err := zip.OpenReader(path)
 		if err != nil {
-			return fmt.Errorf("%s is neither a bundle's folder nor its zip: %w", path, err)
+			return fmt.Errorf("%s is not a bundle's folder, its zip, or an attestation of facts: %w", path, err)
 		}
 		defer archive.Close()
 		folder = archive
@@ -76,12 +85,8 @@ func (p *program) verify(ctx context.Context, path string, f *verifyFlags) error
 			listing, err := p.listFiles(ctx, runID)
 			return err == nil && listing.PublicKey == hex.EncodeToString(key), err
 		}
-		install, err := p.open(ctx)
-		if err != nil {
-			return false, err
-		}
 		whose = "this install"
-		own, err := install.Signer().PublicKey(ctx)
+		own, err := p.ownKey(ctx)
 		return key.Equal(own), err
 	})
 	if err != nil {

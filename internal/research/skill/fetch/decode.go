@@ -3,6 +3,7 @@ package fetch
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"encoding/xml"
 	"errors"
@@ -13,16 +14,17 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"assay/internal/extract"
 	"assay/internal/extract/sheet"
 	"assay/internal/platform/outbound"
 )
 
 // decode turns a reply into jq's values. Its error continues "The provider sent".
-func decode(body []byte, format string, zipped bool) (value any, err error) {
+func decode(ctx context.Context, body []byte, format string, zipped bool) (value any, err error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil, errors.New("an empty page")
 	}
-	if format != "text" && strings.HasPrefix(http.DetectContentType(body), "text/html") && !bytes.HasPrefix(body, []byte("<!--")) {
+	if format != "text" && format != "filing" && strings.HasPrefix(http.DetectContentType(body), "text/html") && !bytes.HasPrefix(body, []byte("<!--")) {
 		return nil, fmt.Errorf("a web page in place of %s, which reads %.120q", strings.ToUpper(format), withoutTags(string(body)))
 	}
 	if zipped {
@@ -37,6 +39,8 @@ func decode(body []byte, format string, zipped bool) (value any, err error) {
 		value, err = decodeXML(body)
 	case "csv":
 		value, err = decodeCSV(body)
+	case "filing":
+		value, err = decodeFiling(ctx, body)
 	default:
 		value = string(body)
 	}
@@ -83,6 +87,26 @@ func decodeCSV(body []byte) (any, error) {
 		}
 	}
 	return table, rows.Err()
+}
+
+// decodeFiling returns a document's passages, as doc_ingest reads them.
+func decodeFiling(ctx context.Context, body []byte) (any, error) {
+	if kind := http.DetectContentType(body); !strings.HasPrefix(kind, "text/") {
+		return nil, fmt.Errorf("it is %s", kind)
+	}
+	reader := extract.NewReader("")
+	defer reader.Close()
+	document, err := reader.Read(ctx, "", body)
+	if err != nil {
+		return nil, err
+	}
+	passages := []any{}
+	for _, page := range document.Pages {
+		for _, passage := range page.Passages {
+			passages = append(passages, map[string]any{"text": passage.Text, "page": page.Number})
+		}
+	}
+	return passages, nil
 }
 
 const maxXMLDepth = 100

@@ -49,7 +49,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("a,b\n1,2"))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		for _, format := range []string{"xml", "csv", "json"} {
-			if value, err := decode(body, format, false); err == nil {
+			if value, err := decode(t.Context(), body, format, false); err == nil {
 				if _, err := gojq.Marshal(value); err != nil {
 					t.Fatal(err)
 				}

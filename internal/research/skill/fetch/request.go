@@ -32,7 +32,7 @@ func (t *try) request(ctx context.Context, step step, s scope) (any, error) {
 		return nil, err
 	}
 	t.own, t.result.Replies = append(t.own, response), append(t.result.Replies, response)
-	value, err := decode(response.Body, step.Format, step.Zipped)
+	value, err := decode(ctx, response.Body, step.Format, step.Zipped)
 	if err != nil {
 		return nil, (&outbound.Failure{Kind: outbound.Broken, Cause: fmt.Sprintf("sent %.300s", err)}).Refusal(request.Provider)
 	}

@@ -116,7 +116,7 @@ type Step struct {
 	// Body makes the request a POST of its JSON.
 	Body      string `json:"body,omitempty" max:"8000"`
 	Handshake bool   `json:"handshake,omitempty"`
-	Format    string `json:"format,omitempty" default:"json" enum:"json,csv,xml,text"`
+	Format    string `json:"format,omitempty" default:"json" enum:"json,csv,xml,text,filing"`
 	Zipped    bool   `json:"zipped,omitempty"`
 	// Optional makes "no such thing" give no outputs in place of an error.
 	Optional bool `json:"optional,omitempty"`

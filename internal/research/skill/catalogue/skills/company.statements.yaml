@@ -4,7 +4,7 @@ description: >-
   One row a line and period, oldest first, for US GAAP filers since 2009. Filings repeat and restate figures, and basis chooses among them
   by filing date. Per-share figures and share counts are as that filing gave them, not adjusted for later splits. A quarter that is not
   reported by itself is the difference of two year-to-date figures as first filed, and is marked derived; it also takes in any recasting
-  between the two, as after a spin-off. Payments such as capex are positive. A line that the company tags in its own way is absent.
+  between the two, as after a spin-off. doc_connect turns the dataset into facts for fact() in strategies, each from the day it was first filed. Payments such as capex are positive. A line that the company tags in its own way is absent.
 asset_classes: [equity]
 intents: [fundamentals]
 keywords: [financials, financial statements, income statement, P&L, balance sheet, cash flow, revenue, sales, net income, profit, earnings,
@@ -37,6 +37,10 @@ columns:
   - {name: form, required: true}
   - {name: filed, type: date, required: true}
   - {name: accession, required: true}
+  - {name: fiscal_year, type: number, doc: As the company numbers it.}
+  - {name: fiscal_period, doc: "FY, or Q1 to Q4."}
+  - {name: first_value, type: number, unit: the row's unit, doc: The value as it was first filed.}
+  - {name: first_filed, type: date}
 example: {company: AAPL, statement: income}
 cache: 1h
 as_of: {column: filed}
@@ -108,12 +112,14 @@ sources:
           # Years of 52 or 53 weeks have quarters of 12 to 17 weeks.
           def fits: days | if $input.frequency == "annual" then . >= 350 and . <= 380 else . >= 77 and . <= 120 end;
           def earliest: min_by([.filed, .accn, .rank]);
-          def chosen: if $input.basis == "first" then earliest else max_by([.filed, .accn, -.rank]) end;
+          def chosen: earliest as $first | if $input.basis == "first" then $first else max_by([.filed, .accn, -.rank]) end | . + {first: $first};
           def differences: group_by([.start, .rank])[] | [group_by(.end)[] | earliest] | range(1; length) as $i | .[$i - 1] as $before | .[$i]
             | . + {start: ($before.end | add_days(1)), val: (.val - $before.val), derived: "yes", filed: ([.filed, $before.filed] | max)};
           .entityName as $company
           | (need("facts")["us-gaap"] // no_data("\($company) reports no US GAAP figures. Try sec.concept_history with the taxonomy ifrs-full.")) as $facts
           | ($facts.Assets.units // {USD: []} | to_entries | max_by(.value | length).key) as $currency
+          # The latest annual report says when a fiscal year ends, and what it is called.
+          | ([$facts.Assets.units[$currency][]? | select(.fp == "FY" and .fy and (.form[:4] | IN("10-K", "20-F", "40-F")))] | max_by([.fy, .end])) as $year
           | [
               $steps.lines[] | . as {$statement, $line, $tags}
               | (if $line | startswith("eps") then "\($currency)/shares" elif $line | startswith("shares") then "shares" else $currency end) as $unit
@@ -129,8 +135,12 @@ sources:
                   | [(group_by([.end, .start])[] | chosen), (select($input.frequency == "quarterly" and $unit == $currency) | differences)]
                   | map(select(fits)) | group_by(.end)[] | (map(select(.derived == "no")) | chosen) // earliest
                 end
+              | (if $year then ((.end | epoch) - ($year.end | epoch)) / 86400 / 91.3125 | round else null end) as $quarters
               | {period: .end, symbol: $steps.filer[0].symbol, statement: $statement, line: $line, value: .val, unit: $unit,
-                  start, concept, derived, form, filed, accession: .accn}
+                  start, concept, derived, form, filed, accession: .accn,
+                  first_value: (.first.val // .val), first_filed: (.first.filed // .filed),
+                  fiscal_year: (if $year then $year.fy + ($quarters / 4 | ceil) else null end),
+                  fiscal_period: (if $input.frequency == "annual" then "FY" elif $year then "Q\((($quarters % 4) + 7) % 4 + 1)" else null end)}
             ]
           | (map(select(.line | IN("revenue", "net_income", "net_income_with_minority", "operating_cash_flow")).period) | unique[-$input.periods:]) as $periods
           | meta({company: $company, currency: $currency}),

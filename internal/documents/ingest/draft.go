@@ -1,0 +1,120 @@
+package ingest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"assay/internal/documents/exact"
+	"assay/internal/documents/library"
+	"assay/internal/documents/search"
+	"assay/internal/documents/vocabulary"
+	"assay/internal/extract"
+	"assay/internal/platform/blob"
+	"assay/internal/platform/verb"
+)
+
+// Bounds on what a document's own row holds.
+const maxPeriods, maxUnreadPages = 400, 20
+
+// newDraft names a read document's facts, and describes it for storing.
+func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Document) *library.Draft {
+	draft := &library.Draft{Document: d, Read: read}
+	// The words are counted beside the naming of the facts, which touches no passage.
+	counted := make(chan []int, 1)
+	go func() {
+		var counts []int
+		draft.Words, counts = search.Words(call.Workspace, read.Pages)
+		counted <- counts
+	}()
+
+	if d.SHA256 = d.Sent; int64(len(read.Original)) != sizeOf(j, d.ID) {
+		d.SHA256 = blob.Hash(read.Original)
+	}
+	cover := read.Cover
+	d.Format, d.Extractor, d.Form, d.Period, d.PeriodEnd = read.Format, extract.Version, cover.Form, cover.Period, cover.PeriodEnd
+	public := cmp.Or(verb.Day(cover.FiledOn), verb.Day(j.AvailableAt))
+	d.Dated = public != "" || len(read.Facts) > 0 && !slices.ContainsFunc(read.Facts, func(f extract.Fact) bool { return f.FiledOn == "" })
+	public = cmp.Or(public, verb.DayOf(call.Now.UTC()))
+	own := library.Subject{Name: cover.Entity, Ticker: cover.Ticker, CIK: cover.CIK}.Overridden(j.Entity)
+
+	// A value of more digits than any amount has is an identifier.
+	read.Facts = slices.DeleteFunc(read.Facts, func(f extract.Fact) bool { return !exact.Valid(f.Value) })
+	subjects, periods := map[library.Subject]int{}, map[string]bool{}
+	draft.Facts = make([]library.Fact, len(read.Facts))
+	for i, class := range vocabulary.Classify(read) {
+		f, subject := &read.Facts[i], own
+		if f.Entity+f.Ticker+f.CIK != "" {
+			subject = library.SubjectOf(f.Entity)
+			subject.Ticker, subject.CIK = cmp.Or(f.Ticker, subject.Ticker), cmp.Or(f.CIK, subject.CIK)
+		}
+		if _, seen := subjects[subject]; !seen {
+			subjects[subject], d.Subjects = len(d.Subjects), append(d.Subjects, subject)
+		}
+		day := cmp.Or(verb.Day(f.FiledOn), public)
+		draft.Facts[i] = library.Fact{
+			Printed: printed(read, f, class, j.Connect != nil), Term: class.Term, Subject: subjects[subject],
+			Period: library.Period{Label: f.Period, Start: f.Start, End: f.End}, AvailableOn: day,
+		}
+		d.AvailableOn, d.CompleteOn = d.AvailableOn.Earlier(day), max(d.CompleteOn, day)
+		periods[f.Period], periods[f.End] = true, true
+	}
+	if len(read.Facts) == 0 {
+		d.Subjects, d.AvailableOn, d.CompleteOn = []library.Subject{own}, public, public
+	}
+	delete(periods, "")
+	d.Periods = slices.Sorted(maps.Keys(periods))
+	d.Periods = d.Periods[max(0, len(d.Periods)-maxPeriods):]
+
+	counts := <-counted
+	for i, page := range read.Pages {
+		d.Pages = append(d.Pages, library.Page{
+			Offset: page.Offset, Unread: page.Unread, Words: counts[i], Statements: page.Statements, Sheet: page.Sheet, Width: page.Width, Height: page.Height,
+		})
+	}
+	d.Completeness = completeness(read)
+	return draft
+}
+
+func sizeOf(j *job, documentID string) int64 {
+	return j.Files[slices.IndexFunc(j.Files, func(f file) bool { return f.DocumentID == documentID })].Size
+}
+
+func printed(read *extract.Document, f *extract.Fact, class vocabulary.Class, connected bool) library.Printed {
+	p := library.Printed{
+		Attribute: class.Attribute, Label: f.Label, Section: f.Section, Qualifiers: f.Qualifiers, Concept: f.Concept,
+		Basis: library.Inferred, Standing: class.Standing,
+		Value: f.Value, Token: f.Token, Unit: f.Unit, Scale: f.Scale, Flipped: class.Flipped,
+		Offset: f.Offset, Length: f.Length, Page: f.Page, Box: f.Box, Cell: f.Cell, Table: f.Table,
+	}
+	if f.Table > 0 {
+		p.Statement = read.Tables[f.Table-1].Statement
+	}
+	if f.Tagged {
+		p.Basis = library.Tagged
+	} else if connected {
+		p.Basis, p.Standing = library.Connected, vocabulary.AtHome
+	}
+	return p
+}
+
+func completeness(read *extract.Document) library.Completeness {
+	c := library.Completeness{
+		Facts: len(read.Facts), Pages: len(read.Pages), Tables: len(read.Tables),
+		Addressed: read.Completeness.Addressed, Unaddressed: read.Completeness.Numbers - read.Completeness.Addressed,
+	}
+	for _, page := range read.Pages {
+		if page.Unread {
+			c.PagesUnread, c.Unread = c.PagesUnread+1, append(c.Unread, page.Number)
+		}
+	}
+	for _, table := range read.Tables {
+		if table.Unread {
+			c.TablesUnread, c.Unread = c.TablesUnread+1, append(c.Unread, table.Page)
+		}
+	}
+	slices.Sort(c.Unread)
+	c.Unread = slices.Compact(c.Unread)
+	c.Unread = c.Unread[:min(len(c.Unread), maxUnreadPages)]
+	return c
+}
