@@ -60,7 +60,20 @@ func (in *inference) findTables() {
 			in.head(t)
 			t.group()
 			t.markMovements()
+			in.noteSegments(t)
 			in.tables, previous = append(in.tables, t), t
+		}
+	}
+}
+
+// noteSegments remembers the names in the rows of a table that sums to revenue.
+func (in *inference) noteSegments(t *table) {
+	if !t.findMembers().rows {
+		return
+	}
+	for i := range t.rows {
+		if label := t.rows[i].label; !label.bare() && !label.traits.any(measure) {
+			in.segments[label.words] = true
 		}
 	}
 }
@@ -98,19 +111,23 @@ func (t *table) isIndex() bool {
 }
 
 // maxHeadingsBack bounds how far back a heading can name what a table or sentence is about.
-const maxHeadingsBack = 8
+const maxHeadingsBack = 12
 
-// headingAt returns the last heading before an offset that names a subject, such as a segment, or else the last of all.
+// headingAt returns the last heading before an offset that names a segment, or else some subject, or else the last of all.
 func (in *inference) headingAt(offset int) (last string) {
 	n := sort.Search(len(in.headings), func(i int) bool { return in.laid.Blocks[in.headings[i]].From >= offset })
+	subject := ""
 	for _, block := range slices.Backward(in.headings[max(0, n-maxHeadingsBack):n]) {
 		p := in.phrase(in.laid.Blocks[block].Text.S)
-		if last = cmp.Or(last, p.text); !p.traits.any(measure) || p.traits.any(place) {
+		if in.segments[p.words] || p.traits.any(place) {
 			return p.text
+		}
+		if last = cmp.Or(last, p.text); !p.traits.any(measure) {
+			subject = cmp.Or(subject, p.text)
 		}
 		if strings.HasPrefix(p.words, " note ") || strings.HasPrefix(p.words, " item ") || p.words[1] <= '9' {
 			break
 		}
 	}
-	return last
+	return cmp.Or(subject, last)
 }

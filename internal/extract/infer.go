@@ -50,6 +50,8 @@ type inference struct {
 	shareDigits int
 	// headings are the blocks that head a part of the document.
 	headings []int
+	// segments are the words of the names that tables have broken an amount down by.
+	segments map[string]bool
 
 	phrases map[string]*phrase
 	days    map[period.Day]string
@@ -58,7 +60,7 @@ type inference struct {
 func newInference(doc *Document, laid *layout.Document, mapping Mapping) *inference {
 	return &inference{
 		doc: doc, laid: laid, mark: amount.Point, mapping: mapping, used: Mapping{Layout: ByPeriod},
-		phrases: map[string]*phrase{}, days: map[period.Day]string{},
+		phrases: map[string]*phrase{}, days: map[period.Day]string{}, segments: map[string]bool{},
 	}
 }
 

@@ -26,10 +26,10 @@ func Plain(format Format, source []byte) string {
 }
 
 func plain(format Format, source []byte) string {
-	switch {
-	case format == HTML:
+	switch format {
+	case HTML:
 		return html.Plain(source)
-	case format == Markdown:
+	case Markdown:
 		return markdown.Plain(source)
 	}
 	var text strings.Builder

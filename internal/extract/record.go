@@ -128,10 +128,11 @@ func scaleNamed(text string) power {
 
 // dateIn returns the date in a cell of a column of dates, where five digits are a spreadsheet's count of days.
 func (in *inference) dateIn(text string) period.Ref {
-	if serial, err := strconv.Atoi(text); err == nil && len(text) == 5 {
+	switch digits := strings.Trim(text, "0123456789") == ""; {
+	case digits && len(text) == 5:
+		serial, _ := strconv.Atoi(text) // It is five digits.
 		return period.Ref{Date: (period.SerialEpoch + period.Day(serial)).Date()}
-	}
-	if _, err := strconv.Atoi(text); err == nil && len(text) == len("20060102") {
+	case digits && len(text) == len("20060102"):
 		text = text[:4] + "-" + text[4:6] + "-" + text[6:]
 	}
 	return in.phrase(text).when

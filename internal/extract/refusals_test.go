@@ -102,6 +102,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(uint8(2), []byte("      Three Months Ended June 30,\n        2023   2022\nTotal:\n  Sales ..... $  5   (4)\n\fa\t1\t2\n"))
 	f.Add(uint8(3), []byte("company,metric,value,start,end\nA,\"Sales \"\"x\"\"\",1e3,1/13/2023,2023-12-31\n\nx;FY23\n"))
 	f.Add(uint8(4), []byte("<w:tbl><w:tr><w:tc><w:p><w:r><w:t>Sales</w:t></w:r></w:p></w:tc><w:tc><w:p><w:r><w:t>$1.5</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"))
+	f.Add(uint8(3), []byte(",-,-\na,5,2023\n2023-01-01 1:,2\nb,1.5\n"))
 	f.Fuzz(func(t *testing.T, kind uint8, data []byte) {
 		name := names[int(kind)%len(names)]
 		if name == "a.docx" {

@@ -92,16 +92,17 @@ func (in *inference) shape(rows []layout.Row, grid *layout.Grid) *table {
 	for i := range rows {
 		r := &t.rows[i]
 		in.split(r, &rows[i], first)
-		if in.headsColumns(r, headed && dated < len(r.figures)) {
+		switch {
+		case in.headsColumns(r, headed && dated < len(r.figures)):
 			for _, f := range r.figures {
 				r.texts = append(r.texts, f.cell)
 			}
 			slices.SortFunc(r.texts, func(a, b *layout.Cell) int { return int(a.Left - b.Left) })
 			r.kind, r.figures = headerRow, nil
-		} else if headed && r.stub == nil && len(r.texts) == 0 && !slices.ContainsFunc(r.figures, func(f figure) bool { return !f.Dash }) {
+		case headed && r.stub == nil && len(r.texts) == 0 && !slices.ContainsFunc(r.figures, func(f figure) bool { return !f.Dash }):
 			// Dashes under the headings are a rule, or stand for no unit.
 			r.figures = nil
-		} else if len(r.figures) > 0 {
+		case len(r.figures) > 0:
 			r.kind, t.edge, headed = dataRow, min(t.edge, r.figures[0].cell.Left), false
 		}
 		if headed {
@@ -144,9 +145,9 @@ func (in *inference) headsColumns(r *row, atTop bool) bool {
 	years, inOrder := 0, true
 	for i, f := range r.figures {
 		switch {
-		case isYear(f.cell.S) && f.Currency == "" && !f.Pure:
+		case isYear(f.cell.S) && len(f.Digits) == 4 && f.Currency == "" && !f.Pure:
 			years++
-			inOrder = inOrder && (i == 0 || f.Digits[:3] == r.figures[i-1].Digits[:3] || f.Digits[3] == '9' || f.Digits[3] == '0')
+			inOrder = inOrder && (i == 0 || strings.HasPrefix(r.figures[i-1].Digits, f.Digits[:3]) || f.Digits[3] == '9' || f.Digits[3] == '0')
 		case f.Digits != "000" && amount.TrimNote(f.cell.S) != "":
 			return false
 		}

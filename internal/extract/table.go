@@ -60,6 +60,10 @@ func (in *inference) readTable(t *table) {
 				fact.Cell = sheet.CellName(int(f.cell.Left), r.source.Line)
 			}
 			fact.Unit, fact.Scale = in.measureOf(t, r, f)
+			if own := r.label.traits; fact.Unit == unitPure && len(fact.Qualifiers) == 0 && own.any(sureFlow|sureStock) && !own.any(rate|percentage|change) && !strings.Contains(r.label.words, " tax") {
+				// A line of the statements is given here as a share of another.
+				fact.Qualifiers = []string{"Percentage"}
+			}
 			if in.add(fact, f.cell.Text, f.Amount, p); len(periods) < maxListed && p.End != 0 && !slices.Contains(periods, p) {
 				periods = append(periods, p)
 			}

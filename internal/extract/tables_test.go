@@ -194,6 +194,15 @@ func TestTablesAsFilersPrintThem(t *testing.T) {
 			Revenue = 37672000000 EUR @ FY2023 2022-04-01..2023-03-31
 			Basic earnings per share (cents) = 0.0445 EUR/shares @ FY2024 2023-04-01..2024-03-31
 			Basic earnings per share (cents) = 0.4277 EUR/shares @ FY2023 2022-04-01..2023-03-31`},
+		"a footnote's scale is for the table above it": {annual + `
+			|2023
+			Increase in inventories|$0.9
+
+			(a) In billions. (b) See the statement of cash flows.
+			|2023
+			Interest expense|$1,119`, `
+			Increase in inventories = 900000000 USD @ FY2023 2023-01-01..2023-12-31
+			Interest expense = 1119 USD @ FY2023 2023-01-01..2023-12-31`},
 		"amounts that look like years": {`
 			|FY2022|FY2023
 			Revenue|2021|2022`, `

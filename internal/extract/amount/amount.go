@@ -236,7 +236,7 @@ func (a *Amount) prefix(text string) (opened bool) {
 func (a *Amount) suffix(text string, opened, cell bool) (closed bool) {
 	for a.To = a.End; a.To < len(text); {
 		rest := strings.TrimPrefix(text[a.To:], " ")
-		size := 0
+		var size int
 		if opened && !closed && strings.HasPrefix(rest, ")") {
 			closed, size = true, 1
 		} else if size = a.scaleAfter(rest, cell); size == 0 && a.Currency == "" && !a.Pure {

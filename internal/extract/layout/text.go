@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"slices"
 	"sort"
 	"unicode"
 	"unicode/utf8"
@@ -11,8 +10,10 @@ import (
 
 // Text is plain UTF-8 with single spaces, and the way back to its source.
 type Text struct {
-	S    string
-	runs []run
+	S string
+	// Most texts are one run, which then needs no memory of its own.
+	first run
+	later []run
 }
 
 // run says that the text from at is the source's bytes from from. If spelled
@@ -30,7 +31,10 @@ func (t Text) Source(start, end int) (from, to int) {
 }
 
 func (t Text) runAt(i int) run {
-	return t.runs[sort.Search(len(t.runs), func(k int) bool { return int(t.runs[k].at) > i })-1]
+	if n := sort.Search(len(t.later), func(k int) bool { return int(t.later[k].at) > i }); n > 0 {
+		return t.later[n-1]
+	}
+	return t.first
 }
 
 // Builder makes Texts. The zero value is ready for use.
@@ -121,7 +125,7 @@ func (b *Builder) begin(offset, spelled int) {
 // Take returns the text and empties the builder.
 func (b *Builder) Take() (t Text) {
 	if len(b.text) > 0 {
-		t = Text{string(b.text), slices.Clone(b.runs)}
+		t = Text{string(b.text), b.runs[0], append([]run(nil), b.runs[1:]...)}
 	}
 	b.text, b.runs, b.space = b.text[:0], b.runs[:0], false
 	return t

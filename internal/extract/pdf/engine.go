@@ -41,7 +41,6 @@ const (
 // Engine runs PDFium. It is safe for concurrent use.
 type Engine struct {
 	cacheDir string
-	stepTime time.Duration
 	// slots has a value for each running instance.
 	slots chan struct{}
 
@@ -52,7 +51,7 @@ type Engine struct {
 
 // NewEngine returns an engine that compiles PDFium when first used, and keeps the result in cacheDir unless that is empty.
 func NewEngine(cacheDir string) *Engine {
-	return &Engine{cacheDir: cacheDir, stepTime: maxStepTime, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxInstances))}
+	return &Engine{cacheDir: cacheDir, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxInstances))}
 }
 
 func (e *Engine) start() (pdfium.Pool, error) {
@@ -135,7 +134,7 @@ func (e *Engine) use(ctx context.Context, data []byte, work func(*session) error
 		return fmt.Errorf("start an instance of the PDF engine: %w", err)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	watchdog := time.AfterFunc(e.stepTime, func() { cancel(errSlow) })
+	watchdog := time.AfterFunc(maxStepTime, func() { cancel(errSlow) })
 	killed := make(chan struct{})
 	context.AfterFunc(ctx, func() {
 		_ = instance.Kill() // It fails only if the instance is already gone.
@@ -161,7 +160,7 @@ func (e *Engine) use(ctx context.Context, data []byte, work func(*session) error
 	if count.PageCount > layout.MaxPages {
 		return layout.TooManyPages()
 	}
-	return work(&session{instance, opened.Document, count.PageCount, func() { watchdog.Reset(e.stepTime) }})
+	return work(&session{instance, opened.Document, count.PageCount, func() { watchdog.Reset(maxStepTime) }})
 }
 
 // refusal names the cause of a failure, which is stopped if the work was stopped.

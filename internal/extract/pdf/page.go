@@ -92,7 +92,7 @@ func inReadingOrder(lines [][]word, width float32) (ordered [][]word) {
 	prose := [2]int{}
 	flush := func() {
 		if min(prose[0], prose[1]) >= minColumnLines/2 {
-			whole = append(left, right...)
+			whole = slices.Concat(left, right)
 		}
 		ordered, left, right, whole, prose = append(ordered, whole...), nil, nil, nil, [2]int{}
 	}

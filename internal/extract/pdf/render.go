@@ -30,7 +30,7 @@ func (e *Engine) Render(ctx context.Context, data []byte, page, width int) ([]by
 		if err != nil {
 			return err
 		}
-		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&image, drawn.Result.Image)
+		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&image, drawn.Result.RenderedImage)
 	})
 	return image.Bytes(), err
 }

@@ -103,7 +103,7 @@ func (s *scanner) numericDate(i int) (r Ref, next int) {
 		return r, i
 	}
 	mark := s.gap(i + 1)
-	if len(mark) != 1 || !strings.Contains("-/.", mark) || s.gap(i+2) != mark {
+	if (mark != "-" && mark != "/" && mark != ".") || s.gap(i+2) != mark {
 		return r, i
 	}
 	switch {
@@ -123,10 +123,11 @@ func (s *scanner) numericDate(i int) (r Ref, next int) {
 	}
 	// A time of day after the date adds nothing.
 	next = s.skip(i+3, "t")
-	if s.gap(next+1) != ":" {
+	if next+1 >= len(s.tokens) || s.gap(next+1) != ":" {
 		return r, i + 3
 	}
-	for next++; next < len(s.tokens) && s.gap(next) == ":"; next++ {
+	for next++; next < len(s.tokens) && s.gap(next) == ":"; {
+		next++
 	}
 	return r, next
 }

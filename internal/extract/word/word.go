@@ -97,9 +97,10 @@ func read(doc *layout.Document, data []byte) error {
 				r.start(token)
 			}
 		case xml.EndElement:
-			if skipped == 0 {
+			switch skipped {
+			case 0:
 				r.end(token.Name.Local)
-			} else if skipped == depth {
+			case depth:
 				skipped = 0
 			}
 			depth--
