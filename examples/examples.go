@@ -1,4 +1,4 @@
-// Package examples holds strategies to start from, as files for assay backtest.
+// Package examples holds strategies to start from, as files for assay backtest, and a document for assay ingest.
 package examples
 
 import (
@@ -22,6 +22,11 @@ const (
 //
 //go:embed *.json *.yaml
 var Files embed.FS
+
+// AnnualReport is the report of a company that does not exist.
+//
+//go:embed annual-report.md
+var AnnualReport string
 
 // Spec returns an example as JSON. If symbols are given, they replace its universe.
 func Spec(name string, symbols ...string) (json.RawMessage, error) {

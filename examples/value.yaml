@@ -7,6 +7,6 @@ params:
 rank:
   # Each figure counts only from the day after it was filed.
   score: fact("eps_diluted") / close
-  filter: fact("free_cash_flow") > 0
+  where: fact("free_cash_flow") > 0
   top: holdings
   rebalance: quarterly

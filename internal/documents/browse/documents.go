@@ -118,7 +118,7 @@ const listedEntities = 15
 
 // Describe is the session.Part that says what documents a workspace holds.
 func (s *Service) Describe(ctx context.Context, call *verb.Call) (map[string]any, error) {
-	if call.Caller.Token && !slices.Contains(call.Caller.Scopes, access.ReadDocuments) {
+	if !call.Caller.Has(access.ReadDocuments) {
 		return nil, nil
 	}
 	view, err := s.Library.Open(ctx, call, library.Moment{})

@@ -59,7 +59,7 @@ type connectInput struct {
 	resume
 }
 
-// Quotes is as that of Input.
+// Quotes implements verb.Quoter.
 func (in connectInput) Quotes(workspace string) []string {
 	var table strings.Builder
 	if in.Rows == nil || writeRows(&table, in.Rows) != nil {
@@ -99,7 +99,6 @@ func (s *Service) connect(ctx context.Context, call *verb.Call, in connectInput)
 		return out, err
 	}
 	if table.Len() > 0 {
-		quoteContent(call, in)
 		files[0].Name = cmp.Or(in.DatasetID, "rows") + ".csv"
 	}
 	j := &job{About: in.About, Connect: &Reading{Mapping: in.Mapping.Mapping, Unit: in.Unit, Scale: in.Scale}}

@@ -45,7 +45,7 @@ type Input struct {
 	resume
 }
 
-// Quotes names the content in the arguments, so that their record is erased with the document, even if this call is refused.
+// Quotes implements verb.Quoter, so that the record of the arguments is erased with the document, even if this call is refused.
 func (in Input) Quotes(workspace string) []string { return contentKey(workspace, in.Text) }
 
 func contentKey(workspace, text string) []string {
@@ -53,12 +53,6 @@ func contentKey(workspace, text string) []string {
 		return nil
 	}
 	return []string{library.SentKey(workspace, blob.Hash([]byte(text)))}
-}
-
-func quoteContent(call *verb.Call, in interface{ Quotes(string) []string }) {
-	for _, key := range in.Quotes(call.Workspace) {
-		call.Quote(key)
-	}
 }
 
 // resume holds the arguments with which a caller waits.
@@ -77,7 +71,6 @@ func (s *Service) ingestVerb() verb.Verb {
 }
 
 func (s *Service) ingest(ctx context.Context, call *verb.Call, in Input) (Output, error) {
-	quoteContent(call, in)
 	if in.RunID != "" {
 		return s.await(ctx, call, s.ingests, in.resume)
 	}

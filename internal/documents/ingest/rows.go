@@ -7,6 +7,7 @@ import (
 
 	"assay/internal/documents/library"
 	"assay/internal/extract/sheet"
+	"assay/internal/platform/access"
 	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
@@ -24,6 +25,9 @@ const (
 
 // rows is the dataset.Source of rowsKind.
 func (s *Service) rows(ctx context.Context, call *verb.Call, ref string) (*dataset.Table, error) {
+	if err := call.Caller.RequireScope(access.ReadDocuments); err != nil {
+		return nil, err
+	}
 	view, err := s.Library.Open(ctx, call, library.Moment{})
 	if err != nil {
 		return nil, err

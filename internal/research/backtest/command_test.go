@@ -123,7 +123,10 @@ func TestEveryExampleTrades(t *testing.T) {
 		if err != nil || !strings.Contains(string(moved), `"universe":["XLE","XLB"]`) {
 			t.Fatalf("%s on other symbols: %s, %v", name, moved, err)
 		}
-		specs[name] = read(t, examples.Files, name)
+		// That one needs filings, and is run where facts are tested.
+		if name != examples.Value {
+			specs[name] = read(t, examples.Files, name)
+		}
 	}
 	manual := read(t, os.DirFS(testenv.Repo(t, "docs")), "strategies.md")
 	for _, block := range regexp.MustCompile("(?s)```(?:json|yaml)\n(.*?)```").FindAllStringSubmatch(manual, -1) {

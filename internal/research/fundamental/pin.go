@@ -78,8 +78,8 @@ type Source struct {
 
 // open returns the caller's view of the documents.
 func (s *Service) open(ctx context.Context, call *verb.Call) (*library.View, error) {
-	if call.Caller.Token && !slices.Contains(call.Caller.Scopes, access.ReadDocuments) {
-		return nil, fault.Forbidden("insufficient_scope", "Facts come from documents, which need the scope %s.", access.ReadDocuments)
+	if err := call.Caller.RequireScope(access.ReadDocuments); err != nil {
+		return nil, err
 	}
 	return s.library.Open(ctx, call, library.Moment{})
 }

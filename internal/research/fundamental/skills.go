@@ -51,7 +51,7 @@ func (k skills) books(ctx context.Context, job *run.Job, company string) (*books
 		return nil, err
 	}
 	b, found := &books{ctx: ctx, out: &skill.Output{Meta: map[string]any{}}}, view.Resolve(company)
-	if caller := job.Call.Caller; found == nil && caller.Can(access.Write) && !caller.Frozen && (!caller.Token || slices.Contains(caller.Scopes, access.WriteDocuments)) {
+	if caller := job.Call.Caller; found == nil && caller.Can(access.Write) && !caller.Frozen && caller.Has(access.WriteDocuments) {
 		ticker, err := k.connect(ctx, job, company)
 		if err != nil {
 			return nil, err

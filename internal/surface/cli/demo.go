@@ -64,6 +64,9 @@ func (p *program) demo(ctx context.Context, paths []string, out string) error {
 	if err := d.startSession(ctx); err != nil {
 		return err
 	}
+	if err := d.readReport(ctx); err != nil {
+		return err
+	}
 	symbols, err := d.importPrices(ctx, files, options)
 	if err != nil {
 		return err

@@ -67,7 +67,7 @@ func (p *program) verify(ctx context.Context, path string, f *verifyFlags) error
 	if !info.IsDir() {
 		archive, err := zip.OpenReader(path)
 		if err != nil {
-			return fmt.Errorf("%s is not a bundle's folder, its zip, or an attestation of facts: %w", path, err)
+			return fmt.Errorf("%s is neither a bundle's folder or zip nor an attestation of facts: %w", path, err)
 		}
 		defer archive.Close()
 		folder = archive

@@ -21,7 +21,7 @@ func TestFilingSectionSkipsTheTableOfContents(t *testing.T) {
 			t.Errorf("%s: %s", item, text)
 		}
 	}
-	w.Fails(t, "sec.filing_section", args{"company": "AAPL", "item": "9"}, "no_data", "1, 1A, 2")
+	w.Fails(t, "sec.filing_section", args{"company": "AAPL", "item": "9"}, "not_found", "1, 1A, 2")
 }
 
 func TestFilingSectionOfApplesReport(t *testing.T) {
