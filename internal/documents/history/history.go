@@ -57,6 +57,8 @@ type cell struct {
 	start, end, months int
 	// closesYear is true for a year, and for the balance at its end.
 	closesYear bool
+	// unplaced is true for a balance whose document does not say where in the year it falls.
+	unplaced bool
 	versions   []version
 }
 
@@ -75,6 +77,7 @@ func (c *Company) load(ctx context.Context, name string) (*line, error) {
 		return l, nil
 	}
 	l := &line{Attribute: a, inputs: map[string]*line{}}
+	c.lines[a.Name] = l
 	if len(a.Terms()) > 0 {
 		facts, err := c.view.All(ctx, library.Query{Entities: []*library.Entity{c.entity}, Terms: a.Terms(), Whole: true})
 		if err != nil {
@@ -94,6 +97,9 @@ func (c *Company) load(ctx context.Context, name string) (*line, error) {
 		}
 		slices.SortStableFunc(l.cells, func(x, y *cell) int { return y.end - x.end })
 	}
+	if err := c.place(ctx, l); err != nil {
+		return nil, err
+	}
 	for _, formula := range a.Definitions() {
 		for _, input := range formula.Names() {
 			var err error
@@ -102,8 +108,25 @@ func (c *Company) load(ctx context.Context, name string) (*line, error) {
 			}
 		}
 	}
-	c.lines[a.Name] = l
 	return l, nil
+}
+
+// place finds which of a line's unplaced balances close a year: those that fall when the years of revenue end, or all if those are unknown.
+func (c *Company) place(ctx context.Context, l *line) error {
+	const anchor = "revenue"
+	if l.Name == anchor || !slices.ContainsFunc(l.cells, func(c *cell) bool { return c.unplaced }) {
+		return nil
+	}
+	years, err := c.Periods(ctx, anchor, Annual)
+	for _, balance := range l.cells {
+		if balance.unplaced {
+			balance.closesYear = len(years) == 0 || slices.ContainsFunc(years, func(year Period) bool {
+				apart := balance.end - dayNumber(string(year.End))
+				return near((max(apart, -apart)+slack)%365, slack)
+			})
+		}
+	}
+	return err
 }
 
 // calendarMonths holds the first month and the length of each part of a year, for a figure that has a label and no dates.
@@ -136,7 +159,8 @@ func newCell(a *vocabulary.Attribute, facts []*library.Fact) *cell {
 	if c.start = c.end - c.months*365/12 + 1; p.Start != "" {
 		c.start = dayNumber(p.Start)
 	}
-	c.closesYear = p.Part() == "FY" || p.Part() == "Q4" && c.months == 0 || p.Label == "" && (c.months == 12 || c.months == 0 && facts[0].Document.Form != "10-Q")
+	c.closesYear = p.Part() == "FY" || p.Part() == "Q4" && c.months == 0 || p.Label == "" && c.months == 12
+	c.unplaced = p.Label == "" && c.months == 0
 	for i, f := range facts {
 		if i+1 < len(facts) && facts[i+1].AvailableOn == f.AvailableOn {
 			continue

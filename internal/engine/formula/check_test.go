@@ -51,7 +51,7 @@ var mistakes = map[string][]string{
 	`of("A", cs_rank(close)) > 1`:            {"9 outside"},
 	"close.shift(1) > 1":                     {"1 lag(close, 1)"},
 	"close(1) > 1":                           {"1 lag(close, 1)"},
-	`fact(revenue) > 0`:                      {"1 fact takes a quoted"},
+	`fact(revenue) > 0`:                      {"1 Write fact"},
 	"smooth(close, 1, 0, 1) > 0":             {"1 Use one of"},
 	"close > 1 / 0":                          {"11 divide by zero"},
 	"close in [1, 2]":                        {"7 Use + - * /"},

@@ -38,7 +38,7 @@ func file(t *testing.T, c *apptest.Client, ticker string, rows ...string) string
 // seen returns each value that a formula takes for a symbol, from the day on which it first has it.
 func seen(t *testing.T, c *apptest.Client, symbol, formula string) string {
 	t.Helper()
-	run := c.Call(t, "run_skill", args{"skill_id": "analytics.indicators", "input": args{"symbols": []string{symbol}, "formulas": []string{"x = " + formula}}})
+	run := c.Call(t, "run_skill", args{"skill_id": "analytics.indicators", "input": args{"symbols": []string{symbol}, "last": 5000, "formulas": []string{"x = " + formula}}})
 	if run.Text("state") != "succeeded" {
 		t.Fatalf("%s: %s", formula, run.Body)
 	}

@@ -33,7 +33,7 @@ func (p *program) startAgent(ctx context.Context) (*agent, error) {
 	a := &agent{served: make(chan struct{})}
 	go func() {
 		defer close(a.served)
-		err := p.serveStdio(ctx, fmt.Sprint(verb.Research, ",", verb.Trading, ",", verb.Orders), fromClient, toClient)
+		err := p.serveStdio(ctx, fmt.Sprint(verb.Research, ",", verb.Documents, ",", verb.Trading, ",", verb.Orders), fromClient, toClient)
 		fromClient.CloseWithError(err)
 		toClient.CloseWithError(err)
 	}()

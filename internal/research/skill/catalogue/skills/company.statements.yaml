@@ -112,7 +112,7 @@ sources:
           # Years of 52 or 53 weeks have quarters of 12 to 17 weeks.
           def fits: days | if $input.frequency == "annual" then . >= 350 and . <= 380 else . >= 77 and . <= 120 end;
           def earliest: min_by([.filed, .accn, .rank]);
-          def chosen: earliest as $first | if $input.basis == "first" then $first else max_by([.filed, .accn, -.rank]) end | select(.) + {first: $first};
+          def chosen: (map(.first // .) | earliest) as $first | if $input.basis == "first" then $first else max_by([.filed, .accn, -.rank]) end | select(.) + {first: $first};
           def differences: group_by([.start, .rank])[] | [group_by(.end)[] | earliest] | range(1; length) as $i | .[$i - 1] as $before | .[$i]
             | . + {start: ($before.end | add_days(1)), val: (.val - $before.val), derived: "yes", filed: ([.filed, $before.filed] | max)};
           .entityName as $company
