@@ -36,7 +36,7 @@ import (
 const (
 	// How long a quote is reused. The providers' own are minutes old.
 	providerQuoteLife = 5 * time.Second
-	brokerQuoteLife   = time.Second
+	brokerQuoteLife   = 2 * time.Second
 	// rememberedSetbacks covers the positions of many accounts.
 	rememberedSetbacks = 10_000
 )
@@ -69,7 +69,7 @@ type Desk struct {
 
 // New returns the desk, and has it carry out decisions on held orders.
 func New(parts Parts) *Desk {
-	d := &Desk{Parts: parts, providers: &Line{Feed: parts.Providers, Name: "providers", Quotes: feed.Remember(parts.Providers, providerQuoteLife)}}
+	d := &Desk{Parts: parts, providers: &Line{Feed: parts.Providers, Name: "providers", Quotes: feed.Remember(parts.Providers, providerQuoteLife, parts.Now)}}
 	d.setbacks, _ = lru.New[broker.Key, time.Time](rememberedSetbacks) // New refuses only a size below one.
 	parts.Approvals.Handle(approval.Order, approval.Handler{Describe: d.describeHeld, Decide: d.decideHeld})
 	return d
@@ -142,7 +142,7 @@ func (d *Desk) connect(a *ledger.Account) (*Line, error) {
 		return nil, err
 	}
 	b := d.Vendors[a.Broker].Connect(c)
-	line := &Line{Name: a.Broker, Feed: b, Broker: b, Quotes: feed.Remember(b, brokerQuoteLife), sealed: string(a.Secrets)}
+	line := &Line{Name: a.Broker, Feed: b, Broker: b, Quotes: feed.Remember(b, brokerQuoteLife, d.Now), sealed: string(a.Secrets)}
 	d.lines.Store(a.ID, line)
 	return line, nil
 }

@@ -59,7 +59,7 @@ func (d *Desk) Prices(ctx context.Context, a *ledger.Account, more ...broker.Ins
 	for _, o := range resting {
 		wanted = append(wanted, o.Instrument)
 	}
-	p.quotes, p.failure = p.line.Quotes.Get(ctx, wanted, d.Now())
+	p.quotes, p.failure = p.line.Quotes.Get(ctx, wanted)
 	for _, i := range wanted {
 		p.quotes[i.Key] = p.quotes[i.Key] //nolint:staticcheck // It makes an entry where there is none.
 	}

@@ -177,8 +177,9 @@ func (s *Sitting) moving(ctx context.Context, began time.Time) (map[broker.Key]b
 
 // stranger deals with a report that is about no open order: one that has ended here, or one that Assay did not place.
 func (s *Sitting) stranger(ctx context.Context, r broker.Report, first bool) error {
+	// The account is compared as an expression, or SQLite would read all of its orders through that index.
 	ids, err := store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE id = $2 AND account_id = $1
-		UNION SELECT id FROM orders WHERE account_id = $1 AND broker_id = $3 AND broker_id <> ''`, s.ID, r.ID, r.BrokerID)
+		UNION SELECT id FROM orders WHERE broker_id = $3 AND broker_id <> '' AND account_id || '' = $1`, s.ID, r.ID, r.BrokerID)
 	if err != nil {
 		return err
 	}

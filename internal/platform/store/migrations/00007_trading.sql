@@ -48,7 +48,7 @@ CREATE INDEX orders_by_account ON orders (account_id, id);
 CREATE INDEX orders_open ON orders (account_id, open, id) WHERE open = 1;
 CREATE INDEX orders_by_print ON orders (print, id) WHERE print <> '';
 CREATE INDEX orders_by_deployment ON orders (deployment_id, id) WHERE deployment_id <> '';
-CREATE INDEX orders_by_broker_id ON orders (account_id, broker_id) WHERE broker_id <> '';
+CREATE INDEX orders_by_broker_id ON orders (broker_id) WHERE broker_id <> '';
 
 -- Each change to an account's cash or positions. Amounts are decimals, as text.
 CREATE TABLE fills (
