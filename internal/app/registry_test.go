@@ -190,7 +190,7 @@ func TestEveryVerbKeepsToRolesAndTenants(t *testing.T) {
 				}
 
 				a := ours.arguments(t, v, "")
-				if slices.ContainsFunc(references, func(name string) bool { return a[name] != nil }) {
+				if slices.ContainsFunc(references, func(name string) bool { return a[name] != nil && a[name] != "" }) {
 					expect("another organisation's ids", try(rival, theirs.workspace), 404, "not_found")
 					expect("another workspace's ids", try(scoped, ""), 404, "not_found")
 				}

@@ -38,7 +38,9 @@ func (h *holdings) stockTrading(t *testing.T, agent *apptest.Client) {
 	maps.Copy(h.values, args{
 		"account_id": main, "action": "BUY", "quantity": 1, "split_size": 1, "position_size": 1, "mode": true, "incident_id": "inc_none",
 		"symbols": []args{{"symbol": "HELD"}},
-		"orders":  []args{{"symbol": "HELD", "action": "BUY", "quantity": 1}}, "order_id": order(t)["order_id"],
+		"symbol1": "HELD", "symbol2": "HELD", "date": "2020-02-04", "underlying": "HELD", "offset": "ATM", "option_type": "CE", "message": "Hello.",
+		"positions": []args{{"symbol": "HELD", "action": "BUY", "quantity": 1}}, "legs": []args{{"offset": "ATM", "option_type": "CE", "action": "BUY", "quantity": 1}},
+		"orders": []args{{"symbol": "HELD", "action": "BUY", "quantity": 1}}, "order_id": order(t)["order_id"],
 	})
 	decided := call(t, h.owner, "decide_approval", ask(t))
 	h.values["approval_id"], h.values["deployment_id"] = decided.Text("approval_id"), decided.Text("deployment_id")
@@ -59,8 +61,19 @@ func (h *holdings) stockTrading(t *testing.T, agent *apptest.Client) {
 		waiting["decision"], waiting["workspace_id"] = "deny", h.workspace
 		return args{"approval_id": waiting["approval_id"], "decision": "deny"}
 	}
+	h.prepared["search_instruments"] = func(*testing.T) args { return args{"query": "held"} }
 	h.prepared["advance_clock"] = func(*testing.T) args { return args{"to": "2020-02-04"} }
-	h.refused["get_available_intervals"] = fault.Invalid("not_supported", "")
+	h.prepared["multi_timeframe_analysis"] = func(*testing.T) args { return args{"intervals": "D"} }
+	// A replay has only bars, and there is no broker to ask.
+	for _, name := range []string{
+		"get_available_intervals", "get_symbol_info", "search_instruments", "get_instruments", "get_index_symbols", "get_market_depth", "import_broker_bars", "broker_login",
+		"get_expiry_dates", "get_option_chain", "get_option_symbol", "get_synthetic_future", "get_option_greeks", "place_options_order", "place_options_multi_order",
+	} {
+		h.refused[name] = fault.Invalid("not_supported", "")
+	}
+	for _, name := range []string{"get_version", "validate_order_constants", "send_telegram_alert"} {
+		h.prepared[name] = func(*testing.T) args { return args{"account_id": ""} }
+	}
+	h.refused["send_telegram_alert"] = fault.Unavailable("telegram_not_configured", "")
 	h.refused["resolve_incident"] = fault.NotFound("")
-	h.refused["broker_login"] = fault.Invalid("not_supported", "")
 }

@@ -2,11 +2,13 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"assay/internal/platform/fault"
 	"assay/internal/platform/notify"
 	"assay/internal/trading/account"
+	"assay/internal/trading/analysis"
 	"assay/internal/trading/approval"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/broker/alpaca"
@@ -15,6 +17,7 @@ import (
 	"assay/internal/trading/deploy"
 	"assay/internal/trading/desk"
 	"assay/internal/trading/feed"
+	"assay/internal/trading/option"
 	"assay/internal/trading/order"
 	"assay/internal/trading/quote"
 )
@@ -53,11 +56,10 @@ func (a *App) wireTrading(context.Context) error {
 	a.deployments = deploy.New(a.desk, a.backtests)
 	a.dispatcher.Sessions.Describe(accounts.Describe)
 	a.strategies.PromotedBy(a.deployments.Promotions)
-	a.dispatcher.Register(approvals.Verbs()...)
-	a.dispatcher.Register(a.deployments.Verbs()...)
-	a.dispatcher.Register(order.Service{Desk: a.desk}.Verbs()...)
-	a.dispatcher.Register(accounts.Verbs()...)
-	a.dispatcher.Register(quote.Service{Desk: a.desk}.Verbs()...)
+	a.dispatcher.Register(slices.Concat(
+		approvals.Verbs(), a.deployments.Verbs(), order.Service{Desk: a.desk}.Verbs(), accounts.Verbs(),
+		quote.Service{Desk: a.desk}.Verbs(), option.New(a.desk).Verbs(), analysis.New(a.desk).Verbs(), quote.AboutVerbs(Version),
+	)...)
 	return nil
 }
 

@@ -133,6 +133,11 @@ func (s *Service) Send(ctx context.Context, tx *store.Tx, n Notice, only ...stri
 	return nil
 }
 
+// Waiting returns how many notices a channel has yet to deliver.
+func (s *Service) Waiting(ctx context.Context, r store.Reader, channel string) (int, error) {
+	return store.Get[int](ctx, r, `SELECT COUNT(*) FROM notices WHERE channel = $1`, channel)
+}
+
 type queued struct {
 	ID       string
 	Body     []byte

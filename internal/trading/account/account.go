@@ -26,7 +26,7 @@ func New(d *desk.Desk) *Service {
 
 // Verbs returns the verbs about accounts.
 func (s *Service) Verbs() []verb.Verb {
-	return slices.Concat([]verb.Verb{s.listVerb()}, s.bookVerbs(), s.haltVerbs(), s.adminVerbs(), s.incidentVerbs(), s.analyzerVerbs())
+	return slices.Concat([]verb.Verb{s.listVerb(), s.alertVerb()}, s.bookVerbs(), s.haltVerbs(), s.adminVerbs(), s.incidentVerbs(), s.analyzerVerbs())
 }
 
 // View is an account as replies show it. It never holds a secret.
@@ -93,25 +93,11 @@ func (s *Service) list(ctx context.Context, call *verb.Call, in verb.Page) (out 
 	if err != nil {
 		return out, err
 	}
-	if out.Accounts, out.NextCursor, err = page(in, views); err != nil {
+	if out.Accounts, out.NextCursor, err = desk.Page(in, views); err != nil {
 		return out, err
 	}
 	out.Organisation, err = ledger.OrgSwitch(ctx, s.DB, call.Org)
 	return out, err
-}
-
-// page cuts a page from all the rows that there are.
-func page[T any](p verb.Page, all []T) ([]T, *string, error) {
-	offset, err := p.Offset()
-	if err != nil {
-		return nil, nil, err
-	}
-	offset = min(offset, len(all))
-	rows := all[offset:min(offset+p.Size(usualRows), len(all))]
-	if p.Limit == 0 {
-		rows = verb.Fit(rows, verb.PageBytes)
-	}
-	return rows, verb.NextOffset(offset+len(rows), len(all)), nil
 }
 
 func (s *Service) views(ctx context.Context, call *verb.Call) ([]View, error) {

@@ -101,7 +101,7 @@ func (s *Service) positions(ctx context.Context, call *verb.Call, in bookInput) 
 	}
 	all := desk.Holdings(a, func(*ledger.Position) bool { return true })
 	out = Positions{Label: a.Label(), Count: len(all), Freshness: desk.FreshnessOf(a)}
-	out.Positions, out.NextCursor, err = page(in.Page, all)
+	out.Positions, out.NextCursor, err = desk.Page(in.Page, all)
 	return out, err
 }
 
@@ -127,7 +127,7 @@ func (s *Service) holdings(ctx context.Context, call *verb.Call, in bookInput) (
 	for _, h := range all {
 		out.Value, out.Profit = out.Value.Add(h.Value), out.Profit.Add(h.Profit)
 	}
-	out.Holdings, out.NextCursor, err = page(in.Page, all)
+	out.Holdings, out.NextCursor, err = desk.Page(in.Page, all)
 	return out, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/verb"
 	"assay/internal/trading/money"
 )
 
@@ -47,6 +48,17 @@ type Bracketer interface {
 // Marginer is a Broker that says what margin it would ask for some orders together.
 type Marginer interface {
 	Margin(ctx context.Context, orders []Order) (money.Decimal, error)
+}
+
+// HolidayLister is a Broker that keeps a list of its exchanges' holidays.
+type HolidayLister interface {
+	Holidays(ctx context.Context, exchange string, year int) ([]Holiday, error)
+}
+
+// Holiday is a weekday on which an exchange is closed.
+type Holiday struct {
+	Date        verb.Day `json:"date"`
+	Description string   `json:"description,omitempty"`
 }
 
 // DailyLogin is a Broker whose account holder must sign in each day.

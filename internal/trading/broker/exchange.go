@@ -3,10 +3,12 @@ package broker
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"assay/internal/engine/calendar"
+	"assay/internal/engine/series"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/money"
 )
@@ -123,4 +125,23 @@ func On(instruments []Instrument, underlying Key) (found []Instrument) {
 		}
 	}
 	return found
+}
+
+// Ends returns when a daily or an intraday bar is complete.
+func Ends(bars *series.Series, bar int, hours calendar.Hours) time.Time {
+	if !bars.Interval.Intraday() {
+		session, _ := hours.On(bars.Time[bar])
+		return session.Close
+	}
+	start := time.Unix(bars.Time[bar], 0)
+	return slices.MinFunc([]time.Time{start.Add(time.Duration(bars.Interval.Seconds()) * time.Second), hours.Next(start).Close}, time.Time.Compare)
+}
+
+// Finished returns a series without the bars that are still forming.
+func Finished(bars *series.Series, hours calendar.Hours, now time.Time) *series.Series {
+	n := bars.Len()
+	for n > 0 && Ends(bars, n-1, hours).After(now) {
+		n--
+	}
+	return bars.Slice(0, n)
 }

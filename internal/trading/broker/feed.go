@@ -95,6 +95,12 @@ func (i *Instrument) Value(quantity, price money.Decimal) money.Decimal {
 	return quantity.Mul(price).Mul(i.Multiplier.Or(money.One)).Round(money.CashPlaces)
 }
 
+// Expires returns when a future or an option stops trading.
+func (i *Instrument) Expires() time.Time {
+	last, _ := Hours(i.Exchange).On(i.Expiry.Start().Unix())
+	return last.Close
+}
+
 // Intrinsic returns the price at expiry of a future or an option, given its underlying's.
 func (i *Instrument) Intrinsic(underlying money.Decimal) money.Decimal {
 	switch i.Kind {

@@ -63,16 +63,6 @@ func (l *live) settled() store.Time {
 	return store.At(l.NextBar.Time().Add(min(settleFor, l.length()/30)))
 }
 
-// ends returns when a bar is complete.
-func (l *live) ends(bars *series.Series, bar int) time.Time {
-	if !l.interval.Intraday() {
-		session, _ := l.hours.On(bars.Time[bar])
-		return session.Close
-	}
-	start := time.Unix(bars.Time[bar], 0)
-	return earlier(start.Add(l.length()), l.hours.Next(start).Close)
-}
-
 func earlier(a, b time.Time) time.Time {
 	if b.Before(a) {
 		return b
@@ -120,14 +110,10 @@ func (s *Service) fetch(ctx context.Context, a *ledger.Account, l *live, now tim
 			} else if err != nil {
 				return err
 			}
-			bars := stored.Adjusted(series.AllColumns, series.Latest)
-			complete := bars.Len()
-			for complete > 0 && l.ends(bars, complete-1).After(now) {
-				complete--
-			}
+			bars := broker.Finished(stored.Adjusted(series.AllColumns, series.Latest), l.hours, now)
 			mu.Lock()
 			defer mu.Unlock()
-			fresh[source.Symbol] = bars.Slice(0, complete)
+			fresh[source.Symbol] = bars
 			return nil
 		})
 	}
@@ -139,8 +125,8 @@ func (s *Service) fetch(ctx context.Context, a *ledger.Account, l *live, now tim
 
 func (l *live) arrange(approved simulate.Input, fresh map[string]*series.Series, now time.Time) error {
 	for _, source := range l.terms.universe() {
-		if bars := fresh[source.Symbol]; bars != nil && bars.Len() > 0 && l.ends(bars, bars.Len()-1).After(l.last.ends) {
-			l.last.bars, l.last.ends = bars, l.ends(bars, bars.Len()-1)
+		if bars := fresh[source.Symbol]; bars != nil && bars.Len() > 0 && broker.Ends(bars, bars.Len()-1, l.hours).After(l.last.ends) {
+			l.last.bars, l.last.ends = bars, broker.Ends(bars, bars.Len()-1, l.hours)
 		}
 	}
 	if now.Sub(l.last.ends) > oldestBar {

@@ -87,11 +87,7 @@ func finestFor(span time.Duration) series.Interval {
 }
 
 func expired(i *broker.Instrument, now time.Time) bool {
-	if i.Expiry == "" {
-		return false
-	}
-	last, _ := broker.Hours(i.Exchange).On(i.Expiry.Start().Unix())
-	return !now.Before(last.Close)
+	return i.Expiry != "" && !now.Before(i.Expires())
 }
 
 // fetchFinal finds the underlying's close on the day that a future or an option expired.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assay/internal/platform/store"
+	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
@@ -112,4 +113,21 @@ func ShowClock(clock int64) string {
 		return t.Format("2006-01-02T15:04:05")
 	}
 	return time.Unix(clock, 0).UTC().Format(time.DateOnly)
+}
+
+// usualRows is the size of a page.
+const usualRows = 50
+
+// Page cuts a page from all the rows that there are.
+func Page[T any](p verb.Page, all []T) ([]T, *string, error) {
+	offset, err := p.Offset()
+	if err != nil {
+		return nil, nil, err
+	}
+	offset = min(offset, len(all))
+	rows := append([]T{}, all[offset:min(offset+p.Size(usualRows), len(all))]...)
+	if p.Limit == 0 {
+		rows = verb.Fit(rows, verb.PageBytes)
+	}
+	return rows, verb.NextOffset(offset+len(rows), len(all)), nil
 }

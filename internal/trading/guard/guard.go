@@ -96,7 +96,7 @@ func (j *judge) order(o *ledger.Order) error {
 		return err
 	}
 	q, missing := j.Quote(o.Instrument.Key)
-	j.price(o, q)
+	Price(o, q)
 	if o.Reduces {
 		j.pass("reduces_position", "", held.String())
 		return nil
@@ -164,8 +164,8 @@ func (j *judge) valid(o *ledger.Order, held money.Decimal) error {
 	return nil
 }
 
-// price sets what an order is valued at: the worst that its own terms and the quote foretell.
-func (j *judge) price(o *ledger.Order, q broker.Quote) {
+// Price sets what an order is valued at: the worst that its own terms and the quote foretell.
+func Price(o *ledger.Order, q broker.Quote) {
 	o.Quoted, o.Reference = q.Last, q.Last.Max(q.Touch(o.Side))
 	switch {
 	case o.Costs != nil:

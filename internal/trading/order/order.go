@@ -21,7 +21,7 @@ type Service struct{ *desk.Desk }
 
 // Verbs returns the verbs about orders.
 func (s Service) Verbs() []verb.Verb {
-	return slices.Concat(s.placeVerbs(), s.changeVerbs(), s.bookVerbs())
+	return slices.Concat(s.placeVerbs(), s.changeVerbs(), s.bookVerbs(), []verb.Verb{s.marginVerb()})
 }
 
 // Writing returns the spec of a verb that places or changes orders, and is among OpenAlgo's tools.
@@ -166,7 +166,7 @@ func Summarize(a *ledger.Account, orders []*ledger.Order, duplicate bool) Batch 
 		} else if b.Status != string(o.Status) {
 			b.Status = "mixed"
 		}
-		if o.Status == broker.Rejected || o.Status == broker.Unknown {
+		if o.Status == broker.Rejected || o.Status == broker.Unknown || o.Status == broker.Cancelled && o.SentAt == 0 && len(o.Needs) > 0 {
 			failed = append(failed, o.Instrument.Symbol+" is "+string(o.Status))
 		}
 		alike = alike && o.Instrument.Key == orders[0].Instrument.Key && o.Side == orders[0].Side
@@ -187,17 +187,22 @@ func Summarize(a *ledger.Account, orders []*ledger.Order, duplicate bool) Batch 
 	return b
 }
 
-// Submit places drafted orders, all or none.
-func (s Service) Submit(ctx context.Context, call *verb.Call, a *ledger.Account, orders []*ledger.Order, link func()) (Batch, error) {
-	return desk.Submit(ctx, s.Desk, call, submission(a, orders, link), func(orders []*ledger.Order, duplicate bool) Batch { return Summarize(a, orders, duplicate) })
+// Submit places a submission's orders, all or none.
+func (s Service) Submit(ctx context.Context, call *verb.Call, sub desk.Submission) (Batch, error) {
+	return desk.Submit(ctx, s.Desk, call, sub, func(orders []*ledger.Order, duplicate bool) Batch { return Summarize(sub.Account, orders, duplicate) })
 }
 
-// submission returns the submission of drafted orders. Link, if not nil, ties them together once they have their ids.
-func submission(a *ledger.Account, orders []*ledger.Order, link func()) desk.Submission {
-	return desk.Submission{Account: a, Instruments: desk.Instruments(orders), Asked: asked(orders), Draft: func(s *desk.Sitting) ([]*ledger.Order, error) {
-		if s.Number(orders); link != nil {
-			link()
+// SubmitOne is Submit for one order.
+func (s Service) SubmitOne(ctx context.Context, call *verb.Call, sub desk.Submission) (Placed, error) {
+	return desk.Submit(ctx, s.Desk, call, sub, func(orders []*ledger.Order, duplicate bool) Placed {
+		placed := Placed{View: desk.Show(sub.Account, orders[0]), Duplicate: duplicate}
+		if duplicate {
+			placed.Message = repeatAdvice
 		}
-		return orders, nil
-	}}
+		return placed
+	})
+}
+
+func submission(a *ledger.Account, orders ...*ledger.Order) desk.Submission {
+	return desk.Submission{Account: a, Instruments: desk.Instruments(orders), Asked: asked(orders), Draft: func(*desk.Sitting) ([]*ledger.Order, error) { return orders, nil }}
 }

@@ -57,13 +57,7 @@ func (s Service) place(ctx context.Context, call *verb.Call, in placeInput) (Pla
 	if err != nil {
 		return Placed{}, err
 	}
-	return desk.Submit(ctx, s.Desk, call, submission(a, []*ledger.Order{o}, nil), func(orders []*ledger.Order, duplicate bool) Placed {
-		placed := Placed{View: desk.Show(a, orders[0]), Duplicate: duplicate}
-		if duplicate {
-			placed.Message = repeatAdvice
-		}
-		return placed
-	})
+	return s.SubmitOne(ctx, call, submission(a, o))
 }
 
 type smartInput struct {
@@ -123,7 +117,7 @@ func (s Service) placeSplit(ctx context.Context, call *verb.Call, in splitInput)
 		slice.Quantity, slice.Disclosed = left.Min(size), slice.Disclosed.Min(left.Min(size))
 		orders = append(orders, &slice)
 	}
-	return s.Submit(ctx, call, a, orders, nil)
+	return s.Submit(ctx, call, submission(a, orders...))
 }
 
 type basketInput struct {
@@ -155,7 +149,7 @@ func (s Service) placeBasket(ctx context.Context, call *verb.Call, in basketInpu
 	if err != nil {
 		return Batch{}, err
 	}
-	return s.Submit(ctx, call, a, orders, nil)
+	return s.Submit(ctx, call, submission(a, orders...))
 }
 
 func (s Service) closeAll(ctx context.Context, call *verb.Call, in Source) (Batch, error) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
@@ -181,13 +182,46 @@ type intervals struct {
 }
 
 func (s Service) intervals(ctx context.Context, call *verb.Call, in desk.Choice) (out intervals, err error) {
-	a, err := s.Feeding(ctx, call, in)
-	if err != nil {
-		return out, err
-	}
-	line, err := s.LineOf(ctx, a)
+	_, line, err := s.line(ctx, call, in)
 	if err != nil {
 		return out, err
 	}
 	return intervals{line.Feed.Intervals()}, nil
+}
+
+type importInput struct {
+	Named
+	Interval string   `json:"interval" max:"10" doc:"Default D."`
+	Start    verb.Day `json:"start" doc:"Default: ten years back, or 59 days for intraday bars."`
+	Replace  bool     `json:"replace" doc:"Replace the stored series instead of extending it."`
+	desk.Choice
+}
+
+func (s Service) importBars(ctx context.Context, call *verb.Call, in importInput) (out market.Adopted, err error) {
+	interval, err := Interval(in.Interval)
+	if err != nil {
+		return out, err
+	}
+	a, err := s.Account(ctx, call, in.Choice)
+	if err != nil {
+		return out, err
+	}
+	line, i, err := s.Find(ctx, a, in.Named)
+	if err != nil {
+		return out, err
+	} else if line.Broker == nil {
+		return out, broker.Unsupported("An account without a broker", "give a broker's bars; market_get_ohlcv stores the providers'")
+	}
+	var from time.Time
+	if in.Start != "" {
+		from = in.Start.Start()
+	}
+	bars, err := line.Feed.Bars(ctx, i, interval, from, call.Now)
+	if err != nil {
+		return out, err
+	}
+	if bars = broker.Finished(bars, broker.Hours(i.Exchange), call.Now); bars.Len() == 0 {
+		return out, fault.NotFound("No bar of %s has been finished since then.", i.Symbol).At("start")
+	}
+	return s.Market.Adopt(ctx, call, market.Ref{Symbol: i.Symbol, Source: line.Name, Currency: a.Currency}, bars, in.Replace)
 }

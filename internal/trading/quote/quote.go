@@ -2,7 +2,10 @@
 package quote
 
 import (
+	"cmp"
 	"context"
+	"net/http"
+	"slices"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -18,12 +21,16 @@ type Service struct{ *desk.Desk }
 
 // Verbs returns the verbs about markets.
 func (s Service) Verbs() []verb.Verb {
-	return []verb.Verb{
+	return slices.Concat([]verb.Verb{
 		verb.New(Reading("get_quote", "Read a quote", "Return an instrument's latest price (ltp), bid and ask from an account's feed. On a replay it is the last close.", verb.Trading), s.quote),
 		verb.New(Reading("get_multi_quotes", "Read several quotes", "Return the latest prices of up to 50 instruments. One that has none carries an error in its place."), s.quotes),
 		verb.New(Reading("get_historical_data", "Read an account's bars", "Return an instrument's latest bars from an account's feed, oldest first. It stores nothing; to backtest on them, use import_broker_bars."), s.history),
 		verb.New(Reading("get_available_intervals", "List intervals", "List the intervals at which an account's feed gives bars."), s.intervals),
-	}
+		verb.New(verb.Spec{
+			Name: "import_broker_bars", Title: "Store a broker's bars", Tier: verb.ResearchAdmin, Permission: access.Write, Scope: access.WriteResearch, Writes: true, Fetches: true,
+			Summary: "Store an instrument's finished bars from a live account's broker, for backtests. It extends a stored series as import_bars does.",
+		}, s.importBars),
+	}, s.instrumentVerbs(), s.calendarVerbs())
 }
 
 // Reading returns the spec of a verb that reads a market, and is among OpenAlgo's tools.
@@ -79,6 +86,9 @@ func (s Service) Latest(ctx context.Context, a *ledger.Account, instruments []br
 	quoted, now := make([]Quoted, len(instruments)), s.Now()
 	for i, instrument := range instruments {
 		q, err := prices.Quote(instrument.Key, a.Time(now))
+		if err != nil && q.Last.IsZero() && fault.Code(err) != "not_found" {
+			return nil, err // An outage is an error, and never a list of blanks.
+		}
 		if quoted[i] = (Quoted{Key: instrument.Key, Quote: &q, Stale: err != nil || guard.Stale(a, q, now)}); q.Last.IsZero() {
 			quoted[i] = Quoted{Key: instrument.Key, Error: fault.From(err).Message, err: err}
 		}
@@ -86,13 +96,22 @@ func (s Service) Latest(ctx context.Context, a *ledger.Account, instruments []br
 	return quoted, nil
 }
 
-// One returns the quote of an instrument that must have one.
+// All is Latest for instruments that must each have a quote.
+func (s Service) All(ctx context.Context, a *ledger.Account, instruments ...broker.Instrument) ([]Quoted, error) {
+	quoted, err := s.Latest(ctx, a, instruments)
+	for _, q := range quoted {
+		err = cmp.Or(err, q.err)
+	}
+	return quoted, err
+}
+
+// One is All for one instrument.
 func (s Service) One(ctx context.Context, a *ledger.Account, i broker.Instrument) (Quoted, error) {
-	quoted, err := s.Latest(ctx, a, []broker.Instrument{i})
+	quoted, err := s.All(ctx, a, i)
 	if err != nil {
 		return Quoted{}, err
 	}
-	return quoted[0], quoted[0].err
+	return quoted[0], nil
 }
 
 type quoteInput struct {
@@ -138,7 +157,9 @@ func (s Service) quotes(ctx context.Context, call *verb.Call, in quotesInput) (o
 	var instruments []broker.Instrument
 	var places []int
 	for place, named := range in.Symbols {
-		if i, err := s.Instrument(ctx, a, named.Symbol, named.Exchange); err != nil {
+		if i, err := s.Instrument(ctx, a, named.Symbol, named.Exchange); err != nil && fault.From(err).Status >= http.StatusTooManyRequests {
+			return out, err
+		} else if err != nil {
 			out.Quotes[place] = Quoted{Key: broker.Key(named), Error: fault.From(err).Message}
 		} else {
 			instruments, places = append(instruments, i), append(places, place)
@@ -146,10 +167,7 @@ func (s Service) quotes(ctx context.Context, call *verb.Call, in quotesInput) (o
 	}
 	quoted, err := s.Latest(ctx, a, instruments)
 	for i, q := range quoted {
-		// An outage is an error, and never a list of blanks.
-		if out.Quotes[places[i]] = q; q.err != nil && fault.Code(q.err) != "not_found" {
-			return out, q.err
-		}
+		out.Quotes[places[i]] = q
 	}
 	return out, err
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ func OpenAlgo(e *Exchange, listed ...broker.Instrument) *Server {
 	for endpoint, answer := range map[string]func(*State, hostRequest) any{
 		"placeorder": h.place, "modifyorder": h.modify, "cancelorder": h.cancel, "orderbook": h.orders, "tradebook": h.trades, "positionbook": h.positions,
 		"holdings": h.holdings, "funds": h.funds, "symbol": h.symbol, "instruments": h.instruments, "multiquotes": h.quotes, "depth": h.depth, "history": h.history, "margin": h.margin,
+		"market/holidays": h.holidays,
 	} {
 		s.handle("/api/v1/"+endpoint, func(state *State, r *http.Request) any {
 			in := hostRequest{APIKey: r.FormValue("apikey"), Key: broker.Key{Exchange: r.FormValue("exchange")}}
@@ -56,6 +58,7 @@ type hostRequest struct {
 	Disclosed       *money.Number `json:"disclosed_quantity"`
 	Start           string        `json:"start_date"`
 	End             string        `json:"end_date"`
+	Year            int
 	Symbols         []broker.Key
 	Positions       []map[string]string
 }
@@ -190,4 +193,11 @@ func (h host) history(state *State, in hostRequest) any {
 
 func (host) margin(_ *State, in hostRequest) any {
 	return object{"data": object{"total_margin_required": MarginEach * len(in.Positions)}}
+}
+
+func (host) holidays(_ *State, in hostRequest) any {
+	day := func(monthDay, name string, closed ...string) object {
+		return object{"date": strconv.Itoa(in.Year) + monthDay, "description": name, "closed_exchanges": closed}
+	}
+	return object{"data": []object{day("-04-01", "Banks' closing of accounts"), day("-08-15", "Independence Day", "NSE", "BSE", "NFO", "BFO", "CDS", "BCD", "MCX")}}
 }

@@ -168,3 +168,17 @@ func (c *client) Bars(ctx context.Context, i broker.Instrument, interval series.
 	}
 	return broker.Series(who, i, interval, series.SplitsApplied, candles)
 }
+
+// Holidays implements broker.HolidayLister. A host also lists days on which only settlement stops.
+func (c *client) Holidays(ctx context.Context, exchange string, year int) (found []broker.Holiday, err error) {
+	rows, err := data[[]struct {
+		broker.Holiday
+		Closed []string `json:"closed_exchanges"`
+	}](ctx, c, "market/holidays", object{"year": year})
+	for _, row := range rows {
+		if slices.Contains(row.Closed, exchange) {
+			found = append(found, row.Holiday)
+		}
+	}
+	return found, err
+}
