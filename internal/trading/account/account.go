@@ -129,6 +129,9 @@ func (s *Service) Describe(ctx context.Context, call *verb.Call) (map[string]any
 		State    ledger.State `json:"state"`
 		Default  bool         `json:"default,omitempty"`
 	}
+	if !call.Caller.Has(access.ReadAccount) {
+		return map[string]any{}, nil
+	}
 	views, err := s.views(ctx, call)
 	briefs := make([]brief, len(views))
 	for i, v := range views {

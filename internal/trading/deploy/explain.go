@@ -10,6 +10,7 @@ import (
 	"assay/internal/platform/access"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
+	"assay/internal/research/fundamental"
 	"assay/internal/research/strategy"
 	"assay/internal/trading/approval"
 	"assay/internal/trading/desk"
@@ -23,6 +24,7 @@ const (
 	historyBytes = 2000
 	specBytes    = 2500
 	promptBytes  = 1500
+	factsBytes   = 3000
 )
 
 // Explanation is the reply of explain_order. A part that does not apply, or that the caller may not see, is absent.
@@ -48,6 +50,9 @@ type Explanation struct {
 	// Data has the order's own symbol first, and may be only the first of DataCount.
 	Data      []Source `json:"data,omitempty"`
 	DataCount int      `json:"data_count,omitempty"`
+	// Facts are the filed figures that the formulas read on the signal's bar, with their receipts. They may be only the first of FactCount.
+	Facts     []fundamental.Use `json:"facts,omitempty"`
+	FactCount int               `json:"fact_count,omitempty"`
 	// Prompt is the latest of the session, PromptSession, in which the order or its promotion was asked for.
 	Prompt        string `json:"prompt,omitempty"`
 	PromptSession string `json:"prompt_session_id,omitempty"`
@@ -80,7 +85,7 @@ func (s *Service) explain(ctx context.Context, call *verb.Call, in explainInput)
 			return out, err
 		}
 		// An average over a year tells of that year's prices.
-		if call.AsOf.Hides(verb.Day(out.Signal.Bar[:len("2006-01-02")])) {
+		if call.AsOf.Hides(out.Signal.day()) {
 			out.Signal = nil
 		}
 	}
@@ -97,6 +102,14 @@ func (s *Service) explain(ctx context.Context, call *verb.Call, in explainInput)
 		}
 		if out.trace(call, d, o); o.Owner == "" {
 			session, asked = d.request.SessionID, d.request.CreatedAt
+		}
+		if out.Signal != nil && call.Caller.Has(access.ReadDocuments) {
+			// The order's own symbol is first among the data.
+			used, err := s.Backtests.FactsUsed(ctx, call.Org, d.terms.Backtest, out.Data[0].Symbol, out.Signal.day())
+			if err != nil {
+				return out, err
+			}
+			out.Facts, out.FactCount = verb.Fit(used, factsBytes), len(used)
 		}
 	}
 	if out.Prompt, err = s.prompt(ctx, call, session, asked); out.Prompt != "" {

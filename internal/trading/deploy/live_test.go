@@ -17,6 +17,8 @@ type trend struct {
 	deployment args
 }
 
+const filing = "ticker,line,start,end,value,unit,filed\n"
+
 // above imports some history that the provider has too, and deploys the strategy on the first paper account.
 func above(t *testing.T, last float64, more args) *trend {
 	t.Parallel()
@@ -29,6 +31,7 @@ func above(t *testing.T, last float64, more args) *trend {
 	}
 	w.Quote("AAA", tradingtest.Quote{Last: last})
 	w.Agent.Call(t, "import_bars", args{"symbol": "AAA", "text": text})
+	w.Agent.Call(t, "doc_connect", args{"text": filing + "AAA,revenue,2028-01-01,2028-12-31,400,USD,2029-06-01"})
 	signals := args{"enter_long": "close > 100", "exit_long": "close < 100"}
 	for name, value := range more {
 		signals[name] = value
@@ -131,4 +134,13 @@ func TestADeploymentWaitsOutAFeedThatIsDown(t *testing.T) {
 	w.Quote("AAA", tradingtest.Quote{Last: 91})
 	w.Pass(time.Minute)
 	w.until(t, "position_count", 0)
+}
+
+func TestALiveFeedIsReadWithTheFactsThatWereApproved(t *testing.T) {
+	w := above(t, 110, args{"enter_long": `fact("revenue") > 300`, "exit_long": `fact("revenue") < 300`})
+	w.until(t, "metrics.orders", 1)
+	expect(t, w.Agent.Call(t, "explain_order", args{"order_id": w.Trades(t, "", false)[0].OrderID}), "fact_count", 1, "facts.0.facts.0.value", "400")
+	w.Agent.Call(t, "doc_connect", args{"text": filing + "AAA,revenue,2029-01-01,2029-12-31,1,USD,2030-03-01"})
+	w.until(t, "last_bar", w.closeAt(105))
+	expect(t, w.shown(t), "intents", nil)
 }

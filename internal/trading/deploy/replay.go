@@ -220,15 +220,15 @@ func (r *replay) close(ctx context.Context, t *trader) error {
 	}})
 }
 
-// withBars returns an input with each series replaced. None of them is taken to have ended.
+// withBars returns an input with each series' bars replaced and its facts kept. None of them is taken to have ended.
 func withBars(in simulate.Input, replace func(symbol string, bars *series.Series) *series.Series) simulate.Input {
 	out := in
 	out.Universe, out.Of = slices.Clone(in.Universe), map[string]*series.Series{}
 	for i, u := range in.Universe {
-		out.Universe[i].Bars, out.Universe[i].Ended = replace(u.Symbol, u.Bars), false
+		out.Universe[i].Bars, out.Universe[i].Ended = replace(u.Symbol, u.Bars).WithFacts(u.Bars.Facts), false
 	}
 	for name, bars := range in.Of {
-		out.Of[name] = replace(market.Symbol(name), bars)
+		out.Of[name] = replace(market.Symbol(name), bars).WithFacts(bars.Facts)
 	}
 	return out
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"assay/internal/apptest"
+	"assay/internal/platform/access"
 	"assay/internal/testenv"
 	"assay/internal/trading/tradingtest"
 )
@@ -296,4 +297,18 @@ func TestAnOrderIsExplainedBackToThePrompt(t *testing.T) {
 	expect(t, w.As(t, "local").Call(t, "explain_order", named), "prompt", nil, "deployment_id", deployment)
 	expect(t, w.Admin.Call(t, "explain_order", named), "prompt", "Hold AAA for me.")
 	expect(t, w.Agent.Call(t, "get_strategy", args{"name": "hold"}), "approvals.0.state", "approved", "deployments.0.deployment_id", deployment)
+}
+
+func TestAReplayReadsTheFactsOfItsBacktestAndShowsTheirReceipts(t *testing.T) {
+	t.Parallel()
+	w := stocked(t, tradingtest.New(t))
+	document := w.Agent.Call(t, "doc_connect", args{"text": filing + "AAA,revenue,2019-01-01,2019-12-31,400,USD,2020-03-02\nAAA,revenue,2019-01-01,2019-12-31,200,USD,2020-08-03"})
+	run := backtest(t, w, args{"spec": args{"universe": "AAA", "signals": args{"enter_long": `fact("revenue") > 300`, "exit_long": `fact("revenue") < 300`}}})
+	account, _ := sameAsBacktest(t, w, run)
+	for i, value := range []string{"400", "200"} {
+		named := args{"order_id": w.Trades(t, account, false)[i].OrderID}
+		expect(t, w.Agent.Call(t, "explain_order", named), "facts.0.facts.0.value", value, "facts.0.facts.0.document_id", document.Text("document_id"))
+		token := &access.Caller{KeyID: "grt_one", Org: "local", Role: access.Admin, Token: true, Scopes: []access.Scope{access.ReadAccount}, Accounts: []string{account}}
+		expect(t, w.CallAs(t, token, "explain_order", named), "order_id", named["order_id"], "facts", nil)
+	}
 }

@@ -117,6 +117,8 @@ type Signal struct {
 	Values   []simulate.Reading `json:"values"`
 }
 
+func (s *Signal) day() verb.Day { return verb.Day(s.Bar[:len(time.DateOnly)]) }
+
 // closing is a bar that has just been completed.
 type closing struct {
 	in simulate.Input

@@ -209,7 +209,7 @@ func (s *Service) Promotions(ctx context.Context, call *verb.Call, strategyID st
 	for i := range asked.Approvals {
 		asked.Approvals[i].Reason, asked.Approvals[i].Note = "", ""
 	}
-	if call.Caller.Token && !slices.Contains(call.Caller.Scopes, access.ReadAccount) {
+	if !call.Caller.Has(access.ReadAccount) {
 		return verb.Fit(asked.Approvals, budget), []*Summary{}, nil
 	}
 	trading, err := s.listOf(ctx, call, listInput{Page: page}, strategyID)
