@@ -84,7 +84,7 @@ func (c client) getFiveBars(ctx context.Context) (float64, error) {
 }
 
 // load returns a trial of a tool's calls a second at 32 connections. One bad reply fails it.
-func (l *lab) load(ctx context.Context, c client, tool string, args object) trial {
+func (l *lab) load(ctx context.Context, c client, tool string, args object, flags ...string) trial {
 	return func(round int) (float64, error) {
 		encoded, err := json.Marshal(args)
 		if err != nil {
@@ -101,7 +101,7 @@ func (l *lab) load(ctx context.Context, c client, tool string, args object) tria
 			PerSecond     float64 `json:"per_s"`
 		}
 		err = outputJSON(command(ctx, []string{"TOOL=" + tool, "ARGS=" + string(encoded), "KEY=" + c.key.Secret},
-			"wrk", "-t1", "-c32", length, "-s", filepath.Join(l.peers, "call.lua"), c.url+"/mcp"), &summary)
+			"wrk", append(flags, "-t1", "-c32", length, "-s", filepath.Join(l.peers, "call.lua"), c.url+"/mcp")...), &summary)
 		if err == nil && (summary.Requests == 0 || summary.Bad+summary.SocketErrors > 0) {
 			err = fmt.Errorf("%s under load: %+v", tool, summary)
 		}

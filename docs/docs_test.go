@@ -39,7 +39,7 @@ func read(t *testing.T, path string) string {
 func TestShellExamplesRun(t *testing.T) {
 	testenv.Program(t, "curl")
 	for _, page := range []string{"../README.md", "connecting.md", "calls.md", "operating.md", "audit.md", "backtests.md", "sweeps.md", "skills.md", "documents.md", "answers.md",
-		"trading.md", "guards.md", "deployments.md"} {
+		"trading.md", "guards.md", "deployments.md", "console.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			app, dir := apptest.New(t), t.TempDir()
 			key := app.WithKey(t, identity.Key{Org: "local", Role: access.Admin}).Key

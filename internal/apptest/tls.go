@@ -1,7 +1,9 @@
 package apptest
 
 import (
+	"crypto/sha256"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
@@ -21,8 +23,9 @@ func HTTPS(t testing.TB, handler http.HandlerFunc) string {
 	return server.URL
 }
 
-// CertFile and KeyFile hold a certificate for 127.0.0.1 and its key, while TrustTestServers runs.
-var CertFile, KeyFile string
+// CertFile and KeyFile hold a certificate for 127.0.0.1 and its key, while
+// TrustTestServers runs. CertPin is the hash by which Chromium is told to trust it.
+var CertFile, KeyFile, CertPin string
 
 // TrustTestServers is a TestMain under which this process, and Node and Python if it starts
 // them, trust only the test certificate. Roots are read once, so no test can do this for itself.
@@ -38,6 +41,8 @@ func TrustTestServers(m *testing.M) {
 	CertFile, KeyFile = filepath.Join(dir, "cert.pem"), filepath.Join(dir, "key.pem")
 	must(os.WriteFile(CertFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}), 0o600))
 	must(os.WriteFile(KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	pin := sha256.Sum256(server.Certificate().RawSubjectPublicKeyInfo)
+	CertPin = base64.StdEncoding.EncodeToString(pin[:])
 	must(os.Setenv("SSL_CERT_FILE", CertFile))
 	must(os.Setenv("NODE_EXTRA_CA_CERTS", CertFile))
 	m.Run()

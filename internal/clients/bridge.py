@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import anyio
 import httpx
@@ -9,9 +10,15 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+sys.dont_write_bytecode = True
+from signin import sign_in
+
 
 async def main(target: dict) -> None:
-    if target.get("url"):
+    if target.get("folder"):
+        auth = sign_in(target["url"], Path(target["folder"]))
+        transport = streamable_http_client(target["url"], http_client=httpx.AsyncClient(auth=auth, timeout=60))
+    elif target.get("url"):
         http = httpx.AsyncClient(headers={"X-API-Key": target["key"]}, timeout=60, trust_env=False)
         transport = streamable_http_client(target["url"], http_client=http)
     else:
@@ -20,6 +27,9 @@ async def main(target: dict) -> None:
         await session.initialize()
         while line := await anyio.to_thread.run_sync(sys.stdin.readline):
             call = json.loads(line)
+            if (call.get("arguments") or {}).pop("token_has_expired", False):
+                # This client refreshes by its own clock, which the test cannot move.
+                auth.context.token_expiry_time = 1
             result = await (session.call_tool(call["name"], call["arguments"]) if call.get("name") else session.list_tools())
             print(result.model_dump_json(by_alias=True), flush=True)
 

@@ -146,11 +146,17 @@ func TestTypeScriptClients(t *testing.T) {
 	}
 }
 
-func TestPythonClient(t *testing.T) {
+// python returns an interpreter that has the official client.
+func python(t *testing.T) string {
 	python := testenv.Program(t, "python3")
 	if exec.Command(python, "-c", "import mcp").Run() != nil {
 		testenv.Absent(t, "needs the Python package mcp")
 	}
+	return python
+}
+
+func TestPythonClient(t *testing.T) {
+	python := python(t)
 	eachTransport(t, func(t *testing.T, target args) tools { return bridge(t, python, "bridge.py", target) })
 }
 

@@ -20,13 +20,14 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"assay/internal/apptest"
 	"assay/internal/testenv"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of each page that is inspected in this `folder`")
 
 // patience is how long one step may take on a busy machine.
-const patience = 90 * time.Second
+const patience = 45 * time.Second
 
 // Browser is one tab.
 type Browser struct {
@@ -39,11 +40,13 @@ type Browser struct {
 }
 
 // Start opens a browser that may reach some origins, all on loopback.
+// Of certificates it also trusts that of apptest.TrustTestServers.
 func Start(t *testing.T, origins ...string) *Browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"), chromedp.Flag("hide-scrollbars", true))
+	options = append(options, chromedp.Flag("ignore-certificate-errors-spki-list", apptest.CertPin))
 	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	b := &Browser{t: t, ctx: ctx, origins: origins}
@@ -59,7 +62,8 @@ func Start(t *testing.T, origins ...string) *Browser {
 	messages, requests, dialogs := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent), chromedp.Events(ctx, page.JavascriptDialogOpening)
 	listening.Go(func() {
 		for message, err := range messages {
-			if err == nil && (message.Type == "error" || message.Type == chromedp.ConsoleException) && !b.has(&b.expected, strings.Contains, message.Text) {
+			if err == nil && (message.Type == "error" || message.Type == chromedp.ConsoleException) && !b.has(&b.expected, strings.Contains, message.Text) &&
+				!strings.HasSuffix(message.URL, "/favicon.ico") {
 				t.Errorf("the page's console says: %s", message.Text)
 			}
 		}

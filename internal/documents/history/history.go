@@ -59,7 +59,7 @@ type cell struct {
 	closesYear bool
 	// unplaced is true for a balance whose document does not say where in the year it falls.
 	unplaced bool
-	versions   []version
+	versions []version
 }
 
 // version is the fact that held from a day on. It is nil while sources conflict.

@@ -84,8 +84,11 @@ type Caller struct {
 }
 
 // Can reports whether the caller holds a permission.
-func (c *Caller) Can(p Permission) bool {
-	return (slices.Contains(grants[c.Role], p) || p == Trade && c.Role == Service && c.Trade) && c.scopesAllow(p)
+func (c *Caller) Can(p Permission) bool { return c.RoleAllows(p) && c.scopesAllow(p) }
+
+// RoleAllows is Can whatever a token's scopes, for a verb whose own scope has been checked.
+func (c *Caller) RoleAllows(p Permission) bool {
+	return slices.Contains(grants[c.Role], p) || p == Trade && c.Role == Service && c.Trade
 }
 
 // Require refuses a caller who lacks a permission.

@@ -16,8 +16,8 @@ func Allowed(caller *access.Caller, v *verb.Verb) error {
 	if err := LacksScope(caller, v); err != nil {
 		return err
 	}
-	if err := caller.Require(v.Permission); err != nil {
-		return err
+	if !caller.RoleAllows(v.Permission) {
+		return caller.Require(v.Permission)
 	}
 	if v.PersonOnly && !caller.Person && !caller.Operator {
 		return errNotPerson

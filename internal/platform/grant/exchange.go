@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/url"
-	"regexp"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/store"
@@ -38,8 +37,6 @@ func findTicket(ctx context.Context, r store.Reader, secret string) (ticket, err
 var (
 	errBadGrant = refuse("invalid_grant", "The code or refresh token is unknown, has expired, was revoked or is another client's. Sign in again.")
 	errReused   = refuse("invalid_grant", "The code or refresh token had been used before, so everything that came from it is revoked. Sign in again.")
-
-	verifierPattern = regexp.MustCompile(`^[A-Za-z0-9._~-]{43,128}$`)
 )
 
 // Exchange answers a token request of an authenticated client. The caller names
@@ -73,10 +70,13 @@ func (s *Service) Exchange(ctx context.Context, c Client, form url.Values) (Toke
 	return tokens, known, err
 }
 
+// minVerifier is the fewest characters of a PKCE verifier (RFC 7636, 4.1).
+const minVerifier = 43
+
 func (t ticket) provedBy(form url.Values) bool {
 	verifier, uri := form.Get("code_verifier"), form.Get("redirect_uri")
 	sum := sha256.Sum256([]byte(verifier))
-	return verifierPattern.MatchString(verifier) && (uri == "" || uri == t.RedirectURI) &&
+	return len(verifier) >= minVerifier && (uri == "" || uri == t.RedirectURI) &&
 		subtle.ConstantTimeCompare([]byte(base64.RawURLEncoding.EncodeToString(sum[:])), []byte(t.Challenge)) == 1
 }
 

@@ -2,8 +2,9 @@ package grant
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,10 @@ type Request struct {
 	issuer, state, challenge string
 }
 
-// An S256 challenge is 32 bytes in base64url.
-var challengePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{43}$`)
+func isS256(challenge string) bool {
+	sum, err := base64.RawURLEncoding.DecodeString(challenge)
+	return err == nil && len(sum) == sha256.Size
+}
 
 // ReadRequest checks the query of an authorization request. With a refusal it
 // returns as much as is known, so that the client can be told where that is safe.
@@ -46,7 +49,7 @@ func (s *Service) ReadRequest(ctx context.Context, query url.Values) (r Request,
 	switch {
 	case query.Get("response_type") != "code":
 		return r, refuse("unsupported_response_type", "The response_type must be code.")
-	case query.Get("code_challenge_method") != "S256" || !challengePattern.MatchString(r.challenge):
+	case query.Get("code_challenge_method") != "S256" || !isS256(r.challenge):
 		return r, refuse("invalid_request", "PKCE is required: send a code_challenge, with code_challenge_method S256.")
 	}
 	if err := s.checkResources(query["resource"]); err != nil {

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -90,14 +91,16 @@ func hasAdmin(ctx context.Context, r store.Reader, org string) (bool, error) {
 	return store.Get[bool](ctx, r, `SELECT EXISTS (SELECT 1 FROM users WHERE org = $1 AND role = $2 AND removed_at = 0)`, org, access.Admin)
 }
 
-var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._+@'-]{0,199}$`)
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._+@'-]*$`)
+
+const maxName = 200
 
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func (s *Service) insert(ctx context.Context, tx *store.Tx, org, name string, role access.Role) (User, error) {
 	u := User{ID: store.NewID(Prefix, s.now()), Org: org, Name: fold(name), Role: role, CreatedAt: store.At(s.now())}
-	if !namePattern.MatchString(u.Name) {
-		return u, fault.Invalid("invalid_name", "A name is an email address or one word, of up to 200 characters.").At("name")
+	if !namePattern.MatchString(u.Name) || utf8.RuneCountInString(u.Name) > maxName {
+		return u, fault.Invalid("invalid_name", "A name is an email address or one word, of up to %d characters.", maxName).At("name")
 	}
 	inserted, err := tx.Exec(ctx, `INSERT INTO users (id, org, name, role, created_at) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
 		u.ID, org, u.Name, role, u.CreatedAt)

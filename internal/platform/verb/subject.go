@@ -8,8 +8,8 @@ const PageMember = "console_url"
 // Subjects pairs each member that names something with the console's pages for
 // such things. A reply is about the first of them that it has.
 var Subjects = []struct{ Member, Pages string }{
-	{"approval_id", "approvals"}, {"order_id", "orders"}, {"deployment_id", "deployments"}, {"run_id", "runs"},
-	{"strategy_id", "strategies"}, {"fact_id", "facts"}, {"document_id", "documents"}, {"skill_id", "skills"}, {"dataset_id", "datasets"},
+	{"approval_id", "approvals"}, {"order_id", "orders"}, {"deployment_id", "deployments"}, {"fact_id", "facts"},
+	{"document_id", "documents"}, {"run_id", "runs"}, {"strategy_id", "strategies"}, {"skill_id", "skills"}, {"dataset_id", "datasets"},
 }
 
 // subject is where a verb's output holds one of Subjects.

@@ -59,7 +59,7 @@ func (c *Console) Mount(mux *http.ServeMux) {
 			mux.Handle(path, c.serve(consentRoute, false))
 		}
 	}
-	for _, r := range slices.Concat(homeRoutes, traceRoutes, strategyRoutes, runRoutes, dataRoutes, approvalRoutes, tradingRoutes, adminRoutes) {
+	for _, r := range slices.Concat(homeRoutes, traceRoutes, strategyRoutes, runRoutes, dataRoutes, documentRoutes, approvalRoutes, tradingRoutes, adminRoutes) {
 		mux.Handle("/w/{workspace}/"+r.path, c.serve(r, true))
 	}
 	mux.Handle("/w/{workspace}/", c.serve(route{show: func(*page) error { return errNoPage }}, true))

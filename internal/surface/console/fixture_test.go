@@ -48,7 +48,7 @@ func walk(seed uint64, bars int) string {
 func bare(t *testing.T, app *apptest.App, agentName string) *fund {
 	f := &fund{App: app, admin: app.FirstAdmin(t, "local", "ada@example.com"), pages: map[string]string{"home": home}}
 	f.agent = app.WithKey(t, identity.Key{Org: "local", Role: access.Analyst, Name: agentName})
-	for _, address := range strings.Fields("sessions approvals trading accounts/new calls strategies strategies/new runs prices skills audit account admin/users admin/keys admin/workspaces admin/remote admin/settings") {
+	for _, address := range strings.Fields("sessions approvals trading accounts/new calls strategies strategies/new runs prices documents skills audit account admin/users admin/keys admin/workspaces admin/remote admin/settings") {
 		f.pages[strings.ReplaceAll(address, "/", "-")] = home + address
 	}
 	return f
@@ -83,6 +83,7 @@ func stocked(t *testing.T, app *apptest.App, suffix string) *fund {
 	f.pages["series"] = home + "series?symbol=ACME"
 	f.pages["event"] = home + "audit/" + f.event(t, "market_get_ohlcv")
 	f.pages["session-refusal"] = f.pages["session"] + "?refused=true"
+	f.file(t, suffix)
 	f.trade(t, second.Text("run_id"), suffix)
 	return f
 }

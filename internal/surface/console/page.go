@@ -47,7 +47,8 @@ type page struct {
 	failure error
 	replies map[string]json.RawMessage
 	// latest is the last of them as it was written, with its members in their order.
-	latest json.RawMessage
+	latest  json.RawMessage
+	keeping sync.Mutex
 }
 
 // request returns a call of a verb by the person, in the page's workspace.
@@ -82,6 +83,17 @@ func (p *page) send(name string, arguments any, adjust ...func(*dispatch.Request
 	return view.Read(reply.Body), reply.Body, nil
 }
 
+// meanwhile starts a call whose refusal leaves only a gap in the page, and returns the way to its reply.
+// A page that uses it cannot rely on latest.
+func (p *page) meanwhile(name string, arguments any) func() record {
+	reply := sync.OnceValue(func() record {
+		reply, _ := p.try(name, arguments)
+		return reply
+	})
+	p.loading.Go(func() { reply() })
+	return reply
+}
+
 // try calls a verb whose refusal the page can live with.
 func (p *page) try(name string, arguments any, adjust ...func(*dispatch.Request)) (record, error) {
 	reply, body, err := p.send(name, arguments, adjust...)
@@ -93,6 +105,8 @@ func (p *page) try(name string, arguments any, adjust ...func(*dispatch.Request)
 
 // keep adds a reply to the page's JSON.
 func (p *page) keep(name string, body []byte) {
+	p.keeping.Lock()
+	defer p.keeping.Unlock()
 	if p.replies == nil {
 		p.replies = map[string]json.RawMessage{}
 	}

@@ -2,8 +2,10 @@ package console_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 
 	"assay/internal/apptest"
 	"assay/internal/platform/access"
+	"assay/internal/platform/identity"
 )
 
 // markup would add an element named x-bad, or an attribute, wherever it was not escaped.
@@ -35,7 +38,23 @@ func requireText(t *testing.T, name string, page apptest.Page) {
 }
 
 func TestMarkupStaysTextOnEveryPage(t *testing.T) {
-	f := stocked(t, apptest.New(t), markup)
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/down" {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		_ = json.NewEncoder(w).Encode(args{"text": markup, "message": markup})
+	}))
+	defer provider.Close()
+	f := stocked(t, apptest.New(t, "ASSAY_OFFLINE", "false", "ASSAY_SKILL_HOSTS", provider.Listener.Addr().String()), markup)
+	for _, path := range []string{"news", "down"} {
+		f.WithKey(t, identity.Key{Org: "local", Role: access.Admin}).Call(t, "publish_skill", args{"manifest": args{
+			"id": "desk." + path, "summary": markup, "asset_classes": []string{"macro"}, "intents": []string{"news"}, "columns": []args{{"name": "text"}},
+			"provider": args{"name": "desk"}, "sources": []args{{"steps": []args{{"url": provider.URL + "/" + path, "map": "{text}"}}}},
+		}})
+		f.pages[path+" skill"] = home + "skills/desk." + path
+		f.link(t, path, f.agent.Call(t, "run_skill", args{"skill_id": "desk." + path}))
+	}
+	f.admin.Get(t, f.pages["news"]).Says(t, 200, "Text "+markup)
 	f.pages["report"] = f.pages["backtest"] + "/report.html"
 	for _, call := range regexp.MustCompile(`call=evt_\w+`).FindAllString(string(f.admin.Get(t, home+"calls").Body), -1) {
 		f.pages[call] = home + "calls?" + call

@@ -178,5 +178,7 @@ document.addEventListener("submit", (event) => {
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
 for (const region of document.querySelectorAll("nav[data-region]")) revealCurrent(region, false);
-document.querySelector("[data-reveal]")?.scrollIntoView({ block: "center" });
+document.querySelector("[data-reveal]")?.scrollIntoView({ block: "center", inline: "center" });
+// Where the source is beside its fact, only the source needed to move.
+if (matchMedia("(min-width: 961px)").matches && document.querySelector("[data-reveal]")) scrollTo(0, 0);
 void watch(watching.signal);

@@ -66,7 +66,16 @@ type Drawing struct {
 // plumbing is what every reply has, and the page already says.
 var plumbing = []string{"workspace_id", "session_id", verb.PageMember}
 
-// Draw lays a reply or a call's arguments out as what they are. It returns nil for nothing.
+// Arguments lays a call's arguments out plainly. They are the caller's own words,
+// so they are never drawn as a result, whatever they look like.
+func Arguments(body json.RawMessage) *Node {
+	if len(body) == 0 || string(body) == "{}" {
+		return nil
+	}
+	return new((&drawer{}).node("", body, 0))
+}
+
+// Draw lays a reply out as what it is. It returns nil for nothing.
 func Draw(body json.RawMessage) *Drawing {
 	if len(body) == 0 || string(body) == "null" {
 		return nil

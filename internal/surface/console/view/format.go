@@ -29,8 +29,10 @@ var Functions = template.FuncMap{
 	"sign": sign, "bytes": size, "duration": duration, "tone": tone,
 	"when": func(t any) string { return stamp(t, "2 Jan 2006, 15:04") }, "clock": func(t any) string { return stamp(t, time.TimeOnly) },
 	"instant": func(t any) string { return stamp(t, "2 Jan 2006, 15:04:05") }, "past": past,
-	"caller": caller, "preview": Preview, "raw": raw,
-	"draw": Draw, "table": DatasetTable, "metrics": metricGroups, "metric": metric, "concerns": concerns, "heat": Heat,
+	"day":    func(t any) string { return stamp(t, time.DateOnly) },
+	"caller": caller, "preview": Preview, "raw": raw, "source": Source, "frame": frame, "problem": problem,
+	"add":  func(n any, step float64) string { return Text(Number(n) + step) },
+	"draw": Draw, "arguments": Arguments, "table": DatasetTable, "metrics": metricGroups, "metric": metric, "concerns": concerns, "heat": Heat,
 	"equityChart": EquityChart, "drawdownChart": DrawdownChart, "tradesChart": TradesChart, "candleChart": CandleChart,
 	"compareChart": CompareChart, "datasetChart": DatasetChart, "curveChart": CurveChart,
 }
@@ -147,9 +149,9 @@ func past(value any, now time.Time) bool {
 }
 
 var tones = map[string][]string{
-	"good": {"pass", "succeeded", "approved", "active", "filled", "ready", "supported", "created", "extended"},
-	"warn": {"warn", "pending", "reduce_only", "paused", "held", "timeout", "unknown", "partially_filled", "invited", "replaced", "partial"},
-	"bad":  {"fail", "failed", "denied", "halted", "rejected", "revoked", "refused", "contradicted"},
+	"good": {"pass", "succeeded", "approved", "active", "filled", "ready"},
+	"warn": {"warn", "pending", "reduce_only", "paused", "held", "timeout", "unknown", "partially_filled", "invited", "replaced", "restated", "corrected"},
+	"bad":  {"fail", "failed", "denied", "halted", "rejected", "revoked", "refused", "conflicting"},
 	"busy": {"running", "queued", "new", "pending_new", "open", "working"},
 }
 
@@ -215,6 +217,14 @@ func reverse(value any) []Record {
 func caller(names, owner any) string {
 	id, principals, _ := strings.Cut(Text(owner), " ")
 	return strings.TrimSpace(cmp.Or(Text(Object(names)[id]), id, None) + " " + principals)
+}
+
+// problem returns the message of a refusal's detail, which is an object or bare text.
+func problem(detail any) string {
+	if message := Object(detail)["message"]; message != nil {
+		return Text(message)
+	}
+	return Text(detail)
 }
 
 // rawBytes is how much JSON a page holds. Its own JSON link has the rest.
