@@ -198,7 +198,3 @@ func SortedIntervals[V any](table map[series.Interval]V) (all []series.Interval)
 	return all
 }
 
-// Offered returns the levels that have something on offer. Brokers pad a book with zeros.
-func Offered(levels []Level) []Level {
-	return slices.DeleteFunc(append([]Level{}, levels...), func(l Level) bool { return l.Quantity.IsZero() })
-}

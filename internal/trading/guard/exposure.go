@@ -129,12 +129,10 @@ func (e *Exposure) Totals() (t Totals) {
 	used := map[string]money.Decimal{}
 	for slot, l := range e.lines {
 		if l.instrument.Kind.IsOption() {
-			// A purchase may never be filled, so it costs its premium and covers nothing.
-			options = append(options, leg{l.instrument, l.held, l.mark})
+			// A purchase may never be filled, so it costs its premium and covers nothing. A sale may take a cover away.
+			options = append(options, leg{l.instrument, l.held, l.mark, false}, leg{l.instrument, l.sells.quantity.Neg(), l.mark, true})
 			bought := l.buys.beyond(l.held.Neg())
-			if t.Gross, t.Margin = t.Gross.Add(bought), t.Margin.Add(bought); l.sells.quantity.Above(l.held.Positive()) {
-				options = append(options, leg{l.instrument, l.sells.quantity.Neg(), l.mark})
-			}
+			t.Gross, t.Margin = t.Gross.Add(bought), t.Margin.Add(bought)
 			continue
 		}
 		exposure := l.exposure()

@@ -11,10 +11,12 @@ import (
 type leg struct {
 	instrument      *broker.Instrument
 	quantity, price money.Decimal
+	// working marks an order that may never be filled, which counts only at the prices where it loses.
+	working bool
 }
 
 func legOf(o *ledger.Order) leg {
-	return leg{&o.Instrument, o.Remaining().Signed(o.Side.Sign()), o.Reference}
+	return leg{&o.Instrument, o.Remaining().Signed(o.Side.Sign()), o.Reference, false}
 }
 
 // series names the options that expire together on one underlying. Only these cover each other.
@@ -44,7 +46,9 @@ func worstLoss(legs []leg) (total money.Decimal) {
 		for _, underlying := range ends {
 			var loss money.Decimal
 			for _, l := range group {
-				loss = loss.Add(l.instrument.Value(l.quantity, l.price.Sub(l.instrument.Intrinsic(underlying))))
+				if lost := l.instrument.Value(l.quantity, l.price.Sub(l.instrument.Intrinsic(underlying))); !l.working || lost.Sign() > 0 {
+					loss = loss.Add(lost)
+				}
 			}
 			worst = worst.Max(loss)
 		}

@@ -12,6 +12,7 @@ import (
 	"assay/internal/trading/desk"
 	"assay/internal/trading/feed"
 	"assay/internal/trading/ledger"
+	"assay/internal/trading/money"
 )
 
 func (s Service) instrumentVerbs() []verb.Verb {
@@ -169,7 +170,25 @@ func searchList(ctx context.Context, line *desk.Line, a *ledger.Account, in sear
 
 type depthOutput struct {
 	quoteOutput
-	broker.Depth
+	Bids []level `json:"bids"`
+	Asks []level `json:"asks"`
+}
+
+type level struct {
+	Price    money.Decimal `json:"price"`
+	Quantity money.Decimal `json:"quantity"`
+}
+
+// best returns the first levels of one side at which something is offered.
+func best(side []broker.Level) []level {
+	const most = 20
+	levels := []level{}
+	for _, l := range side {
+		if !l.Quantity.IsZero() && len(levels) < most {
+			levels = append(levels, level{l.Price.Decimal, l.Quantity.Decimal})
+		}
+	}
+	return levels
 }
 
 func (s Service) depth(ctx context.Context, call *verb.Call, in quoteInput) (out depthOutput, err error) {
@@ -185,9 +204,7 @@ func (s Service) depth(ctx context.Context, call *verb.Call, in quoteInput) (out
 	if err != nil {
 		return out, err
 	}
-	const levels = 20
-	bids, asks := broker.Offered(depth.Bids), broker.Offered(depth.Asks)
-	out.Label, out.Bids, out.Asks = a.Label(), bids[:min(len(bids), levels)], asks[:min(len(asks), levels)]
+	out.Label, out.Bids, out.Asks = a.Label(), best(depth.Bids), best(depth.Asks)
 	out.Quoted, err = s.One(ctx, a, i)
 	return out, err
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -200,10 +201,16 @@ func Order(account, action string, quantity any, symbol string, more ...any) Arg
 	return a
 }
 
+// Near is a number that Expect requires to within a thousandth of itself.
+type Near float64
+
 // Expect requires that a reply has some values. Pairs are of a path and what is there.
 func Expect(t testing.TB, r apptest.Reply, pairs ...any) {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
+		if want, ok := pairs[i+1].(Near); ok && math.Abs(r.Number(pairs[i].(string))/float64(want)-1) < 1e-3 {
+			continue
+		}
 		got, _ := json.Marshal(r.Get(pairs[i].(string)))
 		if want, _ := json.Marshal(pairs[i+1]); string(got) != string(want) {
 			t.Errorf("%s = %s, want %s in %.1500s", pairs[i], got, want, r.Body)

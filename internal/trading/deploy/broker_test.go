@@ -1,0 +1,78 @@
+package deploy_test
+
+import (
+	"testing"
+	"time"
+
+	"assay/internal/trading/broker"
+	"assay/internal/trading/broker/brokertest"
+	"assay/internal/trading/money"
+	"assay/internal/trading/tradingtest"
+)
+
+// atBroker backtests holding a broker's share on that broker's bars, and returns a request to promote it there.
+func atBroker(t *testing.T, vendor string, signals args) (*trend, *tradingtest.Broker, args) {
+	t.Parallel()
+	w := &trend{world: tradingtest.New(t)}
+	b := w.Live(t, vendor, args{"approval_threshold": 0})
+	imported := args{"account_id": b.Account, "symbol": b.Share.Symbol}
+	expect(t, w.Agent.Call(t, "import_broker_bars", imported), "source", vendor)
+	w.Agent.Call(t, "import_broker_bars", imported)
+	signals["enter_long"] = "close > 50"
+	run := backtest(t, w.world, args{"spec": args{"universe": b.Share.Symbol, "signals": signals}}).Text("run_id")
+	request := args{"run_id": run, "account_id": b.Account, "capital": 10000}
+	if vendor == "alpaca" {
+		w.Agent.Refused(t, "request_promotion", request, 409, "paper_first")
+	}
+	w.Deploy(t, run, w.Account(t, args{"feed_account_id": b.Account}))
+	return w, b, request
+}
+
+func (w *trend) goLive(t *testing.T, request args) {
+	asked := w.Agent.Call(t, "request_promotion", request)
+	w.Admin.Refused(t, "decide_approval", args{"approval_id": asked.Text("approval_id"), "decision": "approve", "note": "Seen."}, 403, "approval_needs_person")
+	w.deployment = args{"deployment_id": w.Approve(t, asked.Text("approval_id")).Text("deployment_id")}
+	w.until(t, "position_count", 1)
+}
+
+func TestALiveDeploymentsStopAndTargetRestAtTheBroker(t *testing.T) {
+	w, b, request := atBroker(t, "alpaca", args{"stop_loss": 0.1, "take_profit": 0.2})
+	w.goLive(t, request)
+	open := args{"account_id": b.Account, "status": "open"}
+	w.Work(t, "both rest", func() bool { return b.Count() == 3 && w.Agent.Call(t, "get_order_book", open).Text("orders.1.status") == "new" })
+	expect(t, w.shown(t), "mode", "live", "positions.0.quantity", "99")
+	// The broker acts while no server runs.
+	w.Stop()
+	b.SetPrice(b.Share, 85)
+	w.Restart(t, time.Minute)
+	w.until(t, "position_count", 0)
+	w.Work(t, "the target is cancelled", func() bool { return w.Agent.Call(t, "get_order_book", open).Len("orders") == 0 })
+	w.Pass(time.Minute)
+	w.Admin.Call(t, "reconcile_account", args{"account_id": b.Account})
+	expect(t, w.Agent.Call(t, "list_incidents", nil), "incidents", []any{})
+	if w.CheckBooks(t, b.Account); b.Count() != 3 {
+		t.Errorf("the broker had %d orders, want 3", b.Count())
+	}
+}
+
+func TestStopsAreRefusedWhereTheBrokerCannotHoldThem(t *testing.T) {
+	w, _, request := atBroker(t, "kite", args{"stop_loss": 0.1})
+	w.Agent.Refused(t, "request_promotion", request, 422, "not_supported")
+}
+
+func TestADifferenceInItsHoldingsPausesADeployment(t *testing.T) {
+	w, b, request := atBroker(t, "openalgo", args{})
+	w.goLive(t, request)
+	b.Do(func(s *brokertest.State) {
+		outside := s.Last().Order
+		outside.Side, outside.Quantity = broker.Sell, money.Int(40)
+		s.Accept(outside, w.Now())
+	})
+	w.Pass(time.Minute)
+	w.until(t, "state", "paused")
+	expect(t, w.shown(t), "positions.0.quantity", "59")
+	expect(t, w.Agent.Call(t, "list_incidents", nil), "incidents.0.kind", "outside_order", "incidents.1.kind", "position_difference")
+	if w.CheckBooks(t, b.Account); b.Count() != 2 {
+		t.Errorf("the broker had %d orders, want 2", b.Count())
+	}
+}
