@@ -209,3 +209,11 @@ func validate(route *routers.Route, r *http.Request) error {
 }
 
 func slow(s *brokertest.State) { s.Slow = true }
+
+func encoded(t *testing.T, value any) []byte {
+	text, err := json.Marshal(value)
+	if err != nil {
+		t.Error(err)
+	}
+	return text
+}
