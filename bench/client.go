@@ -45,11 +45,16 @@ func (c client) send(ctx context.Context, method, path string, body object) (rep
 			return reply{}, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.url+path, &encoded)
+	return c.exchange(ctx, method, path, "application/json", &encoded)
+}
+
+// exchange is send for a body of any type.
+func (c client) exchange(ctx context.Context, method, path, contentType string, body io.Reader) (reply, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
 	if err != nil {
 		return reply{}, err
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("Mcp-Protocol-Version", protocolVersion)
 	request.Header.Set("X-Api-Key", c.key.Secret)

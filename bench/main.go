@@ -41,15 +41,16 @@ var cases = slices.Concat([]benchCase{
 
 // options are the command's flags.
 type options struct {
-	peers, python, data, postgres, write string
-	seed                                 int
-	scale                                float64
+	peers, python, readers, data, postgres, write string
+	seed                                          int
+	scale                                         float64
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.peers, "peers", "../shared/bench", "the `folder` of the peers' scripts")
 	flag.StringVar(&o.python, "python", "python3", "the `interpreter` that has the peers installed")
+	flag.StringVar(&o.readers, "documents-python", "", "the `interpreter` that has pandas, lxml, pymupdf and pdfplumber; by default that of -python")
 	flag.StringVar(&o.data, "data", "", "a `folder` that workloads.py has filled; by default new inputs are made")
 	flag.IntVar(&o.seed, "seed", 1, "the seed of new inputs")
 	flag.Float64Var(&o.scale, "scale", 1, "multiplies the bars of new inputs and the events of the large audit trail, from 0.05")

@@ -80,9 +80,9 @@ func (u Unit) Join(other Unit) (Unit, bool) {
 	switch {
 	case u.powers == nil:
 		return other, true
-	case other.powers == nil, u.powers[unstated] != 0:
+	case other.powers == nil, other.powers[unstated] != 0:
 		return u, true
-	case other.powers[unstated] != 0:
+	case u.powers[unstated] != 0:
 		return other, true
 	}
 	return u, maps.Equal(u.powers, other.powers)

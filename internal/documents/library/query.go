@@ -98,17 +98,35 @@ func (v *View) where(q Query, args *store.Args) string {
 }
 
 // Count returns how many facts a query selects.
-func (v *View) Count(ctx context.Context, q Query) (n int, err error) {
-	var args store.Args
-	if err = v.library.db.QueryRow(ctx, `SELECT COUNT(*) FROM facts WHERE `+v.where(q, &args), args...).Scan(&n); err != nil {
-		return 0, fmt.Errorf("count facts: %w", err)
+func (v *View) Count(ctx context.Context, q Query) (int, error) {
+	count := func() (n int, err error) {
+		var args store.Args
+		if err = v.library.db.QueryRow(ctx, `SELECT COUNT(*) FROM facts WHERE `+v.where(q, &args), args...).Scan(&n); err != nil {
+			return 0, fmt.Errorf("count facts: %w", err)
+		}
+		return n, nil
 	}
-	return n, nil
+	if q.Entities != nil || q.Document != nil {
+		return count()
+	}
+	// Every page of a long enumeration asks again.
+	return Remember(v, fmt.Sprintf("count %#v", q), count)
 }
+
+// rememberedPage bounds a page whose ids a view remembers.
+const rememberedPage = 200
 
 // Page returns some of a query's facts. Those of an attribute come whole entity first and
 // latest period first, and any others in the order of their documents.
 func (v *View) Page(ctx context.Context, q Query, offset, limit int) ([]*Fact, error) {
+	if q.Terms != nil && q.Entities == nil && q.Document == nil && !q.Whole && q.Qualifier == "" && limit <= MaxRead {
+		// Most facts are of segments, and need not be sorted while those of whole entities fill the page.
+		whole := q
+		whole.Whole = true
+		if facts, err := v.Page(ctx, whole, offset, limit); err != nil || len(facts) == limit {
+			return facts, err
+		}
+	}
 	// The sum keeps SQLite from walking every workspace's facts in order of id.
 	order := ` ORDER BY id + 0`
 	if q.Terms != nil {
@@ -117,7 +135,18 @@ func (v *View) Page(ctx context.Context, q Query, offset, limit int) ([]*Fact, e
 	var args store.Args
 	// The ids are sorted in the index, and only the page's rows are read.
 	ids := `SELECT id FROM facts WHERE ` + v.where(q, &args) + order + ` LIMIT ` + args.Add(limit) + ` OFFSET ` + args.Add(offset)
-	return v.read(ctx, v.library.db, `id IN (`+ids+`)`+order, args...)
+	if q.Entities != nil || q.Document != nil || limit > rememberedPage {
+		return v.read(ctx, v.library.db, `id IN (`+ids+`)`+order, args...)
+	}
+	// Sorting every entity's facts is most of the work, and its result holds for as long as the view does.
+	keys, err := Remember(v, fmt.Sprintf("page %#v %d %d", q, offset, limit), func() ([]int64, error) {
+		return store.Select[int64](ctx, v.library.db, ids, args...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var among store.Args
+	return v.read(ctx, v.library.db, store.Among(v.library.db, &among, "id", keys)+order, among...)
 }
 
 // MaxRead bounds the facts that one call reads to work something out.

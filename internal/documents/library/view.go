@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"assay/internal/documents/vocabulary"
 	"assay/internal/platform/fault"
@@ -42,7 +43,7 @@ type View struct {
 	versions map[string][]*Document
 	// corrections holds the generation that last corrected each fact, and overruled the one that set it aside.
 	corrections, overruled map[int64]*Generation
-	memo                   sync.Map
+	memo                   *lru.Cache[any, any]
 }
 
 // Open returns the caller's view. The moment's as_of narrows the call's.
@@ -61,6 +62,7 @@ func (l *Library) Open(ctx context.Context, call *verb.Call, at Moment) (*View, 
 		known: map[int64]*Document{}, byID: map[string]*Document{}, versions: map[string][]*Document{},
 		corrections: map[int64]*Generation{}, overruled: map[int64]*Generation{},
 	}
+	v.memo, _ = lru.New[any, any](remembered) // It refuses only a size below 1.
 	for _, d := range c.documents {
 		if d.OpenTo(call.Caller) && !call.AsOf.Hides(d.AvailableOn) {
 			if v.known[d.Seq], v.byID[d.ID] = d, d; d.ExternalID != "" && d.Erased == 0 {
@@ -202,14 +204,17 @@ func (v *View) Corrections() []*Generation {
 	})
 }
 
+// remembered bounds what one view remembers.
+const remembered = 1024
+
 // Remember returns what compute gave for a key on this view, computing it the first time.
 func Remember[T any](v *View, key any, compute func() (T, error)) (T, error) {
-	if value, ok := v.memo.Load(key); ok {
+	if value, ok := v.memo.Get(key); ok {
 		return value.(T), nil
 	}
 	value, err := compute()
 	if err == nil {
-		v.memo.Store(key, value)
+		v.memo.Add(key, value)
 	}
 	return value, err
 }

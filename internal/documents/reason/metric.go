@@ -159,8 +159,14 @@ var joiners = set(`in of from for the within under`)
 // unsaid are the words of a qualifier that nobody needs to say.
 var unsaid = set(`segment member division business region category reportable operating total of in net`)
 
-func wordsOf(text string) []string {
-	return slices.DeleteFunc(strings.Fields(vocabulary.Key(text)), func(word string) bool { return unsaid[word] && word != "operating" && word != "net" })
+// wordsOf returns the words of a qualifier, or nil for none.
+func wordsOf(text string) (words []string) {
+	for word := range strings.FieldsSeq(vocabulary.Key(text)) {
+		if !unsaid[word] || word == "operating" || word == "net" {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 // admits reports whether a fact is the one that the metric's words ask for: it has

@@ -159,6 +159,12 @@ func (p *Plan) readMeasure(s *sentence) (formula string, senses []string, ok boo
 		}
 		skeleton = strings.Replace(skeleton, "percent M to M", "percent M over M", 1)
 	}
+	for i, t := range s.tokens[:len(s.tokens)-1] {
+		// "The per cent of sales" is a share of something that has not been named.
+		if len(s.metrics) == 1 && t.role == unknown && operators[t.word] == "percent" && s.tokens[i+1].word == "of" && !strings.Contains(skeleton, "percent change") {
+			return "", nil, false
+		}
+	}
 	m := outer.FindStringSubmatch(skeleton)
 	if m == nil {
 		return "", nil, false

@@ -133,7 +133,7 @@ func (j *Judge) meeting(ctx context.Context, call *verb.Call, view *library.View
 
 // relevant returns the passages of a document's best pages for a query, and then of its first.
 func relevant(ctx context.Context, view *library.View, reader *library.Reader, d *library.Document, q *query) (shown []shownPassage, err error) {
-	r, err := rank(ctx, view, reader, []*library.Document{d}, q)
+	r, err := rank(ctx, view, reader, []*library.Document{d}, q, judgedPages)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type query struct {
 	pairs map[[2]string]bool
 	// statements holds how strongly the query points at each primary statement.
 	statements map[extract.Statement]float64
+	// overview is true for a query about what the company is, which a report says at its start.
+	overview bool
 	// entities are those that it names.
 	entities []*library.Entity
 	stems    stemmer
@@ -49,6 +51,7 @@ var (
 		use using value year years yes important key`)
 	yearLike = regexp.MustCompile(`^(?:fy|cy)?((?:19|20)\d\d)(?:q\d)?$`)
 	quoted   = regexp.MustCompile(`"([^"]+)"`)
+	overview = regexp.MustCompile(`(?i)\boperates? in\b|\bindustry\b|line of business|business model|products? (?:and|or) services|what does \w+ (?:do|sell|make)\b|(?:primary|main|major) customers`)
 	// narrative matches a question whose answer is in management's words, and not in a statement's figures.
 	narrative = regexp.MustCompile(`(?i)\b(?:why|drove|driv\w+|reasons?|caus\w+|factors?|forecast\w*|expect\w*|guidance|outlook|polic(?:y|ies)|risks?|segments?|categor(?:y|ies)|regions?|recogni\w+)\b`)
 )
@@ -79,6 +82,7 @@ func parseQuery(view *library.View, text string) *query {
 	for _, word := range words(text) {
 		typed = append(typed, word)
 	}
+	q.overview = overview.MatchString(text)
 	pull, named := 1.0, len(q.statements) > 0
 	if narrative.MatchString(text) {
 		pull = 0.25

@@ -3,6 +3,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -137,7 +138,7 @@ func inScope(view *library.View, scope library.Query, when reason.When) []*libra
 // find returns some of the ranked pages, and how many there are.
 func find(ctx context.Context, view *library.View, reader *library.Reader, documents []*library.Document, text string, offset, size int) ([]Match, int, error) {
 	documents = slices.DeleteFunc(slices.Clone(documents), func(d *library.Document) bool { return view.AsOf.Hides(d.CompleteOn) })
-	r, err := rank(ctx, view, reader, documents, parseQuery(view, text))
+	r, err := rank(ctx, view, reader, documents, parseQuery(view, text), min(offset, math.MaxInt32)+size)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -157,7 +158,7 @@ func find(ctx context.Context, view *library.View, reader *library.Reader, docum
 		matches = append(matches, newMatch(view, h.document, h.page, p, r.snippet(p.Text)))
 		reader.Quote(h.document)
 	}
-	return matches, len(r.hits), nil
+	return matches, r.total, nil
 }
 
 func newMatch(view *library.View, d *library.Document, page int, p library.Passage, snippet string) Match {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"assay/internal/extract"
 )
@@ -81,27 +82,37 @@ func isWordRune(r rune) bool {
 // stemmer remembers the stems of words.
 type stemmer map[string]string
 
+// knownStems spares the next document the stemming of the words that all have.
+var knownStems, _ = lru.New[string, string](1 << 15) // It refuses only a size below 1.
+
 // of returns a word's stem, or "" for a word that is not searched.
 func (s stemmer) of(word string) string {
 	stem, known := s[word]
 	if known {
 		return stem
 	}
+	if stem, known = knownStems.Get(word); known {
+		s[word] = stem
+		return stem
+	}
 	switch lower := strings.ToLower(word); {
 	case stopWords[lower] || len(word) > maxWordBytes:
 	case word[0] <= '9':
 		// Numbers of a digit or two are on every page.
-		if stem = strings.NewReplacer(",", "", "-", "").Replace(lower); len(stem) < 3 && stem[len(stem)-1] <= '9' {
+		if stem = numberMarks.Replace(lower); len(stem) < 3 && stem[len(stem)-1] <= '9' {
 			stem = ""
 		}
 	default:
 		env := snowballstem.NewEnv(lower)
 		english.Stem(env)
 		stem = env.Current()
+		knownStems.Add(strings.Clone(word), strings.Clone(stem))
 	}
 	s[word] = stem
 	return stem
 }
+
+var numberMarks = strings.NewReplacer(",", "", "-", "")
 
 var stopWords = setOf(`a about an and any are as at be been by can could did do does for from had has have how i if in into is it its me my of on or
 	our s such t than that the their them then there these they this those to was we were what when which who will with would you your`)
