@@ -12,9 +12,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"assay/internal/trading/broker/brokertest"
 )
 
-var tradingCases = []benchCase{{"orders", "a guarded paper order, with and without 100,000 before it", timePaperOrders}}
+var tradingCases = []benchCase{
+	{"orders", "a guarded paper order, with and without 100,000 before it", timePaperOrders},
+	{"live-orders", "a live order, to a broker that answers at once", timeLiveOrders},
+}
 
 const (
 	// orderTarget is half of OpenAlgo's published 2.9 ms, in seconds.
@@ -24,6 +29,10 @@ const (
 	pastOrders  = 100_000
 	// heldSymbols is how many positions the account has while it is timed.
 	heldSymbols = 10
+	// Each of liveAccounts takes liveBurst timed orders, which with its first and its reconciliation fit in one burst of Alpaca's rate.
+	liveAccounts, liveBurst = 150, 3
+	// liveSyncs counts a live order's commits: the journal, the turn under the rate, the broker's answer, and the reply.
+	liveSyncs = 4
 )
 
 // serveQuotes stands in for a provider that quotes every symbol at 100.
@@ -52,8 +61,8 @@ type trader struct {
 // order makes two purchases for each sale, so that most orders face every guard.
 func (t *trader) order(ctx context.Context) (float64, error) {
 	t.placed++
-	args := object{"account_id": t.account, "symbol": t.symbols[t.placed%len(t.symbols)], "action": "BUY", "quantity": 1 + float64(t.placed)/1e6, "idempotency_key": strconv.Itoa(t.placed)}
-	if t.placed/len(t.symbols)%3 == 2 {
+	args := object{"account_id": t.account, "symbol": t.symbols[t.placed%len(t.symbols)], "action": "BUY", "quantity": 1 + float64(t.placed)/1e6, "idempotency_key": fmt.Sprint(t.account, t.placed)}
+	if (t.placed-1)/len(t.symbols)%3 == 2 {
 		args["action"] = "SELL"
 	}
 	r, err := t.tool(ctx, "place_order", args)
@@ -98,23 +107,27 @@ func (l *lab) syncTrial() (trial, error) {
 
 // paperTrader serves a new install with a paper account under every limit.
 func (l *lab) paperTrader(ctx context.Context, quotes string) (*trader, error) {
-	t, err := l.trader(ctx, object{"cash": 1e9}, "ASSAY_PROVIDER_YAHOO_URL="+quotes)
+	c, err := l.tradingServer(ctx, "ASSAY_PROVIDER_YAHOO_URL="+quotes)
+	if err != nil {
+		return nil, err
+	}
+	t, err := newTrader(ctx, c, object{"name": "timed", "cash": 1e9})
 	for i := 0; i < heldSymbols && err == nil; i++ {
 		t.symbols, t.status = append(t.symbols, "S"+strconv.Itoa(i)), "filled"
 	}
 	return t, err
 }
 
-func (l *lab) trader(ctx context.Context, account object, settings ...string) (*trader, error) {
+func (l *lab) tradingServer(ctx context.Context, settings ...string) (c client, err error) {
 	in, err := l.install(ctx, sqlite)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	c, err := in.serve(ctx, "admin", append(settings, "ASSAY_OFFLINE=false")...)
-	if err != nil {
-		return nil, err
-	}
-	account["name"], account["limits"] = "timed", object{
+	return in.serve(ctx, "admin", append(settings, "ASSAY_OFFLINE=false")...)
+}
+
+func newTrader(ctx context.Context, c client, account object) (*trader, error) {
+	account["limits"] = object{
 		"max_order_value": 1e6, "max_order_quantity": 1e4, "max_position_value": 1e8, "max_daily_turnover": 1e12, "max_daily_loss": 1e8,
 		"max_orders_per_minute": 1e7, "approval_threshold": 1e6,
 	}
@@ -150,5 +163,45 @@ func timePaperOrders(ctx context.Context, l *lab) ([]row, error) {
 		beside("Paper order over MCP, less one sync", duration, seconds[0]-seconds[2], "OpenAlgo, as published", 0.0029, target{}).judge(seconds[0]-seconds[2], atMost(orderTarget), duration),
 		alone("The disk's sync", duration, seconds[2], target{}),
 		beside(fmt.Sprintf("The same order after %d others, sync included", past), duration, seconds[1], "a new account", seconds[0], atMost(1.1)),
+	}, nil
+}
+
+// liveTrader opens an account at a new stand-in for Alpaca, and places its first order. A coin's market never closes.
+func (l *lab) liveTrader(ctx context.Context, c client, name string) (*trader, error) {
+	alpaca := brokertest.Open("alpaca", time.Now)
+	l.later(func() error { alpaca.Close(); return nil })
+	t, err := newTrader(ctx, c, object{"name": name, "broker": "alpaca", "url": alpaca.URL, "credentials": object{"api_key": brokertest.Key, "api_secret": brokertest.Secret}})
+	if err == nil {
+		t.symbols, t.status = []string{brokertest.Bitcoin.Symbol}, "filled"
+		_, err = t.order(ctx)
+	}
+	return t, err
+}
+
+func timeLiveOrders(ctx context.Context, l *lab) ([]row, error) {
+	c, err := l.tradingServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	flush, err := l.syncTrial()
+	if err != nil {
+		return nil, err
+	}
+	var t *trader
+	seconds, err := sampleInTurn(liveAccounts*liveBurst, func(round int) (_ float64, err error) {
+		if t == nil || t.placed > liveBurst {
+			if t, err = l.liveTrader(ctx, c, fmt.Sprint("live ", round)); err != nil {
+				return 0, err
+			}
+		}
+		return t.order(ctx)
+	}, flush)
+	if err != nil {
+		return nil, err
+	}
+	overhead := seconds[0] - liveSyncs*seconds[1]
+	return []row{
+		beside("Live order over MCP, less four syncs", duration, overhead, "OpenAlgo, as published", 0.0029, target{}).judge(overhead, atMost(orderTarget), duration),
+		alone("The same, syncs included", duration, seconds[0], target{}),
 	}, nil
 }

@@ -197,4 +197,3 @@ func SortedIntervals[V any](table map[series.Interval]V) (all []series.Interval)
 	slices.SortFunc(all, func(a, b series.Interval) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
 	return all
 }
-

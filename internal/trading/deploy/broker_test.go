@@ -39,7 +39,9 @@ func TestALiveDeploymentsStopAndTargetRestAtTheBroker(t *testing.T) {
 	w, b, request := atBroker(t, "alpaca", args{"stop_loss": 0.1, "take_profit": 0.2})
 	w.goLive(t, request)
 	open := args{"account_id": b.Account, "status": "open"}
-	w.Work(t, "both rest", func() bool { return b.Count() == 3 && w.Agent.Call(t, "get_order_book", open).Text("orders.1.status") == "new" })
+	w.Work(t, "both rest", func() bool {
+		return b.Count() == 3 && w.Agent.Call(t, "get_order_book", open).Text("orders.1.status") == "new"
+	})
 	expect(t, w.shown(t), "mode", "live", "positions.0.quantity", "99")
 	// The broker acts while no server runs.
 	w.Stop()

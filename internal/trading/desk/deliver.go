@@ -28,7 +28,10 @@ const (
 
 // Deliver runs the Sitting's errands and any that their answers lead to, recording each answer. What it
 // cannot finish is in the journal, where a worker finds it. It must not be called before the commit.
-func (s *Sitting) Deliver(ctx context.Context) {
+func (s *Sitting) Deliver(ctx context.Context) { s.deliver(ctx) }
+
+// deliver returns the orders as the answers left them, unless the broker has been asked again since.
+func (s *Sitting) deliver(ctx context.Context) (answered []*ledger.Order) {
 	// A caller who leaves must not turn an answer into an unknown order, and a full disk must not lose it.
 	ctx = store.Urgently(context.WithoutCancel(ctx))
 	d, confirm := s.desk, false
@@ -40,13 +43,16 @@ func (s *Sitting) Deliver(ctx context.Context) {
 			d.Log.Error("could not record a broker's answer", "order_id", e.orders[0].ID, "error", fault.Cause(err))
 			continue
 		}
+		answered = append(answered, next.answered...)
 		queue, confirm = append(queue, next.errands...), confirm || e.kind != placing || outcome != nil && !broker.Refused(outcome)
 	}
-	if s.errands = nil; confirm {
-		if _, _, err := d.Poll(ctx, s.Account); err != nil {
-			d.Log.Error("could not ask a broker after its orders", "account_id", s.ID, "error", fault.Cause(err))
-		}
+	if s.errands = nil; !confirm {
+		return answered
 	}
+	if _, _, err := d.Poll(ctx, s.Account); err != nil {
+		d.Log.Error("could not ask a broker after its orders", "account_id", s.ID, "error", fault.Cause(err))
+	}
+	return nil
 }
 
 var errLate = &broker.Refusal{Fault: fault.Unavailable("broker_unavailable", "It could not be sent in time, and no broker has heard of it.")}
@@ -87,6 +93,7 @@ func (s *Sitting) record(ctx context.Context, e errand, reports []broker.Report,
 		if err != nil {
 			return err
 		}
+		s.answered = append(s.answered, o)
 		why := ""
 		if outcome != nil {
 			why = fault.From(outcome).Message

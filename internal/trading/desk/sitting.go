@@ -23,7 +23,9 @@ type Sitting struct {
 	prices *Prices
 	// errands are what the broker is to be asked once the transaction is durable.
 	errands []errand
-	notices []notify.Notice
+	// answered are the orders whose broker's answers it has recorded.
+	answered []*ledger.Order
+	notices  []notify.Notice
 }
 
 // Sit locks an account, brings it up to the prices, runs change, and stores the
@@ -91,7 +93,9 @@ func Commit[Out any](ctx context.Context, d *Desk, call *verb.Call, a *ledger.Ac
 		return out, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	s.Deliver(ctx)
+	if answered := s.deliver(ctx); slices.Equal(IDs(answered), IDs(orders)) {
+		return reply(answered), nil
+	}
 	orders, err = d.follow(ctx, s.Account, orders)
 	return reply(orders), err
 }
