@@ -39,7 +39,7 @@ linters:
             - { pkg: assay/internal/app, desc: app wires the surfaces }
             - { pkg: database/sql, desc: surfaces translate and never query }
         trading:
-          files: ["**/internal/trading/**", "!$test"]
+          files: ["**/internal/trading/**", "!$test", "!**/tradingtest/**"]
           deny:
             - { pkg: assay/internal/app, desc: imports point down }
             - { pkg: assay/internal/surface, desc: imports point down }

@@ -61,7 +61,7 @@ func conform(t *testing.T, v *venue, mode string) {
 		t.Errorf("the funds are %s", funds.Body)
 	}
 	history := v.call("get_historical_data", args{"symbol": v.Share.Symbol, "interval": "D", "bars": 2})
-	if close := history.Number("bars.1.close"); history.Len("bars") != 2 || close < 0.8*last.Float() || close > 1.2*last.Float() {
+	if closed := history.Number("bars.1.close"); history.Len("bars") != 2 || closed < 0.8*last.Float() || closed > 1.2*last.Float() {
 		t.Errorf("the history is %s", history.Body)
 	}
 	if reply := v.Agent.Try(t, "place_order", tradingtest.Order(v.Broker.Account, "BUY", 1, "NOSUCHSYM")); reply.Status != 404 {

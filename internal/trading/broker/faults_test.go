@@ -179,7 +179,7 @@ func TestReconciliationShowsWhatHappenedOutside(t *testing.T) {
 		v.Do(func(s *brokertest.State) {
 			outside := s.Last().Order
 			outside.ID, outside.Quantity = "", money.Int(3)
-			s.Accept(outside, v.World.Now())
+			s.Accept(outside, v.Now())
 		})
 		// A server that starts reconciles unasked.
 		v.Restart(t, time.Minute)

@@ -72,13 +72,13 @@ func sorted(fills []fill) []fill {
 }
 
 // sameAsBacktest deploys a backtest on a new replay of its own period, and requires the same orders and final equity.
-func sameAsBacktest(t *testing.T, w *world, run apptest.Reply) (account, deployment string) {
+func sameAsBacktest(t *testing.T, w *world, run apptest.Reply) (account string) {
 	t.Helper()
 	account = w.Account(t, args{"start": run.Text("start")[:10]})
-	deployment = w.Deploy(t, run.Text("run_id"), account)
+	deployment := w.Deploy(t, run.Text("run_id"), account)
 	expect(t, w.Agent.Call(t, "advance_clock", args{"account_id": account, "to": run.Text("end")[:10]}), "mode", "paper")
 	matches(t, w, run, account, deployment)
-	return account, deployment
+	return account
 }
 
 func matches(t *testing.T, w *world, run apptest.Reply, account, deployment string) {

@@ -153,7 +153,7 @@ func (l *live) turn(ctx context.Context, t *trader) error {
 	}
 	if l.failure != nil {
 		t.Problem = "It could not get its bars, and will try again. " + fault.From(l.failure).Message
-		return nil
+		return nil //nolint:nilerr // The failure is shown on the deployment, whose turn must still be stored.
 	}
 	// Another worker may have acted on a later bar since these were fetched.
 	if l.last.bars == nil || l.late || feed.Stamp(l.last.bars, l.last.bars.Len()-1) < t.Bar {

@@ -141,7 +141,7 @@ func TestASplitRescalesADeploymentsHoldingsAndStops(t *testing.T) {
 	w := tradingtest.New(t)
 	expect(t, w.Agent.Call(t, "import_bars", asTraded(t)), "series.0.adjustment", "actions")
 	run := backtest(t, w, args{"spec": args{"universe": "RAW", "signals": args{"enter_long": "close > 0", "trailing_stop": 0.15, "take_profit": 0.3}}})
-	account, _ := sameAsBacktest(t, w, run)
+	account := sameAsBacktest(t, w, run)
 	kinds := map[string]int{}
 	for _, trade := range w.Trades(t, account, true) {
 		kinds[string(trade.Kind)]++
@@ -304,7 +304,7 @@ func TestAReplayReadsTheFactsOfItsBacktestAndShowsTheirReceipts(t *testing.T) {
 	w := stocked(t, tradingtest.New(t))
 	document := w.Agent.Call(t, "doc_connect", args{"text": filing + "AAA,revenue,2019-01-01,2019-12-31,400,USD,2020-03-02\nAAA,revenue,2019-01-01,2019-12-31,200,USD,2020-08-03"})
 	run := backtest(t, w, args{"spec": args{"universe": "AAA", "signals": args{"enter_long": `fact("revenue") > 300`, "exit_long": `fact("revenue") < 300`}}})
-	account, _ := sameAsBacktest(t, w, run)
+	account := sameAsBacktest(t, w, run)
 	for i, value := range []string{"400", "200"} {
 		named := args{"order_id": w.Trades(t, account, false)[i].OrderID}
 		expect(t, w.Agent.Call(t, "explain_order", named), "facts.0.facts.0.value", value, "facts.0.facts.0.document_id", document.Text("document_id"))

@@ -28,7 +28,7 @@ func TestEachLimitAdmitsItsEdgeAndRefusesPastIt(t *testing.T) {
 		account := free(t, w, c.limits)
 		w.Agent.Call(t, "place_order", order(account, "BUY", 10, "BBB"))
 		resting := w.Agent.Call(t, "place_order", order(account, "BUY", 10, "BBB", "price_type", "LIMIT", "price", 49))
-		refusedBy(t, w, "place_order", order(account, "BUY", 21, "BBB"), guard, c.limit, c.value)
+		refusedBy(t, w, order(account, "BUY", 21, "BBB"), guard, c.limit, c.value)
 		expect(t, w.Agent.Try(t, "modify_order", args{"order_id": resting.Text("order_id"), "quantity": 31}), "detail.guard", guard)
 		expect(t, w.Agent.Try(t, "place_split_order", order(account, "BUY", 42, "BBB", "split_size", 21)), "detail.guard", guard)
 		expect(t, w.Agent.Try(t, "place_basket_order", args{"account_id": account, "orders": []args{
@@ -43,14 +43,14 @@ func TestEachLimitAdmitsItsEdgeAndRefusesPastIt(t *testing.T) {
 
 func TestTheDefaultsHold(t *testing.T) {
 	w := start(t)
-	refusedBy(t, w, "place_order", order("", "BUY", 2000, "BBB"), "buying_power", "100000", "100050")
-	refusedBy(t, w, "place_order", order("", "SELL", 2001, "BBB"), "buying_power", "100000", "100100.025")
-	refusedBy(t, w, "place_order", order("", "BUY", 2001, "BBB", "product", "MIS"), "max_gross_exposure", "100000", "100050")
-	refusedBy(t, w, "place_order", order("", "BUY", 1, "BBB", "price_type", "LIMIT", "price", 55.01), "price_collar", "0.1", "0.1002")
-	refusedBy(t, w, "place_order", order("", "BUY", 1, "BBB", "price_type", "SL", "trigger_price", 70, "price", 80), "price_collar", "0.1", "0.142857")
+	refusedBy(t, w, order("", "BUY", 2000, "BBB"), "buying_power", "100000", "100050")
+	refusedBy(t, w, order("", "SELL", 2001, "BBB"), "buying_power", "100000", "100100.025")
+	refusedBy(t, w, order("", "BUY", 2001, "BBB", "product", "MIS"), "max_gross_exposure", "100000", "100050")
+	refusedBy(t, w, order("", "BUY", 1, "BBB", "price_type", "LIMIT", "price", 55.01), "price_collar", "0.1", "0.1002")
+	refusedBy(t, w, order("", "BUY", 1, "BBB", "price_type", "SL", "trigger_price", 70, "price", 80), "price_collar", "0.1", "0.142857")
 	w.Agent.Call(t, "place_order", order("", "BUY", 1, "BBB", "price_type", "LIMIT", "price", 45))
 	w.Quote("^GSPC", quote{Last: 5000})
-	refusedBy(t, w, "place_order", order("", "BUY", 1, "^GSPC"), "tradable", "", "^GSPC")
+	refusedBy(t, w, order("", "BUY", 1, "^GSPC"), "tradable", "", "^GSPC")
 }
 
 func TestNoGuardTrapsAPosition(t *testing.T) {
@@ -64,12 +64,12 @@ func TestNoGuardTrapsAPosition(t *testing.T) {
 
 	w.Quote("BBB", quote{Last: 40})
 	w.Admin.Call(t, "configure_account", args{"account_id": account, "limits": args{"max_daily_loss": 10000}})
-	refusedBy(t, w, "place_order", order(account, "BUY", 1, "BBB"), "max_daily_loss", "10000", "10001")
+	refusedBy(t, w, order(account, "BUY", 1, "BBB"), "max_daily_loss", "10000", "10001")
 	w.Admin.Call(t, "configure_account", args{"account_id": account, "limits": args{
 		"max_order_value": 0, "max_order_quantity": 0, "max_position_value": 0, "max_gross_exposure": 0, "max_daily_turnover": 0, "price_collar": 0,
 		"max_orders_per_minute": 0, "approval_threshold": 0, "allowed_symbols": "ZZZ",
 	}})
-	refusedBy(t, w, "place_order", order(account, "SELL", 1001, "BBB"), "allowed_symbols", "ZZZ", "BBB")
+	refusedBy(t, w, order(account, "SELL", 1001, "BBB"), "allowed_symbols", "ZZZ", "BBB")
 	w.Agent.Call(t, "halt_trading", args{"state": "reduce_only"})
 	w.MustRun(t, "orgs", "freeze", "local")
 	expect(t, w.Agent.Call(t, "place_order", order(account, "SELL", 400, "BBB")), "status", "filled")
@@ -169,7 +169,7 @@ func TestTheKillSwitchHoldsEverywhereAndOnlyAnAdminLiftsIt(t *testing.T) {
 		w.MustRun(t, "halt", "--reduce-only")
 		later := free(t, w, nil)
 		expect(t, w.Admin.Call(t, "resume_trading", args{"account_id": later}), "state", "reduce_only")
-		refusedBy(t, w, "place_order", order(later, "BUY", 1, "BBB"), "kill_switch", "reduce_only", "BUY")
+		refusedBy(t, w, order(later, "BUY", 1, "BBB"), "kill_switch", "reduce_only", "BUY")
 		w.Agent.Call(t, "place_order", order("", "SELL", 5, "BBB"))
 		w.MustRun(t, "accounts", "resume")
 		w.Agent.Call(t, "place_order", order(later, "BUY", 1, "BBB"))

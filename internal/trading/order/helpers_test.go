@@ -25,9 +25,9 @@ func quoted(w *world) *world {
 	return w
 }
 
-func start(t *testing.T, overrides ...string) *world {
+func start(t *testing.T) *world {
 	t.Parallel()
-	return quoted(tradingtest.New(t, overrides...))
+	return quoted(tradingtest.New(t))
 }
 
 // free returns an account without costs, under some limits.
@@ -35,10 +35,10 @@ func free(t *testing.T, w *world, limits args) string {
 	return w.Account(t, args{"fee_bps": 0, "slippage_bps": 0, "limits": limits})
 }
 
-// refusedBy requires that a guard refuses a call, naming itself, its limit and the measured value.
-func refusedBy(t *testing.T, w *world, verb string, a args, guard, limit, value string) {
+// refusedBy requires that a guard refuses an order, naming itself, its limit and the measured value.
+func refusedBy(t *testing.T, w *world, a args, guard, limit, value string) {
 	t.Helper()
-	reply := w.Agent.Try(t, verb, a)
+	reply := w.Agent.Try(t, "place_order", a)
 	expect(t, reply, "detail.guard", guard, "detail.limit", limit, "detail.value", value)
 	if !strings.Contains(reply.Text("detail.message"), guard) {
 		t.Errorf("the message does not name %s: %s", guard, reply.Body)

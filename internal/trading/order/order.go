@@ -177,11 +177,12 @@ func Summarize(a *ledger.Account, orders []*ledger.Order, duplicate bool) Batch 
 			b.AveragePrice = new(paid.Div(filled, 10))
 		}
 	}
-	if duplicate {
+	switch {
+	case duplicate:
 		b.Message = repeatAdvice
-	} else if len(failed) > 0 && len(orders) > 1 {
+	case len(failed) > 0 && len(orders) > 1:
 		b.Message = "Not every order was placed: " + fault.Some(failed, 10) + ". The others stand as listed, and nothing was undone."
-	} else if len(orders) == 1 {
+	case len(orders) == 1:
 		b.Message = orders[0].Message
 	}
 	return b
