@@ -162,6 +162,7 @@ func TestATenantsHostInsideTheNetworkMustBeListed(t *testing.T) {
 		t.Fatalf("the stand-in was reached: %s", reply.Body)
 	}
 	address, _ := url.Parse(alpaca.URL)
+	w.Stop()
 	w.Env["ASSAY_BROKER_HOSTS"] = address.Host
 	w.Restart(t, time.Minute)
 	tenant.URL = w.URL
