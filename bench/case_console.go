@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -118,9 +119,8 @@ type linked struct {
 	Deployments []struct {
 		ID string `json:"deployment_id"`
 	}
-	Facts []struct {
-		ID string `json:"fact_id"`
-	}
+	// Facts is a count in one reply, and a list in another.
+	Facts json.RawMessage
 }
 
 func (w *walk) call(verb string, args object) (out linked) {
@@ -191,8 +191,10 @@ func (w *walk) file() {
 		text += fmt.Sprintf("| Item %c%c | %d | %d |\n", 'A'+i/26, 'a'+i%26, 100+i, 90+i)
 	}
 	w.link("A document", "ingest", object{"name": "acme.md", "text": text})
-	facts := w.call("facts", object{"question": "revenue"}).Facts
-	if len(facts) == 0 {
+	var facts []struct {
+		ID string `json:"fact_id"`
+	}
+	if json.Unmarshal(w.call("facts", object{"question": "revenue"}).Facts, &facts) != nil || len(facts) == 0 {
 		w.err = cmp.Or(w.err, errors.New("the document gave no fact"))
 		return
 	}

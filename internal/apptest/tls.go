@@ -23,9 +23,12 @@ func HTTPS(t testing.TB, handler http.HandlerFunc) string {
 	return server.URL
 }
 
-// CertFile and KeyFile hold a certificate for 127.0.0.1 and its key, while
-// TrustTestServers runs. CertPin is the hash by which Chromium is told to trust it.
-var CertFile, KeyFile, CertPin string
+// While TrustTestServers runs, these give a certificate for 127.0.0.1, its key, and the hash by which Chromium is told to trust it.
+var (
+	CertFile string
+	KeyFile  string
+	CertPin  string
+)
 
 // TrustTestServers is a TestMain under which this process, and Node and Python if it starts
 // them, trust only the test certificate. Roots are read once, so no test can do this for itself.

@@ -221,7 +221,10 @@ func (b *Browser) Inspect(name string) {
 			b.t.Fatal(err)
 		}
 	}
-	for _, violation := range Eval[[]string](b, string(axe)+`;axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => violations
+	if !Eval[bool](b, `"axe" in window`) {
+		Eval[bool](b, string(axe)+";true")
+	}
+	for _, violation := range Eval[[]string](b, `axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => violations
 		.filter(({impact}) => impact === "serious" || impact === "critical")
 		.map(({id, nodes}) => id + ": " + nodes[0].html.slice(0, 200) + " " + nodes[0].failureSummary))`) {
 		b.t.Errorf("%s: %s", name, violation)

@@ -119,7 +119,7 @@ func (s Service) get(ctx context.Context, call *verb.Call, in getInput) (out Tra
 		calls.where += ` AND surface <> 'console' AND workspace_id = ` + calls.args.Add(call.Workspace)
 	default:
 		calls.where += ` AND surface <> 'console' AND workspace_id || '' = ` + calls.args.Add(call.Workspace) +
-			` AND caller_key_id = ` + calls.args.Add(call.Caller.KeyID)
+			` AND principals = '' AND caller_key_id = ` + calls.args.Add(call.Caller.KeyID)
 	}
 	if in.Refused {
 		calls.where += ` AND status_code >= 400`

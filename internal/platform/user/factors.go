@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	// MinPassword is the fewest characters of a password, and MaxPassword its most bytes.
-	MinPassword, MaxPassword = 12, 1024
+	// MinPassword is the fewest characters of a password.
+	MinPassword = 12
+	// MaxPassword is its most bytes.
+	MaxPassword = 1024
 	// CodePeriod is how often a TOTP code changes. A code of the period before or after is accepted too.
 	CodePeriod = 30 * time.Second
 	// RecoveryCodes is how many a person is given. Each stands in for a TOTP code at one sign-in.

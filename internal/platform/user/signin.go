@@ -20,6 +20,9 @@ type Claim struct {
 	From string
 }
 
+// recovers reports whether the code is longer than any TOTP code.
+func (c Claim) recovers() bool { return len(tidyCode(c.Code)) > 6 }
+
 var (
 	errWrongClaim = fault.New(401, "sign_in_failed", "The name, password or code is not right.")
 	// ErrSignedOut says that a browser's sign-in is unknown or has ended.
@@ -35,7 +38,7 @@ func (s *Service) Check(ctx context.Context, claim Claim) (User, error) {
 			return err
 		case !matches:
 			return errWrongClaim
-		case len(tidyCode(claim.Code)) > 6:
+		case claim.recovers():
 			return s.spendRecoveryCode(ctx, u.ID, claim.Code)
 		}
 		return s.spendCode(ctx, u.ID, claim.Code)
@@ -52,8 +55,12 @@ func (s *Service) prove(ctx context.Context, claim Claim, check func(u User, pas
 	if err != nil && !store.IsNoRows(err) {
 		return User{}, err
 	}
-	err = s.throttled(ctx, func() error { return check(u, hash) },
-		budget{"pair " + claim.From + " " + name, FreeTries}, budget{"name " + name, wideTries}, budget{"address " + claim.From, wideTries})
+	budgets := []budget{{"pair " + claim.From + " " + name, FreeTries}, {"address " + claim.From, wideTries}}
+	if !claim.recovers() {
+		// A recovery code cannot be guessed, so it lets its owner in while strangers keep their name waiting.
+		budgets = append(budgets, budget{"name " + name, wideTries})
+	}
+	err = s.throttled(ctx, func() error { return check(u, hash) }, budgets...)
 	if errors.Is(err, errWrongCode) {
 		// Which factor failed would tell a guesser that the password was right.
 		err = errWrongClaim

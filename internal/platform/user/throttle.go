@@ -30,7 +30,8 @@ type budget struct {
 
 // throttled runs a check unless one of the budgets must wait. The failure is
 // counted first and taken back after a success, so tries made at once cannot
-// share one turn. A success clears the first budget, which is the narrowest.
+// share one turn. A success clears the first budget, which is the narrowest, and
+// forgives one failure in the others, or an office's typing errors would add up for ever.
 func (s *Service) throttled(ctx context.Context, check func() error, budgets ...budget) error {
 	if err := s.db.Write(ctx, func(tx *store.Tx) error { return count(ctx, tx, s.now(), budgets) }); err != nil {
 		return err
@@ -41,7 +42,7 @@ func (s *Service) throttled(ctx context.Context, check func() error, budgets ...
 	return s.db.Write(ctx, func(tx *store.Tx) error {
 		_, err := tx.Exec(ctx, `DELETE FROM attempts WHERE subject = $1`, Hash(budgets[0].subject))
 		for i := 1; i < len(budgets) && err == nil; i++ {
-			_, err = tx.Exec(ctx, `UPDATE attempts SET failures = failures - 1 WHERE subject = $1`, Hash(budgets[i].subject))
+			_, err = tx.Exec(ctx, `UPDATE attempts SET failures = CASE WHEN failures > 2 THEN failures - 2 ELSE 0 END WHERE subject = $1`, Hash(budgets[i].subject))
 		}
 		return err
 	})

@@ -83,7 +83,7 @@ func TestAPersonWorksWithoutAnAgent(t *testing.T) {
 func TestAnAdminManagesKeysAndWorkspaces(t *testing.T) {
 	f := bare(t, apptest.New(t), "agent")
 	ada := f.admin
-	workspace := ada.Follow(t, ada.Post(t, home+"admin/workspaces", "do", "create", "name", "lab")).Find(t, `>lab</a><td class="code">(\w+)`)
+	workspace := ada.Follow(t, ada.Post(t, home+"admin/workspaces", "do", "create", "name", "lab")).Find(t, `>lab</a><td class="wide-only code">(\w+)`)
 	ada.Post(t, home+"admin/workspaces", "do", "holdout", "workspace_id", workspace, "holdout_from", "2024-01-01").Says(t, 303)
 	ada.Post(t, home+"admin/keys", "do", "create", "name", "root", "role", "admin").Says(t, 403, "fresh code")
 	bot := &apptest.Client{URL: f.URL, Key: ada.Post(t, home+"admin/keys", "do", "create", "name", "bot", "role", "viewer", "workspaces", workspace).Find(t, `(assay_sk_\w+)`)}

@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -213,4 +214,26 @@ func TestCommandsThatLoosenAskForAnAdmin(t *testing.T) {
 	}
 	link := strings.TrimSpace(app.Pipe(t, ada.Recovery[0], "users", "recover", "ada").Stdout)
 	app.SetUp(t, link, "ada").Get(t, home+"admin/users").Says(t, 200, "ada admin active 10")
+}
+
+func TestGuessesFromEverywhereAreSlowedButLockNobodyOut(t *testing.T) {
+	app := apptest.New(t, "ASSAY_TRUSTED_PROXIES", "127.0.0.1")
+	ada := app.FirstAdmin(t, "local", "ada")
+	try := func(from int, password, code string) int {
+		header := http.Header{"Origin": {app.URL}, "Content-Type": {"application/x-www-form-urlencoded"}, "X-Forwarded-For": {fmt.Sprint("192.0.2.", from)}}
+		return app.Stranger().Send(t, http.MethodPost, "/sign-in", header, apptest.Form("do", "sign-in", "name", "ada", "password", password, "code", code)).Status
+	}
+	// A typing error before each sign-in never adds up to a wait.
+	for i := range 32 {
+		if wrong, right := try(200, "a slip", "1"), try(200, apptest.Password, ada.Code(t)); wrong != 401 || right != 303 {
+			t.Fatalf("sign-in %d got %d, then %d", i, wrong, right)
+		}
+	}
+	guesses := 0
+	for guesses < 100 && try(guesses, "a guess", "123456") == http.StatusUnauthorized {
+		guesses++
+	}
+	if recovered := try(200, apptest.Password, ada.Recovery[0]); guesses > 35 || recovered != http.StatusSeeOther {
+		t.Errorf("%d guesses were checked, and a recovery code got %d", guesses, recovered)
+	}
 }

@@ -126,7 +126,7 @@ func TestAnUnapprovedClientWaitsForAnAdmin(t *testing.T) {
 		rival := w.FirstAdmin(t, "globex", "rival")
 		rival.Get(t, remotePage).Says(t, 200, "None yet.", "None. A grant")
 		rival.Post(t, path, allow...).Says(t, 403, "must approve")
-		ours := w.ada.Get(t, "/w/default/admin/workspaces").Find(t, `class="code">(ws_\w+)`)
+		ours := w.ada.Get(t, "/w/default/admin/workspaces").Find(t, `code">(ws_\w+)`)
 		rival.Post(t, path, "do", "allow", "approve_client", "true", "workspaces", ours, "scopes", "read:market").Says(t, 403, "does not belong")
 	})
 }

@@ -2,10 +2,14 @@ package oauth_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"assay/internal/apptest"
+	"assay/internal/testenv"
 )
 
 func TestEachMissingConditionStopsStartUpByName(t *testing.T) {
@@ -91,5 +95,26 @@ func TestForwardedAddressesCountOnlyFromTrustedProxies(t *testing.T) {
 		if reply := c.client.With("X-Forwarded-For", c.forwarded).Try(t, "list_runs", nil); reply.Status != c.status {
 			t.Errorf("from %q: %d, want %d", c.forwarded, reply.Status, c.status)
 		}
+	}
+}
+
+func TestTheManualNamesTestsThatExist(t *testing.T) {
+	manual, _ := os.ReadFile(testenv.Repo(t, "docs/oauth.md"))
+	var source []byte
+	for _, folder := range []string{"surface/oauth", "surface/console", "app", "clients"} {
+		files, _ := filepath.Glob(testenv.Repo(t, "internal/"+folder+"/*_test.go"))
+		for _, name := range files {
+			content, _ := os.ReadFile(name)
+			source = append(source, content...)
+		}
+	}
+	named := regexp.MustCompile(`Test[A-Z]\w+`).FindAllString(string(manual), -1)
+	for _, name := range named {
+		if !strings.Contains(string(source), "func "+name+"(") {
+			t.Errorf("there is no %s", name)
+		}
+	}
+	if len(named) == 0 {
+		t.Error("the manual names no test")
 	}
 }

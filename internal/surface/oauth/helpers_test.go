@@ -28,8 +28,8 @@ func on(t *testing.T, postgresURL string, overrides ...string) *world {
 	return &world{App: app, ada: app.FirstAdmin(t, "local", "ada"), client: app.Register(t, nil)}
 }
 
-func eachDatabase(t *testing.T, test func(t *testing.T, w *world), overrides ...string) {
-	testenv.EachDatabase(t, func(t *testing.T, postgresURL string) { test(t, on(t, postgresURL, overrides...)) })
+func eachDatabase(t *testing.T, test func(t *testing.T, w *world)) {
+	testenv.EachDatabase(t, func(t *testing.T, postgresURL string) { test(t, on(t, postgresURL)) })
 }
 
 // another starts a second process of the install, with the same time.

@@ -2,6 +2,7 @@ package oauth_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -157,7 +158,8 @@ func TestRegistrationAndTokensAreRateLimited(t *testing.T) {
 			return w.anonymous().With("X-Forwarded-For", claimed+", "+address).Do(t, http.MethodPost, path, "{}")
 		}
 		served := 0
-		for ; served < 3*allowed && from("192.0.2."+string(rune('1'+served%9)), "198.51.100.1").Header.Get("Retry-After") == ""; served++ {
+		for served < 3*allowed && from(fmt.Sprint("192.0.2.", served%250), "198.51.100.1").Header.Get("Retry-After") == "" {
+			served++
 		}
 		if served < allowed || served == 3*allowed || from("", "198.51.100.2").Status == http.StatusTooManyRequests {
 			t.Errorf("%s served %d of one address", path, served)

@@ -21,8 +21,8 @@ var errLateField = fault.Invalid("field_after_file", "A form's text fields must 
 // filesAfterFields returns a request's files as they arrive: a form's, or else the body as one.
 // The text fields before a form's first file are added to arguments, unless that is nil.
 func filesAfterFields(w http.ResponseWriter, r *http.Request, arguments map[string]any) (func() (string, io.Reader, error), error) {
-	form, err := r.MultipartReader()
-	if err != nil {
+	form, _ := r.MultipartReader() // Without one, the body is no form.
+	if form == nil {
 		return wholeBody(r), nil
 	}
 	fields := url.Values{}
@@ -55,7 +55,7 @@ func nextFile(form *multipart.Reader, fields url.Values) (*multipart.Part, error
 	for room := maxFieldBytes; ; {
 		part, err := form.NextPart()
 		switch {
-		case err == io.EOF: // A form that is cut short wraps io.EOF, so errors.Is would not do.
+		case err == io.EOF: //nolint:errorlint // A form that is cut short wraps io.EOF, so errors.Is would not do.
 			return nil, err
 		case err != nil:
 			return nil, door.BrokenBody(errors.New(err.Error()))

@@ -3,6 +3,7 @@ package rest_test
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"mime/multipart"
 	"net/http"
 	"strings"
@@ -169,5 +170,30 @@ func TestRunEventsStreamAndResume(t *testing.T) {
 	}
 	if status := app.As(t, "globex").Do(t, http.MethodGet, path, nil).Status; status != 404 {
 		t.Errorf("another organisation: %d", status)
+	}
+}
+
+func TestAFormsFieldsAreArgumentsUnlessTheyComeTooLate(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	send := func(parts ...string) apptest.Reply {
+		var body bytes.Buffer
+		form := multipart.NewWriter(&body)
+		for _, part := range parts {
+			if name, value, isField := strings.Cut(part, "="); isField {
+				_ = form.WriteField(name, value)
+			} else if file, err := form.CreateFormFile("file", part); err == nil {
+				_, _ = io.WriteString(file, "Revenue was $5 million in "+part)
+			}
+		}
+		form.Close()
+		return c.With("Content-Type", form.FormDataContentType()).Do(t, http.MethodPost, "/v1/workspaces/default/documents", body.Bytes())
+	}
+	c.Call(t, "doc_documents", nil)
+	if late := send("late.txt", "principals=group:finance"); late.Text("detail.type") != "field_after_file" {
+		t.Errorf("a late field got %d %s", late.Status, late.Body)
+	}
+	send("principals=group:finance", "principals=group:legal", "entity=Acme", "early.txt")
+	if stored := c.Call(t, "doc_documents", nil); stored.Number("total") != 1 || stored.Len("documents.0.principals") != 2 || stored.Text("documents.0.name") != "early.txt" {
+		t.Errorf("stored %s", stored.Body)
 	}
 }
