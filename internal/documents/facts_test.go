@@ -68,7 +68,8 @@ func TestCoordinates(t *testing.T) {
 		}
 
 		// Default pages stay small and reach every fact.
-		seen, total := map[string]bool{}, 0.0
+		var total float64
+		seen := map[string]bool{}
 		for cursor := ""; ; {
 			page := c.Call(t, "doc_facts", args{"cursor": cursor, "output_mode": "full"})
 			for i := range page.Len("facts") {
@@ -82,6 +83,13 @@ func TestCoordinates(t *testing.T) {
 		}
 		expect(t, "the facts paged through", len(seen) == int(total) && total > 80, true)
 	})
+}
+
+func TestAccentsMatchHoweverTheyAreComposed(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Costs", "Item | FY2023", "Cafe\u0301 rent | 7"), "entity", "Socie\u0301te\u0301 Lampe")
+	expect(t, "the answer", c.Call(t, "doc_ask", args{"question": "Société Lampe café rent in 2023"}).Text("value"), "7")
+	expect(t, "the pages", c.Call(t, "doc_search", args{"query": "café"}).Number("total"), 1)
 }
 
 func TestRegion(t *testing.T) {

@@ -235,12 +235,19 @@ func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.
 		return
 	}
 	fact.Value, fact.Page, fact.Box = a.Value(fact.Scale), in.pageAt(from), in.boxOf(fact.Span)
+	if fact.Page == 1 && fact.Table > 0 && p == (period.Period{}) && in.doc.Cover.Form != "" && len(in.laid.Pages) > coverOfPages {
+		// The tables of a form's cover hold addresses and the names of securities.
+		return
+	}
 	if p.Start != 0 && p.Start <= in.periodEnd && p.End > in.periodEnd+maxQuarterDays/2 && strings.HasPrefix(p.Label, "FY") && !slices.Contains(fact.Qualifiers, forecast) {
 		fact.Qualifiers = append(slices.Clip(fact.Qualifiers), "Year in progress")
 	}
 	fact.Period, fact.Start, fact.End = p.Label, in.iso(p.Start), in.iso(p.End)
 	in.doc.Facts = append(in.doc.Facts, fact)
 }
+
+// coverOfPages is the most pages of a form whose first may be more than a cover.
+const coverOfPages = 5
 
 // iso returns a day in ISO 8601. Facts share the few that a document has.
 func (in *inference) iso(day period.Day) string {

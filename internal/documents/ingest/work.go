@@ -87,8 +87,8 @@ func (s *Service) stage(ctx context.Context, call *verb.Call, j *job, f file, re
 	if o.document, err = library.Twin(ctx, s.DB, call.Workspace, d); err != nil || o.document != nil || repeat {
 		return o, err
 	}
-	// A packed file takes far more than its size, though how much is known only once it is open.
-	weight := min(f.Size*expansion, extract.MaxBytes)
+	// A small file may unpack to a large one, so no more are read at once than there are cores.
+	weight := min(max(f.Size*expansion, extract.MaxBytes/int64(runtime.GOMAXPROCS(0))), extract.MaxBytes)
 	if err := s.reading.Acquire(ctx, weight); err != nil {
 		return o, err
 	}

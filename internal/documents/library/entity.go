@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Subject is whom some of a document's facts are about, as that document names them. All of it may be empty.
@@ -27,7 +29,7 @@ var nameMarks = strings.NewReplacer("&", " and ", ".com", "", ".", "", "’s ", 
 
 // nameKey returns what the spellings of a company's name have in common.
 func nameKey(name string) string {
-	words := strings.FieldsFunc(nameMarks.Replace(strings.ToLower(name)+" "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(nameMarks.Replace(strings.ToLower(norm.NFC.String(name))+" "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(words) > 1 && words[0] == "the" {
 		words = words[1:]
 	}
@@ -38,7 +40,7 @@ func nameKey(name string) string {
 }
 
 func tickerKey(ticker string) string {
-	return "ticker:" + strings.NewReplacer(".", "-", "/", "-").Replace(strings.ToUpper(strings.TrimPrefix(ticker, "$")))
+	return "ticker:" + strings.NewReplacer(".", "-", "/", "-").Replace(strings.ToUpper(norm.NFC.String(strings.TrimPrefix(ticker, "$"))))
 }
 
 func cikKey(cik string) string {

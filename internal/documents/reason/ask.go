@@ -115,10 +115,8 @@ func (s *Service) planVerb() verb.Verb {
 		"Show the addresses and the arithmetic that doc_ask would use for a question, without working it out."),
 		func(ctx context.Context, call *verb.Call, in questionInput) (planOutput, error) {
 			r, p, g, err := s.plan(ctx, call, in)
-			if err != nil {
-				return planOutput{}, err
-			} else if g != nil {
-				return planOutput{Status: "abstained", Addresses: []plannedInput{}, Reason: g.Message}, nil
+			if p == nil {
+				return planOutput{Status: "abstained", Addresses: []plannedInput{}, Reason: g.reason()}, err
 			}
 			out := planOutput{Status: "planned", Operation: p.Operation, Formula: p.Formula.Text, Notes: p.Notes, Definitions: map[string]string{}}
 			for i, slot := range p.Slots {

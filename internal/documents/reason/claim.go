@@ -63,7 +63,8 @@ func (a *assertion) take(n amount.Amount) {
 
 // judge holds a claim against the facts. Whatever keeps it from that makes it unverifiable.
 func (r *Reasoner) judge(ctx context.Context, c Claim, entity string) (out ruling, err error) {
-	within, assertions := r, []assertion(nil)
+	var assertions []assertion
+	within := r
 	if c.Coordinate != nil {
 		within, assertions, err = r.coordinateClaim(c, entity)
 	} else {
@@ -77,7 +78,7 @@ func (r *Reasoner) judge(ctx context.Context, c Claim, entity string) (out rulin
 		err = within.test(ctx, a, &out)
 	}
 	if g := AsGap(err); g != nil {
-		return ruling{verdict: unverifiable, reason: g.Message, rivals: g.facts}, nil
+		out, err = ruling{verdict: unverifiable, reason: g.Message, rivals: g.facts}, nil
 	}
 	return out, err
 }

@@ -271,7 +271,7 @@ func (f *Figure) Working() (steps []string) {
 	}
 	step := f.Formula.Text + " = " + value + ", where " + strings.Join(given, ", ")
 	if f.Metric.Attribute != nil && f.Metric.Name != "" {
-		step = f.Slot.String() + " = " + step
+		step = f.String() + " = " + step
 	}
 	return append(steps, step)
 }

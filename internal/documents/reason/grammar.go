@@ -66,7 +66,7 @@ func isMark(word string) bool {
 
 // ordinary reports whether a word is understood without knowing any document.
 func ordinary(word string) bool {
-	return fillers[word] || operators[word] != "" || strings.Contains("()[]", word)
+	return fillers[word] || operators[word] != "" || strings.Trim(word, "()[]") == ""
 }
 
 var (
@@ -92,7 +92,7 @@ var (
 	yesOrNo     = regexp.MustCompile(`(?i)^\s*(?:is|are|was|were|has|have|had|do|does|did|will|would|should)\b`)
 	// instruction matches a sentence that may be only about the manner of the answer, and caution one that may change its meaning.
 	instruction = regexp.MustCompile(`(?i)\b(?:analyst|banker|answer|respon[ds]|round|assum|us[ei]|utiliz|giv|bas[ei]|rely|please|approach|address|provide|question|calculate|compute|we (?:need|want)|^if)`)
-	caution     = regexp.MustCompile(`(?i)\b(?:exclud|includ|except|without|adjust|non-?gaap|pro ?forma|segment|organic|constant|forecast|project|instead|before|after|quarter|net of|per share|convert|previous|original)`)
+	caution     = regexp.MustCompile(`(?i)\b(?:(?:ex|in)clud|except|without|adjust|non-?gaap|pro ?forma|segment|organic|constant|forecast|project|instead|before|after|quarter|net of|per share|convert|previous|original)`)
 	definition  = regexp.MustCompile(`(?i)^\s*(?:define (.+?) as:?|(.+?) (?:here )?(?:is|are) (?:defined|calculated) as:?) (.+?)[.\s]*$`)
 )
 

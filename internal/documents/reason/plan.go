@@ -170,7 +170,8 @@ func (p *Plan) readMeasure(s *sentence) (formula string, senses []string, ok boo
 		return "", nil, false
 	}
 	senses = strings.Fields(m[1] + m[3])
-	for _, core := range []string{m[2], m[2][strings.Index(m[2], "M"):]} {
+	_, afterFirst, _ := strings.Cut(m[2], "M")
+	for _, core := range []string{m[2], "M" + afterFirst} {
 		for _, measure := range measures {
 			if measure.shape.MatchString(core) && (core != "M ratio" || s.metrics[0].Computed()) {
 				if core != m[2] {

@@ -55,6 +55,13 @@ type Gap struct {
 
 func (g *Gap) Error() string { return g.Message }
 
+func (g *Gap) reason() string {
+	if g == nil {
+		return ""
+	}
+	return g.Message
+}
+
 // The kinds of gap.
 const (
 	notUnderstood = "not_understood"
@@ -224,7 +231,7 @@ func (r *Reasoner) Find(ctx context.Context, slot Slot) (*library.Address, error
 	case slices.ContainsFunc(found, func(a *library.Address) bool { return !a.Best.Agrees(found[0].Best) }):
 		g := gap(ambiguous, "%s can be any of several figures; name the period by its dates, or the segment.", slot)
 		for _, a := range found {
-			g.cite(a.Best)
+			g = g.cite(a.Best)
 		}
 		return nil, g
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract/amount"
@@ -53,6 +55,7 @@ type sentence struct {
 var tokenPattern = regexp.MustCompile(`[\pL\pN]+(?:[&'’.][\pL\pN]+)*|[%+*/()\[\]×÷−]|\s-\s`)
 
 func newSentence(text string) *sentence {
+	text = norm.NFC.String(text)
 	s := &sentence{text: text}
 	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
 		word := strings.ToLower(strings.TrimSpace(text[at[0]:at[1]]))

@@ -11,6 +11,7 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/text/unicode/norm"
 
 	"assay/internal/extract"
 )
@@ -76,7 +77,7 @@ func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
 	}
-	return r != utf8.RuneError && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return r != utf8.RuneError && unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 }
 
 // stemmer remembers the stems of words.
@@ -95,7 +96,7 @@ func (s stemmer) of(word string) string {
 		s[word] = stem
 		return stem
 	}
-	switch lower := strings.ToLower(word); {
+	switch lower := strings.ToLower(norm.NFC.String(word)); {
 	case stopWords[lower] || len(word) > maxWordBytes:
 	case word[0] <= '9':
 		// Numbers of a digit or two are on every page.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 var (
@@ -21,7 +23,7 @@ var (
 
 // words returns the words of a label in lower case, without footnotes and asides.
 func words(label string) []string {
-	text := strings.ToLower(label)
+	text := strings.ToLower(norm.NFC.String(label))
 	if strings.Contains(text, "net of ") || strings.Contains(text, "less ") {
 		text = trailer.ReplaceAllString(text, " net")
 	}
@@ -58,8 +60,8 @@ func Key(label string) string {
 }
 
 var respelled = map[string]string{
-	"amortisation": "amortization", "stockholder": "shareholder", "shareowner": "shareholder", "taxation": "tax", "taxe": "tax", "losse": "loss",
-	"businesse": "business", "eps": "eps", "cogs": "cogs", "its": "its", "has": "has", "was": "was", "does": "does", "this": "this",
+	"amortisation": "amortization", "stockholder": "shareholder", "shareowner": "shareholder", "taxation": "tax",
+	"eps": "eps", "cogs": "cogs", "its": "its", "has": "has", "was": "was", "does": "does", "this": "this",
 }
 
 // Singular returns a lower-case word without its plural ending, in one of its spellings.
@@ -68,6 +70,8 @@ func Singular(word string) string {
 		return same
 	}
 	switch {
+	case strings.HasSuffix(word, "sses"), strings.HasSuffix(word, "xes"):
+		word = word[:len(word)-2]
 	case len(word) > 4 && strings.HasSuffix(word, "ies"):
 		word = word[:len(word)-3] + "y"
 	case len(word) > 3 && word[len(word)-1] == 's' && !strings.ContainsRune("sui", rune(word[len(word)-2])):

@@ -50,6 +50,9 @@ type Ref struct {
 	Generation string `json:"generation"`
 }
 
+// space returns the blob space of an organisation's snapshots. They are named only from inside runs, so nothing collects them.
+func space(org string) string { return org + "+facts" }
+
 // snapshot is the stored form of the facts of some symbols. It has numbers and receipts, and none of a document's words.
 type snapshot struct {
 	Companies map[string]*company `json:"companies"`
@@ -215,7 +218,7 @@ func (s *Service) keep(ctx context.Context, org, generation string, taken *snaps
 	if err != nil {
 		return nil, fmt.Errorf("encode facts: %w", err)
 	}
-	hash, err := s.blobs.Put(ctx, org, encoded)
+	hash, err := s.blobs.Put(ctx, space(org), encoded)
 	return &Ref{Blob: hash, Hash: blob.Hash(numbers), Generation: generation}, err
 }
 
