@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"assay/internal/platform/fault"
 	"assay/internal/platform/sign"
 	"assay/internal/platform/store"
+	"assay/internal/platform/telemetry"
 )
 
 // App is an opened install. Any number may be open on one data directory at once.
@@ -26,6 +26,8 @@ type App struct {
 	db         *store.DB
 	signer     *sign.Signer
 	dispatcher *dispatch.Dispatcher
+	// tracer is nil unless traces are on.
+	tracer *telemetry.Tracer
 	core
 	documentParts
 	tradingParts
@@ -44,7 +46,7 @@ func Open(ctx context.Context, settings Settings, log *slog.Logger, now func() t
 	secret := settings.SecretKey
 	var err error
 	if secret == "" {
-		if secret, err = sign.SecretFile(filepath.Join(settings.DataDir, "secret.key")); err != nil {
+		if secret, err = sign.SecretFile(settings.secretFile()); err != nil {
 			return nil, err
 		}
 	}
@@ -56,6 +58,9 @@ func Open(ctx context.Context, settings Settings, log *slog.Logger, now func() t
 		return nil, errors.Join(fmt.Errorf("ASSAY_SECRET_KEY: %w", err), a.db.Close())
 	}
 	if err := a.wire(ctx); err != nil {
+		return nil, errors.Join(err, a.db.Close())
+	}
+	if err := a.wireTraces(ctx); err != nil {
 		return nil, errors.Join(err, a.db.Close())
 	}
 	return a, nil
@@ -78,6 +83,11 @@ func (a *App) Close() error {
 	trail := a.dispatcher.Audit
 	if err := errors.Join(trail.FlushFloods(ctx), trail.Seal(ctx, a.signer, a.now())); err != nil && ctx.Err() == nil {
 		a.log.Error("could not seal the audit trail", "error", fault.Cause(err))
+	}
+	if a.tracer != nil {
+		if err := a.tracer.Close(ctx); err != nil {
+			a.log.Warn("could not send the last traces", "error", err)
+		}
 	}
 	return a.db.Close()
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 	_ "time/tzdata" // Time zones must not depend on the machine.
 
+	"assay/internal/platform/backup"
 	"assay/internal/surface/cli"
 )
 
@@ -53,6 +54,9 @@ func Run(ctx context.Context, args []string, getenv func(string) string, in io.R
 	host.Open = func(ctx context.Context) (cli.Install, error) {
 		log := slog.New(slog.NewJSONHandler(errOut, &slog.HandlerOptions{Level: settings.LogLevel}))
 		return Open(ctx, settings, log, time.Now)
+	}
+	host.Restore = func(ctx context.Context, path string) (backup.Manifest, error) {
+		return restore(ctx, settings, path, time.Now())
 	}
 	return cli.Run(ctx, host, args, in, out, errOut)
 }

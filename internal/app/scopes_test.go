@@ -116,7 +116,7 @@ func TestEveryVerbKeepsToScopes(t *testing.T) {
 
 	// What one scope guards is not shown through another's verbs.
 	market := app.Bearing(client.Grant(t, ada, "read:market", choices...))
-	for name, a := range map[string]args{"session_context": nil, "get_strategy": {"strategy_id": h.values["strategy_id"]}, "list_approvals": nil} {
+	for name, a := range map[string]args{"session_context": nil, "get_strategy": {"strategy_id": h.values["strategy_id"]}, "list_approvals": nil, "list_runs": nil} {
 		if body := string(market.Call(t, name, a).Body); strings.Contains(body, "a.md") || strings.Contains(body, `"accounts":[{`) || strings.Contains(body, `"deployments":[{`) {
 			t.Errorf("%s shows more than read:market: %s", name, body)
 		}

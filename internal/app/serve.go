@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"assay/internal/surface/cli"
 	"assay/internal/surface/door"
 	"assay/internal/surface/mcp"
 	"assay/internal/surface/monitor"
@@ -21,7 +22,8 @@ const drainLimit = 20 * time.Second
 
 // Serve serves MCP, REST and the console, and works in the background, until ctx ends. It
 // calls ready with the server's URL once it listens.
-func (a *App) Serve(ctx context.Context, addr string, ready func(url string) error) error {
+func (a *App) Serve(ctx context.Context, addr string, role cli.Role, ready func(url string) error) error {
+	a.settings.Role = role
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)
@@ -39,6 +41,12 @@ func (a *App) ServeOn(ctx context.Context, listener net.Listener, host string, r
 	listener, err := a.withTLS(listener)
 	if err != nil {
 		return err
+	}
+	switch a.settings.Role {
+	case cli.Worker:
+		return a.serveWorker(ctx, listener, host, ready)
+	case cli.API:
+		a.runs.Delegate(delegated...)
 	}
 	tools, err := a.mcp(ctx, a.settings.Menu)
 	if err != nil {
@@ -101,6 +109,10 @@ func (a *App) urlOf(listener net.Listener) string {
 	if a.settings.PublicURL != nil {
 		return a.settings.PublicURL.String()
 	}
+	return a.ownURL(listener)
+}
+
+func (a *App) ownURL(listener net.Listener) string {
 	addr := *listener.Addr().(*net.TCPAddr)
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
@@ -113,8 +125,11 @@ func (a *App) urlOf(listener net.Listener) string {
 
 // serveHTTP serves until ctx ends, then drains: new calls get 503 while those in flight finish.
 func (a *App) serveHTTP(ctx context.Context, listener net.Listener, d *door.Door, handler http.Handler) error {
+	if a.tracer != nil {
+		handler = a.tracer.Continue(handler)
+	}
 	server := &http.Server{
-		Handler: d.Track(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler: d.Track(d.Shed(handler)), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"assay/internal/platform/audit"
+	"assay/internal/platform/blob"
 	"assay/internal/platform/outbound"
 	"assay/internal/platform/run"
 	"assay/internal/platform/store"
+	"assay/internal/surface/cli"
 	"assay/internal/surface/mcp"
 )
 
@@ -25,7 +27,7 @@ type Settings struct {
 	DataDir string
 	// Database is a PostgreSQL URL or the path of a SQLite file.
 	Database     string
-	BlobDir      string
+	Blobs        blob.Location
 	SecretKey    string
 	ImportDirs   []string
 	APIKeys      string
@@ -37,6 +39,11 @@ type Settings struct {
 	Bodies       audit.Retention
 	Runs         run.Timing
 	Outbound     outbound.Settings
+
+	// Role is what a server does. The zero value is everything.
+	Role cli.Role
+	// TracesURL is empty unless traces are on.
+	TracesURL string
 
 	// Getenv reads the settings that a part keeps to itself.
 	Getenv func(name string) string
@@ -58,7 +65,7 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 		Bodies: audit.Retention{
 			Days: int(r.number("ASSAY_AUDIT_BODY_DAYS", 90, 0)), Bytes: r.number("ASSAY_AUDIT_BODY_BYTES", 5_000_000_000, 0),
 		},
-		Gate: r.gate(), Runs: run.DefaultTiming, Getenv: getenv,
+		Gate: r.gate(), Runs: run.DefaultTiming, Getenv: getenv, TracesURL: r.tracesURL(),
 		Outbound: outbound.Settings{
 			Lookup: getenv, Offline: r.flag("ASSAY_OFFLINE"), Hosts: r.hosts("ASSAY_SKILL_HOSTS"),
 			Timeout: r.length("ASSAY_FETCH_TIMEOUT", 20*time.Second), Backoff: 500 * time.Millisecond, UserAgent: "Assay/" + Version,
@@ -79,9 +86,12 @@ func ReadSettings(getenv func(string) string) (Settings, error) {
 		r.fail("ASSAY_SECRET_KEY", "is required with PostgreSQL, and must be the same in every process; `openssl rand -hex 32` makes one")
 	}
 	if folder := strings.TrimPrefix(r.text("ASSAY_BLOB_URL"), "file://"); strings.Contains(folder, "://") {
-		r.fail("ASSAY_BLOB_URL", "must be a folder")
+		var err error
+		if s.Blobs, err = blob.ParseBucket(folder, r.text); err != nil {
+			r.fail("ASSAY_BLOB_URL", err.Error())
+		}
 	} else {
-		s.BlobDir = cmp.Or(r.path(folder), filepath.Join(s.DataDir, "blobs"))
+		s.Blobs.Folder = cmp.Or(r.path(folder), filepath.Join(s.DataDir, "blobs"))
 	}
 	if s.Debug {
 		s.LogLevel = slog.LevelDebug

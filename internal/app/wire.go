@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/audit"
 	"assay/internal/platform/blob"
 	"assay/internal/platform/dataset"
@@ -14,6 +15,7 @@ import (
 	"assay/internal/platform/quota"
 	"assay/internal/platform/run"
 	"assay/internal/platform/session"
+	"assay/internal/platform/store"
 	"assay/internal/platform/upload"
 	"assay/internal/platform/verb"
 	"assay/internal/research/analytics"
@@ -50,13 +52,16 @@ func (a *App) wire(ctx context.Context) error {
 	if err := identities.Configure(ctx, a.settings.APIKeys, a.signer.Derive); err != nil {
 		return fmt.Errorf("ASSAY_API_KEYS: %w", err)
 	}
-	blobs := blob.Open(a.settings.BlobDir)
+	blobs, err := blob.Open(a.settings.Blobs, func(ctx context.Context) (string, error) { return store.InstallID(ctx, db) })
+	if err != nil {
+		return err
+	}
 	trail := audit.New(db, identities.CutOf)
 	quotas := quota.New(db)
 	sessions := session.New(db, mcp.Workflow)
 	datasets := dataset.New(links)
 	a.uploads = upload.New(db, blobs, links, quotas, a.settings.ImportDirs)
-	a.runs = run.New(db, quotas, datasets, a.log, a.now, a.settings.Runs)
+	a.runs = run.New(db, blobs, quotas, datasets, a.log, a.now, a.settings.Runs)
 
 	datasets.Register(audit.FaultsKind, trail.Faults)
 	quotas.Measure(quota.StoredBytes, a.uploads.StoredBytes)
@@ -85,7 +90,7 @@ func (a *App) wire(ctx context.Context) error {
 	quotas.Measure(quota.StoredBytes, prices.StoredBytes)
 	sessions.Describe(prices.Describe)
 	d.Register(prices.Verbs()...)
-	facts := fundamental.New(a.library, blobs)
+	facts := fundamental.New(a.library, blobs.Apart("facts"))
 	a.skills.Add(analytics.Skills(prices, datasets, facts)...)
 	a.skills.Add(facts.Skills(a.connectStatements)...)
 	strategies := strategy.New(db, datasets, backtest.History{DB: db})
@@ -102,6 +107,9 @@ func (a *App) wire(ctx context.Context) error {
 		return err
 	}
 
+	backtests.HelpSweeps()
+	a.runs.Confine("ingest", access.ReadDocuments, access.WriteDocuments)
+	a.runs.Confine("connect", access.ReadDocuments, access.WriteDocuments)
 	d.Register(a.runs.Verbs()...)
 	d.Register(datasets.Verbs()...)
 	d.Register(a.uploads.Verbs()...)

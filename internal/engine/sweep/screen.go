@@ -10,7 +10,7 @@ import (
 // screen finds the cells that put a number out of range, before any is run. Where
 // only some combinations do, as with a window of slow - fast, those are skipped.
 // A value that works in no cell at all is a slip, and refuses the sweep.
-func (s *sweep) screen(ctx context.Context) error {
+func (s *Sweep) screen(ctx context.Context) error {
 	runner, err := s.plan.NewRunner(nil, 1)
 	if err != nil {
 		return err

@@ -60,8 +60,8 @@ type Result struct {
 	Overfitting *Overfitting
 }
 
-// sweep is the state of one call of Run.
-type sweep struct {
+// Sweep is a sweep under way. It is not safe for concurrent use.
+type Sweep struct {
 	Options
 	plan           *simulate.Plan
 	periodsPerYear float64
@@ -74,6 +74,7 @@ type sweep struct {
 	whySkipped error
 	walk       *walk
 	blocks     *blocks
+	done       atomic.Int64
 }
 
 type worker struct {
@@ -89,6 +90,19 @@ func Check(ctx context.Context, in simulate.Input, options Options) error {
 
 // Run backtests every cell of a grid on all cores. Its refusals are faults.
 func Run(ctx context.Context, in simulate.Input, options Options) (*Result, error) {
+	s, err := Open(ctx, in, options)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	if err := s.eachCell(ctx, 0, len(s.cells)); err != nil {
+		return nil, err
+	}
+	return s.Finish(ctx)
+}
+
+// Open readies a sweep to be run part by part.
+func Open(ctx context.Context, in simulate.Input, options Options) (*Sweep, error) {
 	s, err := prepare(ctx, in, options)
 	if err != nil {
 		return nil, err
@@ -96,16 +110,27 @@ func Run(ctx context.Context, in simulate.Input, options Options) (*Result, erro
 	cache := formula.NewCache(s.plan.Program, s.Grid.shape(), CacheBytes)
 	for i := range s.workers {
 		if s.workers[i].runner, err = s.plan.NewRunner(cache, 1); err != nil {
+			s.Close()
 			return nil, err
 		}
-		defer s.workers[i].runner.Close()
 	}
 	if s.cells = make([]Cell, len(s.skipped)); s.blocks != nil {
 		s.blocks.sums = make([][blockCount]moments, len(s.cells))
 	}
-	if err := s.eachCell(ctx); err != nil {
-		return nil, err
+	return s, nil
+}
+
+// Close gives the sweep's working memory back.
+func (s *Sweep) Close() {
+	for _, w := range s.workers {
+		if w.runner != nil {
+			w.runner.Close()
+		}
 	}
+}
+
+// Finish returns the result, once every part has been run or imported.
+func (s *Sweep) Finish(ctx context.Context) (_ *Result, err error) {
 	result := &Result{Dates: s.plan.Curve().Dates, Cells: s.cells, Best: best(s.cells, s.Objective), Skipped: count(s.skipped), WhySkipped: s.whySkipped}
 	if s.walk != nil {
 		if result.WalkForward, err = s.walkForward(ctx); err != nil {
@@ -121,8 +146,8 @@ func Run(ctx context.Context, in simulate.Input, options Options) (*Result, erro
 	return result, nil
 }
 
-func prepare(ctx context.Context, in simulate.Input, options Options) (*sweep, error) {
-	s := &sweep{Options: options}
+func prepare(ctx context.Context, in simulate.Input, options Options) (*Sweep, error) {
+	s := &Sweep{Options: options}
 	if s.Objective = cmp.Or(s.Objective, Sharpe); !slices.Contains(Objectives(), s.Objective) {
 		return nil, fault.Invalid("invalid_objective", "%s is not an objective; use one of %v.", fault.Quote(string(s.Objective)), Objectives()).At("objective")
 	}
@@ -165,13 +190,13 @@ func prepare(ctx context.Context, in simulate.Input, options Options) (*sweep, e
 }
 
 // params returns a cell's value of every parameter, in a worker's own memory.
-func (s *sweep) params(w, cell int) []float64 {
+func (s *Sweep) params(w, cell int) []float64 {
 	params := s.workers[w].params
 	s.Grid.Each(cell, func(axis, index int) { params[s.places[axis]] = s.Grid[axis].Values[index] })
 	return params
 }
 
-func (s *sweep) measure(ctx context.Context, w, cell int) error {
+func (s *Sweep) measure(ctx context.Context, w, cell int) error {
 	if s.skipped[cell] {
 		s.cells[cell].Skipped = true
 		return nil
@@ -190,18 +215,18 @@ func (s *sweep) measure(ctx context.Context, w, cell int) error {
 	return nil
 }
 
-// eachCell gives the cells to the workers in batches. Of several failures it
+// eachCell gives some cells to the workers in batches. Of several failures it
 // returns the lowest cell's, whichever worker met one first.
-func (s *sweep) eachCell(ctx context.Context) error {
-	batch := min(max(len(s.cells)/(64*len(s.workers)), 1), 256)
-	failures := make([]error, (len(s.cells)+batch-1)/batch)
-	var done, failed atomic.Int64
+func (s *Sweep) eachCell(ctx context.Context, first, end int) error {
+	batch := min(max((end-first)/(64*len(s.workers)), 1), 256)
+	failures := make([]error, (end-first+batch-1)/batch)
+	var failed atomic.Int64
 	failed.Store(int64(len(failures)))
 	err := work.Each(ctx, len(s.workers), len(failures), func(w, task int) {
 		if int64(task) > failed.Load() {
 			return
 		}
-		from, to := task*batch, min((task+1)*batch, len(s.cells))
+		from, to := first+task*batch, min(first+(task+1)*batch, end)
 		for cell := from; cell < to; cell++ {
 			if err := s.measure(ctx, w, cell); err != nil {
 				failures[task] = s.naming(cell, err)
@@ -209,15 +234,19 @@ func (s *sweep) eachCell(ctx context.Context) error {
 				return
 			}
 		}
-		if s.Progress != nil {
-			s.Progress(int(done.Add(int64(to - from))))
-		}
+		s.advance(to - from)
 	})
 	return cmp.Or(err, cmp.Or(failures...))
 }
 
+func (s *Sweep) advance(cells int) {
+	if s.Progress != nil {
+		s.Progress(int(s.done.Add(int64(cells))))
+	}
+}
+
 // naming says in a refusal which cell it is about.
-func (s *sweep) naming(cell int, err error) error {
+func (s *Sweep) naming(cell int, err error) error {
 	params := s.Grid.Params(cell)
 	var values []string
 	for _, name := range slices.Sorted(maps.Keys(params)) {

@@ -60,7 +60,7 @@ func cuts(closes, parts int) []int {
 }
 
 // train enters a cell in each fold's contest.
-func (s *sweep) train(w, cell int, equity []float64) {
+func (s *Sweep) train(w, cell int, equity []float64) {
 	var tally metrics.Tally
 	done := 0
 	for fold, leader := range s.walk.leaders[w] {
@@ -74,16 +74,22 @@ func (s *sweep) train(w, cell int, equity []float64) {
 	}
 }
 
+// winner returns a fold's best cell so far.
+func (w *walk) winner(fold int) scored {
+	winner := nobody
+	for _, leaders := range w.leaders {
+		if leaders[fold].beats(winner) {
+			winner = leaders[fold]
+		}
+	}
+	return winner
+}
+
 // walkForward runs each fold's winner again and takes its test period.
-func (s *sweep) walkForward(ctx context.Context) (*WalkForward, error) {
+func (s *Sweep) walkForward(ctx context.Context) (*WalkForward, error) {
 	result, dates, joined := &WalkForward{}, s.plan.Curve().Dates, []float64{1}
 	for fold := range s.Folds {
-		winner, from, to := nobody, s.walk.cuts[fold], s.walk.cuts[fold+1]
-		for _, leaders := range s.walk.leaders {
-			if leaders[fold].beats(winner) {
-				winner = leaders[fold]
-			}
-		}
+		winner, from, to := s.walk.winner(fold), s.walk.cuts[fold], s.walk.cuts[fold+1]
 		equity := slices.Repeat([]float64{1}, to+1)
 		if winner.cell >= 0 {
 			var err error

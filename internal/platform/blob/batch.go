@@ -1,21 +1,16 @@
 package blob
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
-	"sync"
+	"path"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// pendingSyncs bounds the files being flushed at once. File systems merge
+// pendingSyncs bounds the blobs being flushed at once. File systems merge
 // flushes that overlap, so many small blobs cost little more than one.
 const pendingSyncs = 64
 
@@ -24,14 +19,12 @@ const pendingSyncs = 64
 type Batch struct {
 	store   *Store
 	space   string
-	mkdir   func() error
 	pending errgroup.Group
 }
 
 // Batch starts a batch of writes to a space.
 func (s *Store) Batch(space string) *Batch {
-	b := &Batch{store: s, space: space}
-	b.mkdir = sync.OnceValue(func() error { return makeDir(s.dir(space)) })
+	b := &Batch{store: s, space: space + s.suffix}
 	b.pending.SetLimit(pendingSyncs)
 	return b
 }
@@ -40,7 +33,7 @@ func (s *Store) Batch(space string) *Batch {
 func (b *Batch) Put(ctx context.Context, data []byte) (string, error) {
 	hash := Hash(data)
 	// Comparing the stored copy lets a second import mend a damaged blob.
-	if stored, err := os.ReadFile(b.store.path(b.space, hash)); err == nil && bytes.Equal(stored, data) {
+	if b.store.shelf.holds(keyOf(b.space, hash), data) {
 		return hash, nil
 	}
 	return b.write(ctx, func(w io.Writer) (string, error) {
@@ -59,63 +52,54 @@ func (b *Batch) Copy(ctx context.Context, r io.Reader) (hash string, size int64,
 	return hash, size, err
 }
 
-// write gives a blob its name only once it is whole and flushed, so a crash leaves no part of one.
-func (b *Batch) write(ctx context.Context, fill func(io.Writer) (string, error)) (string, error) {
+func (b *Batch) write(ctx context.Context, fill func(io.Writer) (string, error)) (hash string, err error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	if err := b.mkdir(); err != nil {
-		return "", unwritable(err)
+	if err := b.store.mark(ctx); err != nil {
+		return "", unavailable(err)
 	}
-	file, err := os.CreateTemp(b.store.dir(b.space), "partial-*")
-	if err != nil {
-		return "", unwritable(err)
-	}
-	hash, err := fill(file)
-	if err != nil {
-		return "", unwritable(errors.Join(err, file.Close(), os.Remove(file.Name())))
-	}
-	b.pending.Go(func() error {
-		if err := errors.Join(file.Sync(), file.Close()); err != nil {
-			return errors.Join(err, os.Remove(file.Name()))
-		}
-		return os.Rename(file.Name(), b.store.path(b.space, hash))
+	// The write outlives this call, and so perhaps its context.
+	commit, err := b.store.shelf.stage(context.WithoutCancel(ctx), dirOf(b.space), func(w io.Writer) (err error) {
+		hash, err = fill(w)
+		return err
 	})
+	if err != nil {
+		return "", unavailable(err)
+	}
+	b.pending.Go(func() error { return commit(hash) })
 	return hash, nil
 }
 
 // Sync waits until every blob of the batch is durable.
 func (b *Batch) Sync() error {
-	if err := errors.Join(b.pending.Wait(), b.mkdir()); err != nil {
-		return unwritable(err)
+	if err := b.pending.Wait(); err != nil {
+		return unavailable(err)
 	}
-	return unwritable(syncDir(b.store.dir(b.space)))
+	return unavailable(b.store.shelf.flush(dirOf(b.space)))
 }
 
-// makeDir makes a folder and its parents so that they survive a power cut.
-func makeDir(dir string) error {
-	if _, err := os.Stat(dir); err == nil {
-		return nil
-	}
-	parent := filepath.Dir(dir)
-	if parent != dir {
-		if err := makeDir(parent); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// write stores content under a key, durably.
+func (s *Store) write(ctx context.Context, key string, content io.Reader) error {
+	commit, err := s.shelf.stage(ctx, path.Dir(key), func(w io.Writer) error {
+		_, err := io.Copy(w, content)
 		return err
+	})
+	if err == nil {
+		err = commit(path.Base(key))
 	}
-	return syncDir(parent)
-}
-
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // Folders cannot be flushed there; NTFS journals the rename.
-	}
-	file, err := os.Open(dir)
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	return s.shelf.flush(path.Dir(key))
+}
+
+// copy copies a key from one area to another.
+func (s *Store) copy(ctx context.Context, key, from, to string) error {
+	content, _, err := s.shelf.open(ctx, from+key)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return s.write(ctx, to+key, content)
 }

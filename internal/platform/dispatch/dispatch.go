@@ -33,6 +33,8 @@ type Dispatcher struct {
 	Now      func() time.Time
 	// Observe, if set, is told of every event, for metrics and the log.
 	Observe func(event *audit.Event)
+	// Trace, if set, is told when a call begins, and returns what to tell of its event.
+	Trace func(ctx context.Context, verb string) (context.Context, func(*audit.Event))
 
 	verbs  []*verb.Verb
 	byName map[string]*verb.Verb
@@ -103,8 +105,13 @@ func (d *Dispatcher) Do(ctx context.Context, request Request) Reply {
 		return Refused(fault.From(err))
 	}
 	x := d.begin(request)
+	if d.Trace != nil {
+		var end func(*audit.Event)
+		ctx, end = d.Trace(ctx, request.Verb.Name)
+		defer end(x.event)
+	}
 	body, err := x.serve(ctx)
-	reply := x.end(context.WithoutCancel(ctx), body, err)
+	reply := x.end(context.WithoutCancel(ctx), body, store.Outage(err))
 	if d.Observe != nil {
 		d.Observe(x.event)
 	}

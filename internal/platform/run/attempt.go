@@ -35,20 +35,28 @@ func (a *attempt) abandoned() bool {
 	return errors.Is(a.err, errStopping) || errors.Is(a.err, errNotOurs)
 }
 
+// Passing reports whether work failed only because the database or the blob storage
+// is out of reach. Such a run is tried again, so its inputs must be left in place.
+func Passing(err error) bool {
+	code := fault.Code(store.Outage(err))
+	return code == "storage_unavailable" || code == "database_unavailable" || code == "disk_full"
+}
+
 // launch starts work in the background, as soon as a slot is free. The caller has entered.
 func (s *Service) launch(job *Job, number int, work func(context.Context) (Outcome, error)) (*attempt, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.attempts) >= MaxPending {
-		return nil, errBusy
+	if len(s.attempts) >= 2*MaxPending || len(s.attempts) >= MaxPending && s.pending(job.Call.Org) >= MaxPending {
+		return nil, overloaded("This process holds as many unfinished runs as it may, %d for one organisation; try again shortly.", MaxPending)
 	}
+	turn := s.slots[job.kind].ask(job.Call.Org)
 	ctx, cancel := context.WithCancelCause(s.life)
 	a := &attempt{job: job, number: number, cancel: cancel, ended: make(chan struct{})}
-	s.attempts[job.ID] = a
+	s.attempts[job.ID], job.attempt = a, number
 	s.working.Go(func() {
 		defer close(a.ended)
 		defer cancel(nil)
-		a.outcome, a.err = s.work(ctx, job, work)
+		a.outcome, a.err = s.work(ctx, job, turn, work)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.attempts[job.ID] == a {
@@ -65,22 +73,49 @@ func (s *Service) holding(id string) *attempt {
 	return s.attempts[id]
 }
 
-func (s *Service) work(ctx context.Context, job *Job, work func(context.Context) (Outcome, error)) (outcome Outcome, err error) {
+// pending counts an organisation's attempts. The caller holds the lock.
+func (s *Service) pending(org string) (count int) {
+	for _, a := range s.attempts {
+		if a.job.Call.Org == org {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *Service) work(ctx context.Context, job *Job, turn *turn, work func(context.Context) (Outcome, error)) (outcome Outcome, err error) {
+	defer func() {
+		turn.end()
+		select {
+		case s.freed <- struct{}{}:
+		default:
+		}
+	}()
 	select {
-	case s.slots[job.kind] <- struct{}{}:
-		defer func() { <-s.slots[job.kind] }()
+	case <-turn.begun:
 	case <-ctx.Done():
 		return outcome, context.Cause(ctx)
 	}
 	job.started.Store(true)
+	if s.Tracer != nil {
+		var end func(error)
+		ctx, end = s.Tracer.Attempt(ctx, job.origin, job.kind, job)
+		defer func() { end(err) }()
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, s.timing.Timeout, errTimeout)
 	defer cancel()
+	return contain(ctx, work)
+}
+
+// contain runs work, and returns its panic or the reason for which it was stopped as its error.
+func contain(ctx context.Context, work func(context.Context) (Outcome, error)) (outcome Outcome, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
 		} else if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
+		err = store.Outage(err)
 	}()
 	return work(ctx)
 }
@@ -138,6 +173,12 @@ func (s *Service) settle(ctx context.Context, a *attempt) error {
 		_, err := s.db.Exec(ctx, `UPDATE runs SET lease_until = 0 WHERE `+held, a.job.ID, a.number)
 		return err
 	}
+	if now := s.now(); Passing(a.err) && now.Sub(a.job.Call.Now) < s.timing.Timeout {
+		// The lease is left to lapse, which is the pause before the next try. That will be counted as a crash, and is none.
+		_, err := s.db.Exec(ctx, `UPDATE runs SET state = $3, crashes = crashes - 1, lease_until = $4 WHERE `+held,
+			a.job.ID, a.number, Queued, store.At(now.Add(s.timing.Lease/2)))
+		return errors.Join(a.err, err)
+	}
 	finish := func(tx *store.Tx) error { return s.finish(ctx, tx, a) }
 	err := s.db.Write(ctx, finish)
 	if err != nil && a.err == nil && fault.From(err).Status != 503 {
@@ -163,7 +204,7 @@ func (s *Service) finish(ctx context.Context, tx *store.Tx, a *attempt) error {
 			s.logged(a, "finish a run", a.err)
 		}
 	}
-	changed, err := tx.Exec(ctx, `UPDATE runs SET state = $3, done = $4, total = $5, finished_at = $6, input = NULL WHERE `+held,
+	changed, err := tx.Exec(ctx, `UPDATE runs SET state = $3, done = $4, total = $5, finished_at = $6, input = NULL, caller = NULL WHERE `+held,
 		a.job.ID, a.number, state, progress.Done, progress.Total, store.At(s.now()))
 	if err != nil || changed == 0 {
 		return err

@@ -20,7 +20,13 @@ func (k *Kind[In]) Await(ctx context.Context, call *verb.Call, id string, wait W
 	if err != nil {
 		return Run{}, err
 	}
-	for patience := time.After(wait.duration()); ; {
+	return s.follow(ctx, call, id, wait)
+}
+
+// follow passes on the progress of a run that any process may hold, until it has ended or the wait is over.
+func (s *Service) follow(ctx context.Context, call *verb.Call, id string, wait Wait) (Run, error) {
+	patience := time.After(wait.duration())
+	for pause := progressEvery / 20; ; pause = min(pause*3/2, progressEvery) {
 		run, err := s.Get(ctx, call, id)
 		if err != nil || run.State.Final() {
 			return run, err
@@ -29,9 +35,11 @@ func (k *Kind[In]) Await(ctx context.Context, call *verb.Call, id string, wait W
 		select {
 		case <-patience:
 			return run, nil
+		case <-s.life.Done():
+			return run, nil
 		case <-ctx.Done():
 			return run, ctx.Err()
-		case <-time.After(progressEvery):
+		case <-time.After(pause):
 		}
 	}
 }

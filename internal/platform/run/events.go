@@ -67,7 +67,7 @@ func (s *Service) subscribe(ctx context.Context, call *verb.Call, in subscribeIn
 	patience := time.After(Wait{in.WaitS}.duration())
 	for {
 		// The state is read first, so that a final one means every event is there.
-		run, err := read(ctx, s.db, call.Workspace, in.RunID)
+		run, err := s.visible(ctx, s.db, call, in.RunID)
 		if err != nil {
 			return feed, err
 		}

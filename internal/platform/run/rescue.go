@@ -2,10 +2,11 @@ package run
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"sync"
 	"time"
 
-	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
 	"assay/internal/platform/store"
@@ -16,18 +17,34 @@ import (
 // that one which exhausts memory cannot take down each process that starts.
 const MaxCrashes = 3
 
-// Work takes up runs whose lease has lapsed, in any process, until ctx ends.
+// Work takes up runs that wait or whose lease has lapsed, and parts of other processes' runs, until ctx ends.
 func (s *Service) Work(ctx context.Context) {
 	jobs := &queue{service: s}
 	defer jobs.stop()
-	for {
+	var others sync.WaitGroup
+	defer others.Wait()
+	look := s.timing.Heartbeat
+	if s.db.Postgres() {
+		look /= 10
+		others.Go(func() { s.repeat(ctx, look, nil, "help with a run", s.help) })
+	}
+	others.Go(func() { s.repeat(ctx, look, s.freed, "take up waiting runs", s.claim) })
+	s.repeat(ctx, s.timing.Heartbeat, nil, "queue lapsed runs", func(ctx context.Context) error { return s.rescue(ctx, jobs) })
+}
+
+// repeat calls do after each period, and when woken. After a failure it waits for a heartbeat, which spares the log.
+func (s *Service) repeat(ctx context.Context, period time.Duration, wake <-chan struct{}, doing string, do func(context.Context) error) {
+	for wait := period; ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(s.timing.Heartbeat):
+		case <-time.After(wait):
+		case <-wake:
 		}
-		if err := s.rescue(ctx, jobs); err != nil && ctx.Err() == nil {
-			s.log.Error("could not queue lapsed runs", "error", fault.Cause(err))
+		wait = period
+		if err := do(ctx); err != nil && ctx.Err() == nil {
+			s.log.Error("could not "+doing, "error", fault.Cause(err))
+			wait = s.timing.Heartbeat
 		}
 	}
 }
@@ -40,7 +57,7 @@ type lapsed struct {
 
 func (s *Service) rescue(ctx context.Context, jobs *queue) error {
 	runs, err := store.Select[lapsed](ctx, s.db, `SELECT id, kind, attempt, crashes, lease_until FROM runs
-		WHERE finished_at = 0 AND lease_until < $1 LIMIT $2`, store.At(s.now()), MaxPending)
+		WHERE finished_at = 0 AND attempt > 0 AND lease_until < $1 LIMIT $2`, store.At(s.now()), MaxPending)
 	if err != nil {
 		return fmt.Errorf("find lapsed runs: %w", err)
 	}
@@ -79,35 +96,48 @@ func (s *Service) requeue(ctx context.Context, tx *store.Tx, jobs *queue, run la
 	return jobs.add(ctx, tx, resumeArgs{RunID: run.ID, Attempt: run.Attempt + 1})
 }
 
-// resume works on a queued attempt until it ends or ctx does. One that has been overtaken is dropped.
+// resume works on a queued attempt until it ends or ctx does.
 func (s *Service) resume(ctx context.Context, args resumeArgs) error {
+	stored, err := s.takeUp(ctx, args.RunID, args.Attempt)
+	if stored != nil {
+		<-stored
+	}
+	return err
+}
+
+// takeUp launches a recorded attempt, which is handed back if ctx ends. The channel
+// closes when its outcome is stored, and is nil for one that has been overtaken.
+func (s *Service) takeUp(ctx context.Context, id string, number int) (<-chan struct{}, error) {
 	if err := s.enter(); err != nil {
-		return err
+		return nil, err
 	}
 	defer s.working.Done()
-	call := &verb.Call{}
-	var owner, kind string
+	job := &Job{ID: id, Call: &verb.Call{}}
+	call := job.Call
 	var created store.Time
-	var input []byte
+	var input, caller []byte
 	var org identity.Org
-	err := s.db.QueryRow(ctx, `SELECT org, workspace_id, owner, session_id, as_of, kind, r.created_at, input, frozen, quotas
-		FROM runs r JOIN organisations o ON o.name = r.org WHERE `+held, args.RunID, args.Attempt).
-		Scan(&call.Org, &call.Workspace, &owner, &call.Session, &call.AsOf, &kind, &created, &input, &org.Frozen, &org.Quotas)
-	if store.IsNoRows(err) || err == nil && s.kinds[kind] == nil {
-		return nil
+	err := s.db.QueryRow(ctx, `SELECT org, workspace_id, caller, session_id, as_of, kind, r.created_at, input, trace, frozen, quotas
+		FROM runs r JOIN organisations o ON o.name = r.org WHERE `+held, id, number).
+		Scan(&call.Org, &call.Workspace, &caller, &call.Session, &call.AsOf, &job.kind, &created, &input, &job.origin, &org.Frozen, &org.Quotas)
+	if store.IsNoRows(err) || err == nil && s.kinds[job.kind] == nil {
+		return nil, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(caller, &call.Caller)
 	}
 	if err != nil {
-		return fmt.Errorf("read a queued run: %w", err)
+		return nil, fmt.Errorf("read a queued run: %w", err)
 	}
-	call.Caller, call.Now = access.OwnedBy(call.Org, owner), created.Time()
-	call.Caller.Frozen, call.Caller.Quotas = org.Frozen, org.Quotas
+	call.Now, call.Caller.Frozen, call.Caller.Quotas, call.Caller.Generation = created.Time(), org.Frozen, org.Quotas, 0
 
-	job := &Job{ID: args.RunID, Call: call, kind: kind}
-	a, err := s.launch(job, args.Attempt, func(ctx context.Context) (Outcome, error) { return s.kinds[kind](ctx, job, input) })
+	a, err := s.launch(job, number, func(ctx context.Context) (Outcome, error) { return s.kinds[job.kind](ctx, job, input) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { a.cancel(errStopping) })()
-	<-s.supervise(a)
-	return nil
+	s.working.Go(func() {
+		defer context.AfterFunc(ctx, func() { a.cancel(errStopping) })()
+		<-a.ended
+	})
+	return s.supervise(a), nil
 }

@@ -5,6 +5,9 @@
 // running and held by a lease that its process renews; when a lease lapses, a
 // worker in any process runs it again. Only the holder of the latest attempt
 // can finish a run, so its outcome is stored once.
+//
+// A process that only serves calls records some kinds of run as waiting, and
+// workers with room take them, the least served organisation's first.
 package run
 
 import (
@@ -17,6 +20,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"assay/internal/platform/access"
+	"assay/internal/platform/blob"
 	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/quota"
@@ -87,6 +92,8 @@ type Job struct {
 	Call *verb.Call
 
 	kind        string
+	attempt     int
+	origin      string
 	started     atomic.Bool
 	done, total atomic.Int64
 }
@@ -115,7 +122,7 @@ type Kind[In any] struct {
 // Register adds a kind of run. Its input must survive JSON, and its work must
 // stop when its context ends and be safe to repeat. Call it before serving.
 func Register[In any](s *Service, name string, work func(ctx context.Context, job *Job, in In) (Outcome, error)) *Kind[In] {
-	s.slots[name] = make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))
+	s.slots[name] = newSlots(max(4, runtime.GOMAXPROCS(0)))
 	s.kinds[name] = func(ctx context.Context, job *Job, input []byte) (Outcome, error) {
 		var in In
 		if err := json.Unmarshal(input, &in); err != nil {
@@ -139,12 +146,29 @@ type Timing struct {
 // DefaultTiming lets another process take over a killed run within 15 seconds.
 var DefaultTiming = Timing{Inline: time.Second, Heartbeat: time.Second, Lease: 8 * time.Second, Timeout: time.Hour}
 
-// MaxPending bounds the runs that one process holds, working or waiting for their turn.
-const MaxPending = 256
+const (
+	// MaxPending bounds the runs of one organisation that a process holds, working or waiting
+	// for their turn. All organisations together may have twice as many.
+	MaxPending = 256
+	// MaxWaiting bounds the runs of one organisation and kind that wait for a worker.
+	MaxWaiting = 1000
+)
+
+// Tracer follows a run from its call to the process that works on it.
+type Tracer interface {
+	// Origin names the call under way.
+	Origin(ctx context.Context) string
+	// Attempt is told when work begins, and returns what to tell of its end.
+	Attempt(ctx context.Context, origin, kind string, job *Job) (context.Context, func(error))
+}
 
 // Service starts and keeps runs.
 type Service struct {
+	// Tracer may be set before serving.
+	Tracer Tracer
+
 	db       *store.DB
+	blobs    *blob.Store
 	quotas   *quota.Service
 	datasets *dataset.Service
 	log      *slog.Logger
@@ -153,7 +177,14 @@ type Service struct {
 	kinds    map[string]func(ctx context.Context, job *Job, input []byte) (Outcome, error)
 
 	// slots bounds the runs of each kind that work at once, and so their memory. A slow provider then holds up no sweep.
-	slots map[string]chan struct{}
+	slots map[string]*slots
+	// delegated holds the kinds that this process leaves to workers, and helpers those that it can do parts of.
+	delegated map[string]bool
+	helpers   map[string]Helper
+	// scopes holds the kinds that an OAuth token sees only with one of some scopes.
+	scopes map[string][]access.Scope
+	// freed is signalled when a slot is.
+	freed chan struct{}
 	// attempts holds this process's unfinished attempts, by their run's id.
 	attempts map[string]*attempt
 	mu       sync.Mutex
@@ -165,12 +196,13 @@ type Service struct {
 }
 
 // New returns the service, and adds its meters to the quotas.
-func New(db *store.DB, quotas *quota.Service, datasets *dataset.Service, log *slog.Logger, now func() time.Time, timing Timing) *Service {
+func New(db *store.DB, blobs *blob.Store, quotas *quota.Service, datasets *dataset.Service, log *slog.Logger, now func() time.Time, timing Timing) *Service {
 	s := &Service{
-		db: db, quotas: quotas, datasets: datasets, log: log, now: now, timing: timing,
+		db: db, blobs: blobs, quotas: quotas, datasets: datasets, log: log, now: now, timing: timing,
 		kinds:    map[string]func(context.Context, *Job, []byte) (Outcome, error){},
 		attempts: map[string]*attempt{},
-		slots:    map[string]chan struct{}{},
+		slots:    map[string]*slots{}, freed: make(chan struct{}, 1),
+		delegated: map[string]bool{}, helpers: map[string]Helper{}, scopes: map[string][]access.Scope{},
 	}
 	s.life, s.stop = context.WithCancelCause(context.Background())
 	quotas.Measure(quota.RunsPerDay, func(ctx context.Context, r store.Reader, org string, now time.Time) (int64, error) {
@@ -207,12 +239,32 @@ const summaryColumns = `id, kind, subject, state, done, total, created_at, finis
 // Get returns a run of the call's workspace. It refuses one whose result
 // reveals history that the call's as_of hides.
 func (s *Service) Get(ctx context.Context, call *verb.Call, id string) (Run, error) {
-	run, err := read(ctx, s.db, call.Workspace, id)
+	run, err := s.visible(ctx, s.db, call, id)
 	if err == nil && call.AsOf.Hides(run.Through) {
 		return Run{}, fault.Forbidden("hidden_by_as_of",
 			"This run used history after %s, the as_of in force. Run it again to see it up to that day.", call.AsOf).At("run_id")
 	}
 	return run, err
+}
+
+// Confine hides a kind's runs from an OAuth token without the scope to read them.
+// One that has the scope to write can still wait for and cancel its own. Call it before serving.
+func (s *Service) Confine(kind string, read, write access.Scope) {
+	s.scopes[kind] = []access.Scope{read, write}
+}
+
+// visible returns a run of the call's workspace, unless the caller lacks its kind's scope.
+func (s *Service) visible(ctx context.Context, r store.Reader, call *verb.Call, id string) (Run, error) {
+	run, err := read(ctx, r, call.Workspace, id)
+	scopes := s.scopes[run.Kind]
+	if err != nil || scopes == nil || call.Caller.Has(scopes[0]) {
+		return run, err
+	}
+	own, err := store.Get[bool](ctx, r, `SELECT owner = $2 FROM runs WHERE id = $1`, id, call.Caller.Owner())
+	if err != nil || own && call.Caller.Has(scopes[1]) {
+		return run, err
+	}
+	return Run{}, call.Caller.RequireScope(scopes[0])
 }
 
 func read(ctx context.Context, r store.Reader, workspace, id string) (Run, error) {

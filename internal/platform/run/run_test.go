@@ -59,7 +59,7 @@ func (w *world) work(ctx context.Context, job *run.Job, in input) (run.Outcome, 
 // process is one more process's runs. Its verb has the name given.
 func (w *world) process(t *testing.T, name string, timing run.Timing) *run.Service {
 	db := w.Dispatcher().DB
-	service := run.New(db, quota.New(db), nil, slog.New(slog.NewJSONHandler(w.Log, nil)), w.Now, timing)
+	service := run.New(db, nil, quota.New(db), nil, slog.New(slog.NewJSONHandler(w.Log, nil)), w.Now, timing)
 	t.Cleanup(service.Close)
 	kind := run.Register(service, "steered", w.work)
 	w.Dispatcher().Register(verb.New(verb.Spec{Name: name, Summary: "Run.", Permission: access.Write, Writes: true},

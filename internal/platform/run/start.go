@@ -51,6 +51,12 @@ func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], re
 	job := &Job{ID: store.NewID("run", call.Now), kind: kind.name, Call: &verb.Call{
 		Caller: call.Caller, Org: call.Org, Workspace: call.Workspace, Session: call.Session, AsOf: call.AsOf, Now: call.Now,
 	}}
+	if s.Tracer != nil {
+		job.origin = s.Tracer.Origin(ctx)
+	}
+	if s.delegated[kind.name] {
+		return delegate(ctx, call, s, job, request, reply)
+	}
 	a, err := s.launch(job, 1, func(ctx context.Context) (Outcome, error) { return kind.work(ctx, job, request.Input) })
 	if err != nil {
 		return none, err
@@ -58,17 +64,7 @@ func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], re
 
 	// record writes the run's row, and its outcome if the work has ended.
 	record := func(tx *store.Tx, ended bool) (Out, error) {
-		var input []byte
-		err := s.admit(ctx, tx, call)
-		if err == nil && request.Prepare != nil {
-			err = request.Prepare(ctx, tx)
-		}
-		if err == nil && !ended {
-			input, err = json.Marshal(request.Input)
-		}
-		if err == nil {
-			err = s.insert(ctx, tx, job, kind.name, request.Subject, input)
-		}
+		err := request.record(ctx, tx, s, job, 1, ended)
 		if err == nil && ended {
 			err = s.finish(ctx, tx, a)
 		}
@@ -86,6 +82,9 @@ func Start[In, Out any](ctx context.Context, call *verb.Call, kind *Kind[In], re
 	}
 	began := time.Now()
 	if inline > 0 && await(ctx, call, job, a.ended, time.After(inline)) && !a.abandoned() {
+		if Passing(a.err) {
+			return none, a.err
+		}
 		return verb.Commit(ctx, call, func(tx *store.Tx) (Out, error) { return record(tx, true) })
 	}
 	out, err := verb.CommitEarly(ctx, call, func(tx *store.Tx) (Out, error) { return record(tx, false) })
@@ -143,21 +142,35 @@ func (s *Service) admit(ctx context.Context, r store.Reader, call *verb.Call) er
 	return s.quotas.Check(ctx, r, call, quota.ConcurrentRuns, 1)
 }
 
-func (s *Service) insert(ctx context.Context, tx *store.Tx, job *Job, kind, subject string, input []byte) error {
-	state, _ := job.status()
+// record writes a run's row under an attempt's number, with all that another process would need unless it has ended.
+func (r Request[In]) record(ctx context.Context, tx *store.Tx, s *Service, job *Job, attempt int, ended bool) error {
 	call := job.Call
-	_, err := tx.Exec(ctx, `INSERT INTO runs (id, org, workspace_id, owner, session_id, as_of, kind, subject, state, attempt, lease_until, created_at, input)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 1, $10, $11, $12)`,
-		job.ID, call.Org, call.Workspace, call.Caller.Owner(), call.Session, call.AsOf, kind, subject, state,
-		store.At(s.now().Add(s.timing.Lease)), store.At(call.Now), input)
+	var input, caller []byte
+	err := s.admit(ctx, tx, call)
+	if err == nil && r.Prepare != nil {
+		err = r.Prepare(ctx, tx)
+	}
+	if err == nil && !ended {
+		if input, err = json.Marshal(r.Input); err == nil {
+			caller, err = json.Marshal(call.Caller)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	state, _ := job.status()
+	_, err = tx.Exec(ctx, `INSERT INTO runs (id, org, workspace_id, owner, session_id, as_of, kind, subject, state, attempt, lease_until, created_at, input, caller, trace)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		job.ID, call.Org, call.Workspace, call.Caller.Owner(), call.Session, call.AsOf, job.kind, r.Subject, state, attempt,
+		store.At(s.now().Add(s.timing.Lease)), store.At(call.Now), input, caller, job.origin)
 	if err != nil {
 		return fmt.Errorf("insert run: %w", err)
 	}
 	return addEvent(ctx, tx, job.ID, call.Now)
 }
 
-var errBusy = func() error {
-	refusal := fault.Unavailable("overloaded", "This process holds %d unfinished runs, its limit; try again shortly.", MaxPending)
+func overloaded(format string, args ...any) error {
+	refusal := fault.Unavailable("overloaded", format, args...)
 	refusal.RetryAfter = 5 * time.Second
 	return refusal
-}()
+}

@@ -68,7 +68,7 @@ func (s *Service) cancel(ctx context.Context, call *verb.Call, in runInput) (Sum
 		if err := s.markCancelled(ctx, tx, call.Workspace, in.RunID); err != nil {
 			return Summary{}, err
 		}
-		run, err := read(ctx, tx, call.Workspace, in.RunID)
+		run, err := s.visible(ctx, tx, call, in.RunID)
 		return run.Summary, err
 	})
 	if a := s.holding(in.RunID); a != nil && err == nil {
@@ -84,7 +84,7 @@ func (s *Service) abort(ctx context.Context, a *attempt) error {
 }
 
 func (s *Service) markCancelled(ctx context.Context, tx *store.Tx, workspace, id string) error {
-	changed, err := tx.Exec(ctx, `UPDATE runs SET state = $1, finished_at = $2, input = NULL
+	changed, err := tx.Exec(ctx, `UPDATE runs SET state = $1, finished_at = $2, input = NULL, caller = NULL
 		WHERE id = $3 AND workspace_id = $4 AND finished_at = 0`, Cancelled, store.At(s.now()), id, workspace)
 	if err != nil || changed == 0 {
 		return err
@@ -108,9 +108,15 @@ func (s *Service) list(ctx context.Context, call *verb.Call, in listInput) (out 
 		return out, err
 	}
 	size := in.Size(50)
-	runs, err := store.Select[Summary](ctx, s.db, `SELECT `+summaryColumns+` FROM runs
-		WHERE workspace_id = $1 AND id < $2 AND $3 IN ('', state) AND $4 IN ('', kind) ORDER BY id DESC LIMIT $5`,
-		call.Workspace, in.Before(), in.State, in.Kind, size+1)
+	args, hidden := store.Args{call.Workspace, in.Before(), in.State, in.Kind, size + 1}, []any{""}
+	for kind, scopes := range s.scopes {
+		if !call.Caller.Has(scopes[0]) {
+			hidden = append(hidden, kind)
+		}
+	}
+	query := `SELECT ` + summaryColumns + ` FROM runs WHERE workspace_id = $1 AND id < $2 AND $3 IN ('', state) AND $4 IN ('', kind)
+		AND kind NOT IN ` + args.List(hidden...) + ` ORDER BY id DESC LIMIT $5`
+	runs, err := store.Select[Summary](ctx, s.db, query, args...)
 	if err != nil {
 		return out, fmt.Errorf("list runs: %w", err)
 	}

@@ -15,10 +15,13 @@ import (
 const MinSecretLength = 16
 
 // SecretFile returns the secret kept in a file, which it makes the first time.
-func SecretFile(path string) (string, error) {
+func SecretFile(path string) (string, error) { return SecretFileOr(path, rand.Text()+rand.Text()) }
+
+// SecretFileOr is SecretFile, given the secret that a new file gets.
+func SecretFileOr(path, secret string) (string, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		data, err = makeSecret(path)
+		data, err = makeSecret(path, secret)
 	}
 	if err != nil {
 		return "", fmt.Errorf("open the secret key: %w", err)
@@ -27,7 +30,7 @@ func SecretFile(path string) (string, error) {
 }
 
 // makeSecret lets one of several first starts write the file, whole or not at all.
-func makeSecret(path string) ([]byte, error) {
+func makeSecret(path, secret string) ([]byte, error) {
 	lock := flock.New(path + ".lock")
 	if err := lock.Lock(); err != nil {
 		return nil, err
@@ -40,7 +43,7 @@ func makeSecret(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := []byte(rand.Text() + rand.Text() + "\n")
+	data := []byte(secret + "\n")
 	_, err = file.Write(data)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return nil, err

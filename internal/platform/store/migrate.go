@@ -2,11 +2,13 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"embed"
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -16,6 +18,7 @@ import (
 // ${BYTES} is the type of binary data, and ${SERIAL} a rising primary key.
 // ${KEY} is a primary key that the writer numbers. ${WATCH table} makes changes
 // to a table raise the Generation, and ${WORDS table} makes a WordIndex.
+// ${RANDOM} is random letters and digits.
 //
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
@@ -32,24 +35,53 @@ CREATE TRIGGER ${1}_inserted AFTER INSERT ON $1 BEGIN UPDATE generation SET chan
 CREATE TRIGGER ${1}_updated AFTER UPDATE ON $1 BEGIN UPDATE generation SET changes = changes + 1; END;
 CREATE TRIGGER ${1}_deleted AFTER DELETE ON $1 BEGIN UPDATE generation SET changes = changes + 1; END;`
 
-func (db *DB) migrate(ctx context.Context) error {
-	migrations, err := db.migrations()
-	if err != nil {
-		return err
-	}
-	latest := migrations[len(migrations)-1].Version
+// migration is one file of SQL. Its number is the format that it leads to.
+type migration struct {
+	format int64
+	script string
+}
 
-	// A new database has no version table; goose then makes it, or reports what is really wrong.
-	var stored int64
+var migrations = sync.OnceValue(func() (all []migration) {
+	// The files are embedded and their names are tested, so none of this can fail.
+	files, _ := migrationFiles.ReadDir("migrations")
+	for _, file := range files {
+		format, _ := goose.NumericComponent(file.Name())
+		script, _ := migrationFiles.ReadFile("migrations/" + file.Name())
+		all = append(all, migration{format, string(script)})
+	}
+	return all
+})
+
+// Format returns the format of the databases that this program writes.
+func Format() int64 { return migrations()[len(migrations())-1].format }
+
+// CheckFormat refuses a database or a backup that a later release has written.
+func CheckFormat(what string, format int64) error {
+	if format > Format() {
+		return fmt.Errorf("the %s has format %d, and this Assay reads up to %d: upgrade Assay. Nothing was changed", what, format, Format())
+	}
+	return nil
+}
+
+// format returns the database's. A new one has no version table; goose then makes it, or reports what is really wrong.
+func (db *DB) format(ctx context.Context) (stored int64) {
 	_ = db.write.QueryRowContext(ctx, `SELECT MAX(version_id) FROM goose_db_version`).Scan(&stored)
-	if stored == latest {
-		return nil
-	}
-	if stored > latest {
-		return fmt.Errorf("the database has format %d, and this Assay reads up to %d: upgrade Assay", stored, latest)
-	}
+	return stored
+}
 
-	dialect, options := goose.DialectSQLite3, []goose.ProviderOption{goose.WithGoMigrations(migrations...)}
+// migrate brings the database up to a format, unless it is there already.
+func (db *DB) migrate(ctx context.Context, format int64) error {
+	if stored := db.format(ctx); stored >= format {
+		return CheckFormat("database", stored)
+	}
+	var steps []*goose.Migration
+	for _, m := range migrations() {
+		steps = append(steps, goose.NewGoMigration(m.format, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+			_, err := tx.ExecContext(ctx, db.dialect(m.script))
+			return err
+		}}, nil))
+	}
+	dialect, options := goose.DialectSQLite3, []goose.ProviderOption{goose.WithGoMigrations(steps...)}
 	if db.postgres {
 		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 		if err != nil {
@@ -61,38 +93,14 @@ func (db *DB) migrate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("prepare migrations: %w", err)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, format); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
 }
 
-func (db *DB) migrations() ([]*goose.Migration, error) {
-	files, err := migrationFiles.ReadDir("migrations")
-	if err != nil {
-		return nil, err
-	}
-	var migrations []*goose.Migration
-	for _, file := range files {
-		version, err := goose.NumericComponent(file.Name())
-		if err != nil {
-			return nil, err
-		}
-		up := func(ctx context.Context, tx *sql.Tx) error {
-			script, err := migrationFiles.ReadFile("migrations/" + file.Name())
-			if err != nil {
-				return err
-			}
-			_, err = tx.ExecContext(ctx, db.dialect(string(script)))
-			return err
-		}
-		migrations = append(migrations, goose.NewGoMigration(version, &goose.GoFunc{RunTx: up}, nil))
-	}
-	return migrations, nil
-}
-
 func (db *DB) dialect(script string) string {
-	script = db.withWordIndexes(script)
+	script = strings.ReplaceAll(db.withWordIndexes(script), "${RANDOM}", rand.Text())
 	if !db.postgres {
 		return sqliteTypes.Replace(watch.ReplaceAllString(script, watchTriggers))
 	}

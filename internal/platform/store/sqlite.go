@@ -21,7 +21,7 @@ import (
 // cachedStatements bounds the prepared statements that one connection keeps.
 const cachedStatements = 128
 
-func openSQLite(ctx context.Context, path string) (*DB, error) {
+func openSQLite(ctx context.Context, path string, format int64) (*DB, error) {
 	// The lock covers the switch to WAL as well as migrations: two first starts collide on either.
 	lock := flock.New(path + ".lock")
 	if err := lock.Lock(); err != nil {
@@ -41,7 +41,7 @@ func openSQLite(ctx context.Context, path string) (*DB, error) {
 	}
 	db := &DB{read: read, write: write}
 	db.reserve.open(path + ".reserve")
-	if err := db.migrate(ctx); err != nil {
+	if err := db.migrate(ctx, format); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/georgysavva/scany/v2/sqlscan"
@@ -33,11 +34,18 @@ type Reader interface {
 
 // Open connects to a postgres:// URL, or else to the SQLite file of that name,
 // and brings its schema up to date.
-func Open(ctx context.Context, target string) (*DB, error) {
+func Open(ctx context.Context, target string) (*DB, error) { return connect(ctx, target, Format()) }
+
+func connect(ctx context.Context, target string, format int64) (*DB, error) {
 	if IsPostgres(target) {
-		return openPostgres(ctx, target)
+		return openPostgres(ctx, target, format)
 	}
-	return openSQLite(ctx, target)
+	return openSQLite(ctx, target, format)
+}
+
+// InstallID returns the random id that tells this database from any other, a restored copy too.
+func InstallID(ctx context.Context, r Reader) (string, error) {
+	return Get[string](ctx, r, `SELECT id FROM install`)
 }
 
 // Close closes every connection.
@@ -51,7 +59,8 @@ func (db *DB) Pool() *sql.DB { return db.write }
 
 // Query runs a query that returns rows.
 func (db *DB) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return db.read.QueryContext(ctx, query, storable(args)...)
+	rows, err := db.read.QueryContext(ctx, query, storable(args)...)
+	return rows, Outage(err)
 }
 
 // QueryRow runs a query that returns at most one row.
@@ -87,7 +96,7 @@ func (db *DB) transact(ctx context.Context, fn func(tx *Tx) error) error {
 	}
 	defer inner.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
 	if err := fn(&Tx{tx: inner, postgres: db.postgres}); err != nil {
-		return err
+		return Outage(err)
 	}
 	if err := inner.Commit(); err != nil {
 		return Unavailable(err)
@@ -132,8 +141,9 @@ func IsNoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
 
 // Unavailable reports that the database could not be reached or written.
 func Unavailable(cause error) error {
-	return fault.Unavailable("database_unavailable", "The database is unavailable; try again shortly.").
-		Because(fmt.Errorf("database: %w", cause))
+	refusal := fault.Unavailable("database_unavailable", "The database is unavailable; try again shortly.").Because(fmt.Errorf("database: %w", cause))
+	refusal.RetryAfter = 2 * time.Second
+	return refusal
 }
 
 // storable replaces what PostgreSQL refuses in text, so that both databases

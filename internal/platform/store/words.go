@@ -23,7 +23,8 @@ func (db *DB) withWordIndexes(script string) string {
 			CREATE INDEX ${1}_by_word ON $1 USING GIN (words);`)
 	}
 	return wordIndexes.ReplaceAllString(script,
-		`CREATE VIRTUAL TABLE $1 USING fts5(words, content='', contentless_delete=1, detail=none, tokenize=ascii);`)
+		`CREATE VIRTUAL TABLE $1 USING fts5(words, content='', contentless_delete=1, detail=none, tokenize=ascii);
+		CREATE VIRTUAL TABLE ${1}_listed USING fts5vocab($1, instance);`)
 }
 
 // Put indexes rows, each an id and its words with spaces between them.
@@ -57,6 +58,14 @@ func (x WordIndex) Find(ctx context.Context, db *DB, word string, first, last in
 		ids = append(ids, id)
 	}
 	return ids, nil
+}
+
+// contents returns the query of every row's id and words. SQLite keeps no text, so that is read back from the index.
+func (x WordIndex) contents(postgres bool) string {
+	if postgres {
+		return `SELECT rowid, array_to_string(tsvector_to_array(words), ' ') AS words FROM ` + string(x)
+	}
+	return `SELECT doc AS rowid, group_concat(term, ' ') AS words FROM ` + string(x) + `_listed GROUP BY doc`
 }
 
 // Among returns the condition that a column is one of some values. They take one argument, however many they are.

@@ -79,7 +79,8 @@ func (s *Service) receive(ctx context.Context, call *verb.Call, in receiveInput)
 
 	m := manifest{Space: call.Org + "+" + store.NewID("upl", call.Now)}
 	defer func() {
-		if err != nil {
+		// A commit whose answer was lost may stand, so its files are left to the collector.
+		if err != nil && fault.Code(err) != "database_unavailable" {
 			err = errors.Join(err, s.blobs.Drop(ctx, m.Space))
 		}
 	}()

@@ -146,7 +146,7 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, asked *sweepJ
 	total := int64(options.Grid.Cells())
 	running.Report(0, total)
 	options.Progress = func(done int) { running.Report(int64(done), total) }
-	swept, err := sweep.Run(ctx, input, options)
+	swept, err := s.runSweep(ctx, running, &j, input, options)
 	if err != nil {
 		return run.Outcome{}, err
 	}
@@ -194,6 +194,43 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, asked *sweepJ
 			return nil
 		},
 	}, nil
+}
+
+// runSweep runs every cell. Other workers may take parts of a large sweep, which changes no bit of the result.
+func (s *Service) runSweep(ctx context.Context, running *run.Job, j *sweepJob, input simulate.Input, options sweep.Options) (*sweep.Result, error) {
+	if !s.parts.Runs.CanShare() {
+		return sweep.Run(ctx, input, options)
+	}
+	open, err := sweep.Open(ctx, input, options)
+	if err != nil {
+		return nil, err
+	}
+	defer open.Close()
+	shared := *j
+	shared.Job = &job{Spec: j.Job.content.Canonical(), Period: j.Job.Period, Inputs: j.Job.Inputs}
+	if err := s.parts.Runs.Share(ctx, running, shared, open); err != nil {
+		return nil, err
+	}
+	return open.Finish(ctx)
+}
+
+// HelpSweeps lets this process take parts of the sweeps that others hold.
+func (s *Service) HelpSweeps() {
+	s.parts.Runs.Help(sweepKind, func(ctx context.Context, org string, shared []byte) (run.Divisible, error) {
+		var j sweepJob
+		if err := json.Unmarshal(shared, &j); err != nil {
+			return nil, fmt.Errorf("read a shared sweep: %w", err)
+		}
+		content, err := j.Job.spec()
+		if err != nil {
+			return nil, err
+		}
+		input, options, err := s.setUp(ctx, org, &j, content)
+		if err != nil {
+			return nil, err
+		}
+		return sweep.Open(ctx, input, options)
+	})
 }
 
 // measure runs one cell again for all of its metrics, since deflating a Sharpe

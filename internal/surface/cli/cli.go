@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/internal/platform/backup"
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
@@ -29,6 +30,8 @@ type Host struct {
 	Setting func(name string) string
 	// Open opens the data directory.
 	Open func(ctx context.Context) (Install, error)
+	// Restore fills a new install from a backup.
+	Restore func(ctx context.Context, path string) (backup.Manifest, error)
 }
 
 // Install is an opened data directory.
@@ -45,9 +48,11 @@ type Install interface {
 	// Follow makes the call inside a download link.
 	Follow(ctx context.Context, url string) (*verb.Download, error)
 	// Serve serves HTTP until ctx ends, calling ready with its URL once it listens.
-	Serve(ctx context.Context, addr string, ready func(url string) error) error
+	Serve(ctx context.Context, addr string, role Role, ready func(url string) error) error
 	// ServeStdio serves MCP to one client, in a workspace if one is given.
 	ServeStdio(ctx context.Context, org, workspace, tools string, in io.Reader, out io.Writer) error
+	// Backup writes the whole install to a new file.
+	Backup(ctx context.Context, path string, withoutKey bool) (backup.Manifest, error)
 	Close() error
 }
 
@@ -119,7 +124,7 @@ func (p *program) root() *cobra.Command {
 			p.demoCommand(), p.importCommand(), p.ingestCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.skillsCommand(), p.callCommand(),
 		}},
 		{tradingGroup, "Trading:", p.tradingCommands()},
-		{operateGroup, "Operating:", append(p.consoleCommands(), p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.doctorCommand(), p.versionCommand())},
+		{operateGroup, "Operating:", append(p.consoleCommands(), p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.backupCommand(), p.restoreCommand(), p.doctorCommand(), p.versionCommand())},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {

@@ -9,12 +9,14 @@ import (
 	"assay/internal/platform/dispatch"
 )
 
+var errNotLocal = errors.New("this command works on the server's own data, not through ASSAY_URL; run it there, or unset ASSAY_URL")
+
 // operator wraps a command that works on the database itself, with the
 // authority of whoever can open it.
 func (p *program) operator(run func(ctx context.Context, d *dispatch.Dispatcher, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if p.Remote != nil {
-			return errors.New("this command works on the server's own data, not through ASSAY_URL; run it there, or unset ASSAY_URL")
+			return errNotLocal
 		}
 		install, err := p.open(cmd.Context())
 		if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,8 +18,19 @@ import (
 // DefaultAddr is where `assay serve` listens unless told otherwise.
 const DefaultAddr = "127.0.0.1:8000"
 
+// Role is the part of the work that a server takes.
+type Role string
+
+// The roles.
+const (
+	All    Role = "all"
+	API    Role = "api"
+	Worker Role = "worker"
+)
+
 func (p *program) serveCommand() *cobra.Command {
 	var addr string
+	var role Role
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve MCP, REST and the console over HTTP",
@@ -26,11 +38,18 @@ func (p *program) serveCommand() *cobra.Command {
 			"The first start prints a key, the line that connects an agent, and the link that creates the first admin.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if role != All && role != API && role != Worker {
+				return errors.New("--role must be all, api or worker")
+			}
 			install, err := p.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return install.Serve(cmd.Context(), addr, func(url string) error {
+			return install.Serve(cmd.Context(), addr, role, func(url string) error {
+				if role == Worker {
+					_, err := fmt.Fprintf(p.out, "Assay %s is working. It answers only %s/healthz, /readyz and /metrics.\n", p.Version, url)
+					return err
+				}
 				// The key is made only once the port is ours, so that a failed start does not use it up.
 				key, err := install.Dispatcher().Identity.FirstKey(cmd.Context())
 				var setUp string
@@ -45,6 +64,7 @@ func (p *program) serveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&addr, "addr", DefaultAddr, "the `HOST:PORT` to listen on")
+	cmd.Flags().StringVar((*string)(&role), "role", string(All), "api serves calls, worker does the long and the timed work, and all does both")
 	return cmd
 }
 

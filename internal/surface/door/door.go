@@ -20,6 +20,7 @@ import (
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/grant"
+	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
 
@@ -108,6 +109,7 @@ func (v *Visit) AdmitHead(methods ...string) bool {
 
 // Refuse records and sends a refusal that comes before any verb.
 func (v *Visit) Refuse(err error) {
+	err = store.Outage(err)
 	refusal := fault.From(err)
 	if refusal.Status >= 500 && refusal != errDraining {
 		v.door.Dispatcher.Log.Error("a request failed at the door", "request_id", v.RequestID, "error", fault.Cause(err))
