@@ -76,7 +76,8 @@ func stocked(t *testing.T, app *apptest.App, suffix string) *fund {
 	f.link(t, "strategy", agent.Call(t, "propose_strategy", args{"spec": spec}))
 	f.link(t, "sweep", agent.Call(t, "backtest_sweep", args{"spec": spec, "grid": args{"fast": args{"from": 4, "to": 26, "step": 2}, "slow": args{"from": 30, "to": 100, "step": 10}}}))
 	f.link(t, "skill-run", agent.Call(t, "run_skill", args{"skill_id": "analytics.volatility", "input": args{"symbols": []string{"ACME", "BOLT"}}}))
-	second := f.link(t, "backtest", agent.Call(t, "backtest_run", args{"spec": spec}))
+	second := f.link(t, "backtest", agent.Call(t, "backtest_run", args{"strategy_id": first.Text("strategy_id"), "version": 2}))
+	f.pages["session-backtest"] = f.pages["session"] + "?from=evt_&call=" + f.event(t, "backtest_run")
 	f.pages["bundle"] = f.pages["backtest"] + "/bundle"
 	f.pages["editor"] = f.pages["strategy"] + "/edit"
 	f.pages["compare"] = home + "compare?run=" + first.Text("run_id") + "&run=" + second.Text("run_id")
@@ -132,4 +133,17 @@ func (f *fund) trade(t *testing.T, runID, suffix string) {
 // event returns the id of the agent's latest call of a verb.
 func (f *fund) event(t *testing.T, verb string) string {
 	return f.agent.Do(t, "GET", "/v1/audit/events?verb="+verb, nil).Text("events.0.id")
+}
+
+// hosting returns an install whose gate is open, with one client allowed and one waiting. Their names end in the suffix.
+func hosting(t *testing.T, suffix string) *fund {
+	app := apptest.Remote(t, "", "ASSAY_OAUTH_WRITE_ORDERS", "true")
+	f := &fund{App: app, admin: app.FirstAdmin(t, "local", "ada@example.com")}
+	allowed := app.Register(t, args{"client_name": "Hosted assistant" + suffix})
+	app.Bearing(allowed.Grant(t, f.admin, "read:market write:research")).Call(t, "list_runs", nil)
+	f.pages = map[string]string{
+		"admin-remote": home + "admin/remote", "account": home + "account", "calls": home + "calls",
+		"consent": app.Register(t, args{"client_name": "Desktop app" + suffix}).Authorize(),
+	}
+	return f
 }

@@ -18,8 +18,9 @@ var only = flag.String("pages", "", "inspect only the pages whose names match th
 func TestEveryPageIsAccessibleAndFitsItsWindow(t *testing.T) {
 	t.Parallel()
 	for state, prepare := range map[string]func(t *testing.T) *fund{
-		"empty": func(t *testing.T) *fund { return bare(t, apptest.New(t), "") },
-		"live":  func(t *testing.T) *fund { f, _ := atBroker(t); return f },
+		"empty":  func(t *testing.T) *fund { return bare(t, apptest.New(t), "") },
+		"live":   func(t *testing.T) *fund { f, _ := atBroker(t); return f },
+		"remote": func(t *testing.T) *fund { return hosting(t, "") },
 		"full": func(t *testing.T) *fund {
 			f := stocked(t, apptest.New(t), "")
 			f.filePDF(t)

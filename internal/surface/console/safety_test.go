@@ -76,6 +76,13 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	requireText(t, "search", f.admin.Get(t, home+"skills?"+apptest.Form("query", markup)))
 }
 
+func TestAClientsNameStaysText(t *testing.T) {
+	f := hosting(t, markup)
+	for name, path := range f.pages {
+		requireText(t, name, f.admin.Get(t, path).Says(t, 200, "</textarea>"))
+	}
+}
+
 func TestFormsFromOtherSitesDoNothing(t *testing.T) {
 	app := apptest.New(t)
 	ada := app.FirstAdmin(t, "local", "ada")
