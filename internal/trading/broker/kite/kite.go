@@ -126,6 +126,8 @@ type held struct {
 	Close   money.Number `json:"close_price"`
 	// Opening is a holding's as the day began. What is traded today shows among the positions until tomorrow.
 	Opening   money.Number `json:"opening_quantity"`
+	Settled   money.Number `json:"realised_quantity"`
+	Unsettled money.Number `json:"t1_quantity"`
 	Overnight money.Number `json:"overnight_quantity"`
 	Bought    money.Number `json:"day_buy_value"`
 	Sold      money.Number `json:"day_sell_value"`
@@ -139,8 +141,9 @@ func (c *client) portfolio(ctx context.Context) (holdings, positions []held, err
 	if err == nil && both.Net == nil {
 		err = c.Incomplete("positions")
 	}
-	for i := range holdings {
-		holdings[i].Quantity, holdings[i].Product = holdings[i].Opening, broker.Delivery
+	for i, h := range holdings {
+		// Kite's documents do not say whether the opening quantity counts yesterday's purchases.
+		holdings[i].Quantity.Decimal, holdings[i].Product = h.Opening.Max(h.Settled.Add(h.Unsettled.Decimal)), broker.Delivery
 	}
 	return holdings, both.Net, err
 }
