@@ -26,6 +26,9 @@ type claims struct {
 	ClientID string `json:"client_id"`
 	Scope    string `json:"scope"`
 	Org      string `json:"org"`
+
+	// scopes is Scope, split once for all of the token's calls.
+	scopes []string
 }
 
 // ended reports whether an error says that a credential is not good, and not that it could not be checked.
@@ -65,6 +68,7 @@ func (s *Service) verify(ctx context.Context, token string) (said claims, err er
 	if parsed.Claims(keys, &said) != nil || said.Issuer != s.Issuer || !said.Audience.Contains(s.Audience()) || said.Expiry == nil {
 		return claims{}, identity.ErrInvalidKey
 	}
+	said.scopes = strings.Fields(said.Scope)
 	s.verified.Add(token, said)
 	return said, nil
 }
@@ -81,19 +85,20 @@ func (s *Service) Recognise(ctx context.Context, token string) (*access.Caller, 
 		return &access.Caller{Org: said.Org, KeyID: said.Subject}, identity.ErrInvalidKey
 	}
 	if err == nil {
-		caller.Scopes = among(caller.Scopes, strings.Fields(said.Scope))
+		caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope access.Scope) bool { return !slices.Contains(said.scopes, string(scope)) })
 	}
 	return caller, err
 }
 
 // standing is a grant that has not been revoked, with its user, its client's review and its organisation.
 type standing struct {
-	org, review                  string
-	role                         access.Role
-	scopes, workspaces, accounts identity.List
-	expiresAt                    store.Time
-	frozen                       bool
-	quotas                       identity.Quotas
+	org, review          string
+	role                 access.Role
+	workspaces, accounts identity.List
+	scopes               []access.Scope
+	expiresAt            store.Time
+	frozen               bool
+	quotas               identity.Quotas
 }
 
 // callerOf returns the caller of a grant: what its scopes, the settings and its user's role all allow today.
@@ -103,10 +108,12 @@ func (s *Service) callerOf(ctx context.Context, id string) (*access.Caller, erro
 		return nil, err
 	}
 	g, err := s.standings.Get(generation, id, func() (g standing, err error) {
+		var granted identity.List
 		err = s.parts.DB.QueryRow(ctx, `SELECT g.org, r.state, u.role, g.scopes, g.workspaces, g.accounts, g.expires_at, o.frozen, o.quotas
 			FROM oauth_grants g JOIN users u ON u.id = g.user_id JOIN organisations o ON o.name = g.org
 			JOIN oauth_reviews r ON r.client_id = g.client_id AND r.org = g.org WHERE g.id = $1 AND g.revoked_at = 0 AND u.removed_at = 0`, id).
-			Scan(&g.org, &g.review, &g.role, &g.scopes, &g.workspaces, &g.accounts, &g.expiresAt, &g.frozen, &g.quotas)
+			Scan(&g.org, &g.review, &g.role, &granted, &g.workspaces, &g.accounts, &g.expiresAt, &g.frozen, &g.quotas)
+		g.scopes = among(s.Scopes(), granted)
 		return g, err
 	})
 	switch {
@@ -118,7 +125,7 @@ func (s *Service) callerOf(ctx context.Context, id string) (*access.Caller, erro
 		g.role = access.Analyst
 	}
 	return &access.Caller{
-		KeyID: id, Org: g.org, Role: g.role, Workspaces: g.workspaces, Token: true, Scopes: among(s.Scopes(), g.scopes), Accounts: slices.Clone(g.accounts),
+		KeyID: id, Org: g.org, Role: g.role, Workspaces: g.workspaces, Token: true, Scopes: slices.Clone(g.scopes), Accounts: g.accounts,
 		Frozen: g.frozen, Quotas: g.quotas, Generation: generation,
 	}, nil
 }

@@ -65,8 +65,10 @@ func presentedKey(header http.Header) string {
 	if len(values) != 1 {
 		return ""
 	}
-	if words := strings.Fields(values[0]); len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
-		return words[1]
+	// An access token is long, and IndexByte is far quicker over it than Fields.
+	scheme, token, _ := strings.Cut(values[0], " ")
+	if token = strings.TrimSpace(token); strings.EqualFold(scheme, "Bearer") && strings.IndexByte(token, ' ') < 0 && strings.IndexByte(token, '\t') < 0 {
+		return token
 	}
 	return ""
 }

@@ -58,12 +58,16 @@ func (v *Visit) challenge(refusal *fault.Error) {
 
 // Current returns the visit's caller as its credential stands now. It never has more than it came with.
 func (v *Visit) Current(ctx context.Context) (*access.Caller, error) {
-	caller, err := v.door.Dispatcher.Identity.ByKeyID(ctx, v.Caller.Org, v.Caller.KeyID)
+	return v.door.current(ctx, v.Caller)
+}
+
+func (d *Door) current(ctx context.Context, came *access.Caller) (*access.Caller, error) {
+	caller, err := d.Dispatcher.Identity.ByKeyID(ctx, came.Org, came.KeyID)
 	if err != nil {
 		return nil, err
 	}
-	caller.Principals = v.Caller.Principals
-	caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope access.Scope) bool { return !v.Caller.Has(scope) })
+	caller.Principals = came.Principals
+	caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope access.Scope) bool { return !came.Has(scope) })
 	return caller, nil
 }
 
@@ -74,12 +78,12 @@ const recheckEvery = 250 * time.Millisecond
 // does or its role changes. A call that is quick is never checked again.
 func (v *Visit) WhileValid() (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(v.r.Context())
-	came := *v
+	came := v.Caller
 	timer := time.AfterFunc(recheckEvery, func() {
 		defer cancel()
 		for ; ctx.Err() == nil; time.Sleep(recheckEvery) {
 			// A database that cannot answer has revoked nothing.
-			if now, err := came.Current(ctx); errors.Is(err, identity.ErrInvalidKey) || err == nil && now.Role != came.Caller.Role {
+			if now, err := v.door.current(ctx, came); errors.Is(err, identity.ErrInvalidKey) || err == nil && now.Role != came.Role {
 				return
 			}
 		}

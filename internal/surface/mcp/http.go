@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -71,9 +72,9 @@ func (s *Server) Handler(d *door.Door) http.Handler {
 			return
 		}
 		if visit.Caller.Token {
-			ctx, stop := visit.WhileValid()
+			var stop func()
+			p.valid, stop = visit.WhileValid()
 			defer stop()
-			r, p.valid = r.WithContext(ctx), ctx
 		}
 		message := peek(visit.Body)
 		streams := message.Params.Meta.ProgressToken != nil && visit.Accepts("text/event-stream")
@@ -132,7 +133,7 @@ func batchSize(body []byte) int {
 }
 
 func delegate(protocol http.Handler, w http.ResponseWriter, r *http.Request, visit *door.Visit, p *peer, message *envelope) {
-	r = r.Clone(context.WithValue(r.Context(), peerKey{}, p))
+	r = r.Clone(context.WithValue(cmp.Or(p.valid, r.Context()), peerKey{}, p))
 	r.Body = io.NopCloser(bytes.NewReader(visit.Body))
 	// The SDK insists on both types, though it answers with JSON unless told to stream.
 	r.Header.Set("Accept", "application/json, text/event-stream")
@@ -154,7 +155,7 @@ func (s *Server) servePlainCall(r *http.Request, visit *door.Visit, p *peer, mes
 	if err != nil || v.Tool() != message.Params.Name || !s.onMenu(p, v) {
 		return false
 	}
-	reply := s.call(r.Context(), p, v, message.Params.Arguments, nil)
+	reply := s.call(cmp.Or(p.valid, r.Context()), p, v, message.Params.Arguments, nil)
 	out := make([]byte, 0, 3*len(reply.Body)+256)
 	out = append(append(append(out, `{"jsonrpc":"2.0","id":`...), message.ID...), `,"result":{"content":[{"type":"text","text":`...)
 	out, _ = jsontext.AppendQuote(out, resultText(v.Tool(), v, reply)) // Its one error is for bad UTF-8, which it replaces.
