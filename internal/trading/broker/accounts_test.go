@@ -23,7 +23,7 @@ func TestAPaperAccountOnABrokersFeedSharesNoOrderWithIt(t *testing.T) {
 
 func TestKitesLoginBelongsToTheAccountAndNotToAConnection(t *testing.T) {
 	t.Parallel()
-	v := live(t, "kite", nil)
+	v := live(t, "kite")
 	v.Restart(t, time.Minute)
 	other := v.As(t, "local")
 	v.Admin.Call(t, "configure_account", args{"account_id": v.Broker.Account, "grant": other.KeyID})
@@ -35,7 +35,7 @@ func TestKitesLoginBelongsToTheAccountAndNotToAConnection(t *testing.T) {
 
 func TestACoinAtAlpacaIsOnePositionLessItsFee(t *testing.T) {
 	t.Parallel()
-	v := live(t, "alpaca", nil)
+	v := live(t, "alpaca")
 	v.Share.Symbol = "BTC-USD"
 	v.until(v.place("BUY", 2), "status", "filled")
 	v.Do(func(s *brokertest.State) {
@@ -48,7 +48,7 @@ func TestACoinAtAlpacaIsOnePositionLessItsFee(t *testing.T) {
 
 func TestASplitAtTheBrokerIsNoDifference(t *testing.T) {
 	t.Parallel()
-	v := live(t, "alpaca", nil)
+	v := live(t, "alpaca")
 	v.until(v.place("BUY", 5), "status", "filled")
 	v.agrees(1, "5")
 	v.Market.AddBars("AAPL", "1d", tradingtest.Flat(v.Now(), 25), tradingtest.Flat(v.Now().AddDate(0, 0, 1), 25))
@@ -65,7 +65,7 @@ func TestASplitAtTheBrokerIsNoDifference(t *testing.T) {
 
 func TestEveryPageOfAlpacasOpenOrdersIsRead(t *testing.T) {
 	t.Parallel()
-	v := live(t, "alpaca", nil)
+	v := live(t, "alpaca")
 	const open = 503
 	v.Do(func(s *brokertest.State) {
 		for range open {

@@ -203,7 +203,7 @@ func TestReconciliationShowsWhatHappenedOutside(t *testing.T) {
 
 func TestAnOrderFromABookThatHasBeenClearedIsPutBeforeAPerson(t *testing.T) {
 	t.Parallel()
-	v := live(t, "kite", nil)
+	v := live(t, "kite")
 	v.Do(slow)
 	id := v.place("BUY", 2)
 	v.Restart(t, 24*time.Hour)

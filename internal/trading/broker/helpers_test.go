@@ -41,9 +41,9 @@ type venue struct {
 	pause func()
 }
 
-func live(t *testing.T, vendor string, limits args) *venue {
+func live(t *testing.T, vendor string) *venue {
 	w := tradingtest.New(t)
-	v := &venue{World: w, Broker: w.Live(t, vendor, limits), t: t, vendor: vendor, pause: func() { w.Pass(2 * time.Second) }}
+	v := &venue{World: w, Broker: w.Live(t, vendor, nil), t: t, vendor: vendor, pause: func() { w.Pass(2 * time.Second) }}
 	if vendor == "alpaca" {
 		v.Inspect = againstAlpacasDocuments(t)
 	}
@@ -56,7 +56,7 @@ func eachVendor(t *testing.T, test func(t *testing.T, v *venue)) {
 	for _, vendor := range vendors {
 		t.Run(vendor, func(t *testing.T) {
 			t.Parallel()
-			test(t, live(t, vendor, nil))
+			test(t, live(t, vendor))
 		})
 	}
 }
