@@ -226,7 +226,7 @@ func TestWhatOnlyLooksLikeARefusalOrASuccessIsUnknown(t *testing.T) {
 		{"alpaca", `{"code":40010001,"message":"client_order_id must be unique"}`, "unknown", 422},
 		{"alpaca", `{"code":40310000,"message":"insufficient buying power for ` + brokertest.Key + `"}`, "rejected", 403},
 	} {
-		v := live(t, c.vendor, nil)
+		v := live(t, c.vendor)
 		v.Inject(brokertest.Fault{Action: "place", Then: func(_ *brokertest.Server, w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(c.status)
 			_, _ = io.WriteString(w, c.body)
