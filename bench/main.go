@@ -37,7 +37,7 @@ var cases = slices.Concat([]benchCase{
 	{"verbs", "each verb on each surface, at two sizes", timeVerbs},
 	{"skills", "searching 1,000 skills, and a cached run", timeSkills},
 	{"audit", "calls and audit queries with a million events stored", timeAudit},
-}, documentCases, tradingCases, consoleCases)
+}, documentCases, tradingCases, consoleCases, opsCases)
 
 // options are the command's flags.
 type options struct {

@@ -90,7 +90,7 @@ func (a *App) wire(ctx context.Context) error {
 	quotas.Measure(quota.StoredBytes, prices.StoredBytes)
 	sessions.Describe(prices.Describe)
 	d.Register(prices.Verbs()...)
-	facts := fundamental.New(a.library, blobs.Apart("facts"))
+	facts := fundamental.New(a.library, blobs)
 	a.skills.Add(analytics.Skills(prices, datasets, facts)...)
 	a.skills.Add(facts.Skills(a.connectStatements)...)
 	strategies := strategy.New(db, datasets, backtest.History{DB: db})

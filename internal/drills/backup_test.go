@@ -24,11 +24,13 @@ import (
 )
 
 // open opens an install without serving it or working on it.
-func open(t *testing.T, env apptest.Env) *app.App {
+func open(t *testing.T, env apptest.Env) *app.App { return openAt(t, env, time.Now) }
+
+func openAt(t *testing.T, env apptest.Env, now func() time.Time) *app.App {
 	t.Helper()
 	settings, err := app.ReadSettings(func(name string) string { return env[name] })
 	check(t, err)
-	install, err := app.Open(t.Context(), settings, slog.New(slog.DiscardHandler), time.Now)
+	install, err := app.Open(t.Context(), settings, slog.New(slog.DiscardHandler), now)
 	check(t, err)
 	t.Cleanup(func() { check(t, install.Close()) })
 	return install

@@ -149,7 +149,7 @@ func lasting(reply any) any {
 	case map[string]any:
 		for name, value := range reply {
 			reply[name] = lasting(value)
-			if strings.HasSuffix(name, "url") || strings.Contains(" session_id expires_at next next_cursor notes notice message warnings state why ", " "+name+" ") {
+			if strings.HasSuffix(name, "url") || strings.Contains(" session_id expires_at next next_cursor notes notice message warning warnings state why ", " "+name+" ") {
 				delete(reply, name)
 			}
 		}

@@ -35,8 +35,8 @@ type outcome struct {
 func (s *Service) work(ctx context.Context, running *run.Job, j *job) (done run.Outcome, err error) {
 	call := running.Call
 	defer func() {
-		// A run that is handed back, or taken over, starts again from the same blobs.
-		if j.failure = err; err != nil && (ctx.Err() == nil || s.ended(ctx, running)) {
+		// A run that is handed back, taken over or stopped by an outage starts again from the same blobs.
+		if j.failure = err; err != nil && (ctx.Err() == nil && !run.Passing(err) || s.ended(ctx, running)) {
 			err = errors.Join(err, s.discard(ctx, call, j))
 		}
 	}()

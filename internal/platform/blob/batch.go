@@ -24,7 +24,7 @@ type Batch struct {
 
 // Batch starts a batch of writes to a space.
 func (s *Store) Batch(space string) *Batch {
-	b := &Batch{store: s, space: space + s.suffix}
+	b := &Batch{store: s, space: space}
 	b.pending.SetLimit(pendingSyncs)
 	return b
 }

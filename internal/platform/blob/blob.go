@@ -54,8 +54,6 @@ type Store struct {
 	// install returns the id of the database whose rows name the blobs.
 	install func(context.Context) (string, error)
 	marked  atomic.Bool
-	// suffix is added to the name of every space.
-	suffix string
 }
 
 // Open returns the store at a location, which it does not touch until it is used.
@@ -65,11 +63,6 @@ func Open(at Location, install func(context.Context) (string, error)) (*Store, e
 	}
 	b, err := openBucket(at)
 	return &Store{shelf: b, install: install}, err
-}
-
-// Apart returns the same store with a space of its own beside each: the space's name, a "+", and the name given.
-func (s *Store) Apart(name string) *Store {
-	return &Store{shelf: s.shelf, install: s.install, suffix: "+" + name}
 }
 
 // Hash returns the name that data is stored under.
@@ -135,7 +128,6 @@ func (s *Store) read(ctx context.Context, space, hash string, do func(key string
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	space += s.suffix
 	err := do(keyOf(space, hash))
 	if errors.Is(err, fs.ErrNotExist) {
 		// If it is not there either, another process may just have brought it back.
@@ -151,13 +143,11 @@ func (s *Store) read(ctx context.Context, space, hash string, do func(key string
 
 // Delete removes a blob that no row names any longer.
 func (s *Store) Delete(ctx context.Context, space, hash string) error {
-	space += s.suffix
 	return s.erase(ctx, keyOf(space, hash), keyOf(space, hash), s.shelf.remove)
 }
 
 // Drop removes a whole space.
 func (s *Store) Drop(ctx context.Context, space string) error {
-	space += s.suffix
 	return s.erase(ctx, dirOf(space), dirOf(space)+"/", s.shelf.removeAll)
 }
 

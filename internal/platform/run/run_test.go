@@ -35,7 +35,7 @@ type input struct {
 	run.Wait
 }
 
-var quick = run.Timing{Inline: 20 * time.Millisecond, Heartbeat: 20 * time.Millisecond, Lease: time.Minute, Timeout: time.Minute}
+var quick = run.Timing{Inline: 20 * time.Millisecond, Heartbeat: 20 * time.Millisecond, Lease: time.Minute, Timeout: time.Hour}
 
 func (w *world) work(ctx context.Context, job *run.Job, in input) (run.Outcome, error) {
 	w.starts.Add(1)
@@ -45,6 +45,12 @@ func (w *world) work(ctx context.Context, job *run.Job, in input) (run.Outcome, 
 		return run.Outcome{}, fault.Invalid("bad_idea", "No.")
 	case "panic":
 		panic("private")
+	case "outage":
+		select {
+		case <-w.release:
+		default:
+			return run.Outcome{}, fault.Unavailable("storage_unavailable", "Not now.")
+		}
 	case "block":
 		select {
 		case <-w.release:
@@ -53,7 +59,7 @@ func (w *world) work(ctx context.Context, job *run.Job, in input) (run.Outcome, 
 			return run.Outcome{}, ctx.Err()
 		}
 	}
-	return run.Outcome{Result: args{"as_of": job.Call.AsOf, "quotas": job.Call.Caller.Quotas}, Save: func(context.Context, *store.Tx) error { w.saves.Add(1); return nil }}, nil
+	return run.Outcome{Result: args{"as_of": job.Call.AsOf, "role": job.Call.Caller.Role, "quotas": job.Call.Caller.Quotas}, Save: func(context.Context, *store.Tx) error { w.saves.Add(1); return nil }}, nil
 }
 
 // process is one more process's runs. Its verb has the name given.
