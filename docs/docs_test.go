@@ -38,7 +38,7 @@ func read(t *testing.T, path string) string {
 
 func TestShellExamplesRun(t *testing.T) {
 	testenv.Program(t, "curl")
-	for _, page := range []string{"../README.md", "connecting.md", "calls.md", "operating.md", "audit.md", "backtests.md", "sweeps.md", "skills.md", "documents.md", "answers.md",
+	for _, page := range []string{"../README.md", "connecting.md", "calls.md", "operating.md", "backups.md", "audit.md", "backtests.md", "sweeps.md", "skills.md", "documents.md", "answers.md",
 		"trading.md", "guards.md", "deployments.md", "console.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			app, dir := apptest.New(t), t.TempDir()

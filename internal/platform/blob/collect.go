@@ -65,9 +65,6 @@ func (s *Store) Collect(ctx context.Context, names Names, now time.Time) error {
 	if held, err := s.held(ctx); err != nil || held {
 		return err
 	}
-	if err := s.dropWithheld(ctx); err != nil {
-		return err
-	}
 	err := s.each(ctx, setAside, names, func(e entry) error {
 		switch {
 		case e.named && e.whole():

@@ -45,7 +45,7 @@ func (s *Store) Hold(ctx context.Context) (release func() error, err error) {
 		if err := s.shelf.remove(ctx, key); err != nil {
 			return unavailable(err)
 		}
-		return unavailable(s.dropWithheld(ctx))
+		return unavailable(s.DropWithheld(ctx))
 	}, nil
 }
 
@@ -61,9 +61,9 @@ func (s *Store) held(ctx context.Context) (held bool, err error) {
 	return held, err
 }
 
-// dropWithheld removes what was deleted during backups that have all ended.
+// DropWithheld removes what was deleted during backups that have all ended.
 // It asks for each file, as a backup that begins meanwhile may need the later ones.
-func (s *Store) dropWithheld(ctx context.Context) error {
+func (s *Store) DropWithheld(ctx context.Context) error {
 	return s.shelf.walk(ctx, withheld, func(key string, _ time.Time) error {
 		if held, err := s.held(ctx); err != nil || held {
 			return err

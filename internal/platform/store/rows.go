@@ -139,8 +139,8 @@ func (in *rowReader) next() (row []any, size int, err error) {
 		case length-1 > maxValueBytes, c.Kind != textKind && c.Kind != bytesKind && length-1 != 8:
 			return nil, 0, errMalformed
 		}
-		value := make([]byte, length-1)
-		if _, err := io.ReadFull(in.r, value); err != nil {
+		value, err := in.read(int(length - 1))
+		if err != nil {
 			return nil, 0, err
 		}
 		switch size += len(value); c.Kind {
@@ -159,4 +159,17 @@ func (in *rowReader) next() (row []any, size int, err error) {
 		}
 	}
 	return row, size, nil
+}
+
+// read takes memory only as the bytes come, since a damaged length may be vast.
+func (in *rowReader) read(length int) ([]byte, error) {
+	value := []byte{}
+	for len(value) < length {
+		had := len(value)
+		value = append(value, make([]byte, min(length-had, max(had, 1<<20)))...)
+		if _, err := io.ReadFull(in.r, value[had:]); err != nil {
+			return nil, err
+		}
+	}
+	return value, nil
 }

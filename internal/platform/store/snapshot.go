@@ -25,7 +25,7 @@ func (db *DB) Snapshot(ctx context.Context, read func(*Snapshot) error) error {
 	defer tx.Rollback() //nolint:errcheck // It has written nothing.
 	s := &Snapshot{Tx{tx: tx, postgres: db.postgres}}
 	// The instant is that of the first read.
-	if _, err := InstallID(ctx, s); err != nil {
+	if _, err := Get[int64](ctx, s, `SELECT changes FROM generation`); err != nil {
 		return Unavailable(err)
 	}
 	return read(s)

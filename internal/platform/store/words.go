@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // WordIndex is the name of a full-text index: FTS5 on SQLite, and text search on
@@ -80,12 +81,19 @@ func Among[T int64 | string](db *DB, args *Args, column string, values []T) stri
 	return column + " IN (SELECT value FROM json_each(" + args.Add(string(list)) + "))"
 }
 
+const scrubPatience = 500 * time.Millisecond
+
 // Scrub makes SQLite's log give up its copies of what has been deleted. Readers in other
 // processes can keep it from doing so; the log is then overwritten as it is reused.
 func (db *DB) Scrub(ctx context.Context) error {
 	if db.postgres {
 		return nil
 	}
-	_, err := db.write.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE);`)
-	return err
+	// Every writer waits while this waits for a reader, and a backup reads for minutes.
+	ctx, cancel := context.WithTimeout(ctx, scrubPatience)
+	defer cancel()
+	if _, err := db.write.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE);`); ctx.Err() == nil {
+		return err
+	}
+	return nil
 }

@@ -18,8 +18,9 @@ import (
 const (
 	// MaxRequests bounds the requests being served, those that only wait too.
 	MaxRequests = 512
-	// MaxHeldBytes bounds their bodies together. Each counts up to MaxBodyBytes, since larger ones are streamed.
-	MaxHeldBytes = 128 << 20
+	// MaxHeldBytes bounds their bodies together. One above MaxBodyBytes is streamed or refused, and counts for little.
+	MaxHeldBytes  = 128 << 20
+	streamedBytes = 256 << 10
 	// spareRequests is the size of each lane that is kept for when those are reached.
 	spareRequests = 64
 	// urgentBytes is the largest body in a spare lane, and urgentPatience how long it may take to arrive.
@@ -91,8 +92,10 @@ func (d *Door) Shed(next http.Handler) http.Handler {
 	urgent, pages, recording := make(lane, spareRequests), make(lane, spareRequests), make(lane, spareRequests)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		credential, size := presentedKey(r.Header), r.ContentLength
-		if size < 0 || size > d.MaxBodyBytes {
+		if size < 0 {
 			size = d.MaxBodyBytes
+		} else if size > d.MaxBodyBytes {
+			size = streamedBytes
 		}
 		if served.enter(credential, size) {
 			defer served.leave(credential, size)
