@@ -103,7 +103,7 @@ func (p *program) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "assay",
 		Short: "Financial research for AI agents, with every step on record",
-		Long: "Assay is an MCP server through which an AI agent does financial research that a person can check.\n\n" +
+		Long: "Assay is an MCP server through which an AI agent does financial research and trades, while a person can check each step.\n\n" +
 			"Start with `assay demo` to see the workflow, or `assay connect claude-code` to give it to an agent.",
 		Version: p.Version, SilenceUsage: true, SilenceErrors: true,
 	}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -9,7 +10,13 @@ import (
 )
 
 // Workflow is the order in which an agent uses the tools.
-var Workflow = []string{
+var Workflow = slices.Concat(research, []string{
+	"For filings: doc_ingest, then doc_facts for figures and doc_search for passages; give each figure's period and document.",
+	"request_promotion only if the person wants a backtest traded; they approve it at its console_url. halt_trading if anything looks wrong.",
+})
+
+// research is the part of the workflow that tests an idea.
+var research = []string{
 	"session_context with the person's request as prompt: see what is stored.",
 	"search_skills, describe_skill, then run_skill for any data or analysis; pass on the dataset_id, not its rows.",
 	"market_get_ohlcv to look at prices, which are fetched if missing; import_bars for the person's own files.",
@@ -18,7 +25,7 @@ var Workflow = []string{
 	"get_artifact for the signed bundle, whose report.html is for the person.",
 }
 
-var instructions = "Assay does financial research that a person can check: every call is recorded with its arguments and result.\n\n" +
+var instructions = "Assay does financial research and trading that a person can check: every call is recorded with its arguments and result.\n\n" +
 	"Workflow:\n- " + strings.Join(Workflow, "\n- ") + "\n\n" +
 	"Quote only numbers that a tool returned. Never type prices from memory. " +
 	"Long results stay on the server: page with cursor, or filter them with get_dataset. " +
@@ -36,7 +43,7 @@ var prompts = []prompt{
 			Name: "test_idea", Title: "Test a trading idea", Description: "Turn an idea into a strategy, backtest it and report honestly.",
 			Arguments: []*sdk.PromptArgument{{Name: "idea", Description: "The idea in plain words, with its symbols.", Required: true}},
 		},
-		text: "Test this trading idea with Assay:\n\n{idea}\n\nFollow these steps:\n- " + strings.Join(Workflow, "\n- ") + "\n\n" +
+		text: "Test this trading idea with Assay:\n\n{idea}\n\nFollow these steps:\n- " + strings.Join(research, "\n- ") + "\n\n" +
 			"Decide the rules before you look at any result. Tell me every variant you tried, not just the best. " +
 			"Finish with the result beside the benchmark, each warning of the attestation in plain words, and the link to the bundle.",
 	},
