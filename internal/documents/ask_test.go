@@ -93,7 +93,21 @@ func TestComparisonsLineYearsUpByTheCalendar(t *testing.T) {
 	if !strings.Contains(reply.Text("notes.0"), "91 days apart") {
 		t.Errorf("the gap is not mentioned: %s", reply.Body)
 	}
+	add(t, c, "c.md", table("Income statement (in millions)", "Year ended January 31, | 2024 | 2023", "Revenue | $ 700 | $ 600"), "entity", "Moorland Paper")
+	reply = c.Call(t, "doc_ask", args{"question": "Which had higher revenue in 2023, Harbor Lantern or Moorland Paper?"})
+	if !strings.Contains(reply.Text("notes.0"), "FY2024 on 2024-01-31") {
+		t.Errorf("the other year's name is not mentioned: %s", reply.Body)
+	}
 	expect(t, "with no entity", c.Call(t, "doc_ask", args{"question": "revenue in 2023"}).Text("cause"), "ambiguous")
+}
+
+func TestASegmentsRowOutranksASentenceThatRoundsIt(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", "Kilns revenue for fiscal year 2023 was $1.2 billion.\n\n"+
+		table("Segment results (in millions)", "Year ended December 31, | 2023 | 2022", "Revenue by segment: | | ", "Kilns | $ 1,247 | $ 1,031", "Glazes | 300 | 200", "Total revenue | $ 1,547 | $ 1,231"),
+		"entity", "Tidewater Glass")
+	expect(t, "the year of the sentence", c.Call(t, "doc_ask", args{"question": "What was kilns revenue in 2023?"}).Text("value"), "1247000000")
+	expect(t, "the other year", c.Call(t, "doc_ask", args{"question": "What was kilns revenue in 2022?"}).Text("value"), "1031000000")
 }
 
 func TestPlanAndPrecheck(t *testing.T) {

@@ -103,6 +103,9 @@ func Remarks(f *Figure) (notes []string) {
 			if days := library.DaysBetween(x.Period.End, y.Period.End); max(days, -days) > farApartDays {
 				notes = append(notes, fmt.Sprintf("The periods end %d days apart: %s's %s on %s, and %s's %s on %s.",
 					max(days, -days), x.Entity, x.Period, x.Period.End, y.Entity, y.Period, y.Period.End))
+			} else if x.Period.Label != y.Period.Label {
+				notes = append(notes, fmt.Sprintf("The periods have different names: %s's %s ends on %s, and %s's %s on %s.",
+					x.Entity, x.Period, x.Period.End, y.Entity, y.Period, y.Period.End))
 			}
 		}
 	}

@@ -157,7 +157,7 @@ func (r *Reasoner) joinMetrics(ctx context.Context, s *sentence) error {
 var joiners = set(`in of from for the within under`)
 
 // unsaid are the words of a qualifier that nobody needs to say.
-var unsaid = set(`segment member division business region category reportable operating total of in net`)
+var unsaid = set(`segment member division business region category reportable operating total of in by net`)
 
 // wordsOf returns the words of a qualifier, or nil for none.
 func wordsOf(text string) (words []string) {

@@ -181,6 +181,9 @@ func (r *Reasoner) lookUp(ctx context.Context, e *library.Entity, m Metric, a *v
 // Addresses returns the addresses of a slot's metric in every period.
 func (r *Reasoner) Addresses(ctx context.Context, slot Slot) ([]*library.Address, error) {
 	all, err := r.lookUp(ctx, slot.Entity, slot.Metric, slot.Metric.Attribute)
+	if err == nil && topStanding(all) == vocabulary.InSentence && r.View.Vocabulary.Named(slot.Metric.Name) == nil {
+		return r.withSegment(ctx, slot, all)
+	}
 	if err != nil || slot.Metric.Printed == nil {
 		return all, err
 	}
@@ -189,6 +192,28 @@ func (r *Reasoner) Addresses(ctx context.Context, slot Slot) ([]*library.Address
 		return printed, err
 	}
 	return all, err
+}
+
+// withSegment reads a label that only sentences have, such as "gaming revenue", as a segment
+// and a line too. Tables that give it so are exact, and take the place of a sentence's rounded figure.
+func (r *Reasoner) withSegment(ctx context.Context, slot Slot, mentions []*library.Address) ([]*library.Address, error) {
+	words := strings.Fields(slot.Metric.Words)
+	for i := 1; i < len(words); i++ {
+		line, known := r.View.Vocabulary.Find(strings.Join(words[i:], " "))
+		if !known {
+			continue
+		}
+		within := wordsOf(strings.Join(words[:i], " "))
+		if within == nil {
+			break
+		}
+		tabled, err := r.lookUp(ctx, slot.Entity, Metric{Attribute: line, Within: slices.Concat(within, slot.Metric.Within), Words: slot.Metric.Words}, line)
+		periods := periodsOf(tabled)
+		return slices.Concat(tabled, keep(mentions, func(a *library.Address) bool {
+			return !slices.ContainsFunc(periods, func(p library.Period) bool { return p.Label == a.Best.Period.Label })
+		})), err
+	}
+	return mentions, nil
 }
 
 func topStanding(addresses []*library.Address) (top vocabulary.Standing) {

@@ -89,6 +89,10 @@
 - name: net_income_with_minority
   statement: income
   aliases: ["net {income|earnings|profit|loss} {including|before} {earnings attributable to|} {non-controlling|minority|redeemable and non-controlling} interests"]
+- name: income_from_continuing_operations
+  statement: income
+  aliases: ["{net|} {income|earnings|profit|loss} from continuing operations {net of tax|after tax|}"]
+  concepts: [IncomeLossFromContinuingOperations, ProfitLossFromContinuingOperations]
 - name: eps_diluted
   statement: income
   measure: per_share
