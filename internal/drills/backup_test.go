@@ -197,7 +197,7 @@ func TestARestoredInstallTradesOnlyOnceItHasReconciled(t *testing.T) {
 	w.MustRun(t, "backup", file)
 	w.Agent.Call(t, "place_order", buy(2))
 
-	w.Env = w.Env.With("ASSAY_DATA_DIR", t.TempDir())
+	w.Env = w.With("ASSAY_DATA_DIR", t.TempDir())
 	w.MustRun(t, "restore", file)
 	w.Restart(t, time.Minute)
 	if refusal := w.Agent.Try(t, "place_order", buy(4)).Refusal(t); refusal == nil || !strings.Contains(refusal.Message, "Restored from a backup") {

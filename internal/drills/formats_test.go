@@ -65,7 +65,7 @@ func makeStoredInstall(t *testing.T, path string) {
 
 	listener, err := net.Listen("tcp", address)
 	check(t, err)
-	remote := apptest.StartOn(t, listener, w.Env.With("ASSAY_REMOTE", "true", "ASSAY_PUBLIC_URL", "http://"+address))
+	remote := apptest.StartOn(t, listener, w.With("ASSAY_REMOTE", "true", "ASSAY_PUBLIC_URL", "http://"+address))
 	remote.Advance(time.Until(w.Now()))
 	ada := remote.FirstAdmin(t, "local", "ada")
 	remote.Register(t, nil).Grant(t, ada, "read:market")

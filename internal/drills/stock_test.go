@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -143,13 +144,15 @@ func (v *inventory) record(t *testing.T, env apptest.Env) {
 	}
 }
 
+var passing = strings.Fields("session_id expires_at next next_cursor notes notice message warning warnings state why")
+
 // lasting leaves out of a reply its links, its advice and the state of the moment.
 func lasting(reply any) any {
 	switch reply := reply.(type) {
 	case map[string]any:
 		for name, value := range reply {
 			reply[name] = lasting(value)
-			if strings.HasSuffix(name, "url") || strings.Contains(" session_id expires_at next next_cursor notes notice message warning warnings state why ", " "+name+" ") {
+			if strings.HasSuffix(name, "url") || slices.Contains(passing, name) {
 				delete(reply, name)
 			}
 		}

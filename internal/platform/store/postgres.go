@@ -20,6 +20,9 @@ import (
 // and writers are apart so that neither can starve the other.
 const postgresConnections = 8
 
+// spareConnections are opened only for halts and cancels that would otherwise wait for one of those.
+const spareConnections = 2
+
 // Outage returns an error as Unavailable if it says that PostgreSQL has gone or is restarting, and any other as it is.
 func Outage(err error) error {
 	if _, known := errors.AsType[*fault.Error](err); known || err == nil {
@@ -49,7 +52,8 @@ func openPostgres(ctx context.Context, target string, format int64) (*DB, error)
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
-	db := &DB{read: stdlib.OpenDB(*config), write: stdlib.OpenDB(*config), postgres: true}
+	db := &DB{read: stdlib.OpenDB(*config), write: stdlib.OpenDB(*config), spare: stdlib.OpenDB(*config), postgres: true}
+	db.spare.SetMaxOpenConns(spareConnections)
 	db.read.SetMaxOpenConns(postgresConnections)
 	db.read.SetMaxIdleConns(postgresConnections)
 	db.write.SetMaxOpenConns(postgresConnections)

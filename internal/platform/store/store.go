@@ -22,8 +22,10 @@ import (
 // DB is the database. Its own methods only read; Write opens a transaction.
 type DB struct {
 	read, write *sql.DB
-	postgres    bool
-	reserve     reserve
+	// spare serves urgent writes on PostgreSQL while every writing connection is busy.
+	spare    *sql.DB
+	postgres bool
+	reserve  reserve
 }
 
 // Reader runs queries, on the DB or inside a Tx.
@@ -49,7 +51,12 @@ func InstallID(ctx context.Context, r Reader) (string, error) {
 }
 
 // Close closes every connection.
-func (db *DB) Close() error { return errors.Join(db.read.Close(), db.write.Close()) }
+func (db *DB) Close() (err error) {
+	if db.spare != nil {
+		err = db.spare.Close()
+	}
+	return errors.Join(err, db.read.Close(), db.write.Close())
+}
 
 // Postgres reports whether the database is PostgreSQL.
 func (db *DB) Postgres() bool { return db.postgres }
@@ -89,8 +96,12 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 }
 
 func (db *DB) transact(ctx context.Context, fn func(tx *Tx) error) error {
+	pool := db.write
+	if db.spare != nil && ctx.Value(urgentKey{}) != nil && pool.Stats().InUse == postgresConnections {
+		pool = db.spare
+	}
 	// A commit that cancellation could interrupt would leave its outcome unknown.
-	inner, err := db.write.BeginTx(context.WithoutCancel(ctx), nil)
+	inner, err := pool.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return Unavailable(err)
 	}
