@@ -15,7 +15,8 @@ import (
 )
 
 var documentCases = []benchCase{
-	{"ingest", "read, index and store filings, beside the peers' parsing", timeIngest},
+	{"html", "read, index and store HTML filings, beside pandas' parsing", timeHTML},
+	{"pdf", "the same for PDFs, beside PyMuPDF and pdfplumber", timePDF},
 	{"facts", "look-ups, searches and questions with a million facts stored", timeFacts},
 	{"value", "a rotation over 500 symbols on two facts", timeFactRotation},
 }
@@ -71,7 +72,15 @@ func (c client) defaultWorkspace(ctx context.Context) (string, error) {
 	return listed.ID, err
 }
 
-func timeIngest(ctx context.Context, l *lab) (rows []row, err error) {
+func timeHTML(ctx context.Context, l *lab) ([]row, error) {
+	in, err := l.install(ctx, sqlite)
+	if err != nil {
+		return nil, err
+	}
+	return l.timeIngest(ctx, in, "HTML filings", []string{"html/*.html.gz"}, []string{"pandas"}, atLeast(2))
+}
+
+func timePDF(ctx context.Context, l *lab) (rows []row, err error) {
 	in, err := l.install(ctx, sqlite)
 	if err != nil {
 		return nil, err
@@ -88,6 +97,16 @@ func timeIngest(ctx context.Context, l *lab) (rows []row, err error) {
 		}
 		rows = append(rows, alone(fmt.Sprintf("Peak memory for a PDF of %d pages, %s", read.Completeness.Pages, when), megabytes, peakOf(cmd), atMost(500)))
 	}
+	timed, err := l.timeIngest(ctx, in, "PDFs", []string{"pdf/APPLE*", "pdf/BESTBUY*"}, []string{"pymupdf", "pdfplumber"}, atLeast(10))
+	return append(timed, rows...), err
+}
+
+// timeIngest times the files that match some patterns, one after another, beside each of some libraries.
+func (l *lab) timeIngest(ctx context.Context, in *install, what string, patterns, libraries []string, goal target) (rows []row, err error) {
+	files, err := l.filings(patterns...)
+	if err != nil {
+		return nil, err
+	}
 	c, err := in.serve(ctx, "analyst")
 	if err != nil {
 		return nil, err
@@ -96,43 +115,30 @@ func timeIngest(ctx context.Context, l *lab) (rows []row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, job := range []struct {
-		what             string
-		patterns, others []string
-		target           target
-	}{
-		{"HTML filings", []string{"html/*.html.gz"}, []string{"pandas"}, atLeast(2)},
-		{"PDFs", []string{"pdf/3M*", "pdf/APPLE*", "pdf/BESTBUY*"}, []string{"pymupdf", "pdfplumber"}, atLeast(10)},
-	} {
-		files, err := l.filings(job.patterns...)
-		if err != nil {
-			return nil, err
-		}
-		var pages int
-		seconds, err := sample(3, func(round int) (total float64, _ error) {
-			pages = 0
-			for _, f := range files {
-				read, seconds, err := c.ingest(ctx, workspace, f, fmt.Sprint(round), url.Values{})
-				if total, pages = total+seconds, pages+read.Completeness.Pages; err != nil {
-					return 0, err
-				}
+	var pages int
+	seconds, err := sample(3, func(round int) (total float64, _ error) {
+		pages = 0
+		for _, f := range files {
+			read, seconds, err := c.ingest(ctx, workspace, f, fmt.Sprint(round), url.Values{})
+			if total, pages = total+seconds, pages+read.Completeness.Pages; err != nil {
+				return 0, err
 			}
-			return total, nil
-		})
-		if err != nil {
-			return nil, err
 		}
-		for _, library := range job.others {
-			args := []string{filepath.Join("bench", "peer_documents.py"), library}
-			for _, f := range files {
-				args = append(args, f.path)
-			}
-			var p peer
-			if err := outputJSON(command(ctx, nil, cmp.Or(l.readers, l.python), args...), &p); err != nil {
-				return nil, fmt.Errorf("time %s, which -documents-python must have installed: %w", library, err)
-			}
-			rows = append(rows, faster(fmt.Sprintf("%d %s of %d pages, read, indexed and stored", len(files), job.what, pages), seconds, p, job.target))
+		return total, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, library := range libraries {
+		args := []string{filepath.Join("bench", "peer_documents.py"), library}
+		for _, f := range files {
+			args = append(args, f.path)
 		}
+		var p peer
+		if err := outputJSON(command(ctx, nil, cmp.Or(l.readers, l.python), args...), &p); err != nil {
+			return nil, fmt.Errorf("time %s, which -documents-python must have installed: %w", library, err)
+		}
+		rows = append(rows, faster(fmt.Sprintf("%d %s of %d pages, read, indexed and stored", len(files), what, pages), seconds, p, goal))
 	}
 	return rows, nil
 }

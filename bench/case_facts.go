@@ -21,7 +21,7 @@ func timeFacts(ctx context.Context, l *lab) (rows []row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		c, err := in.serve(ctx, "analyst")
+		c, err := in.serve(ctx, "analyst", "ASSAY_MCP_TOOLS=all")
 		if err != nil {
 			return nil, err
 		}
