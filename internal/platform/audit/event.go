@@ -7,8 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"regexp"
-	"slices"
 	"strconv"
 	"time"
 
@@ -97,24 +95,4 @@ func hashBodies(arguments, result []byte) []byte {
 	sum.Write(arguments)
 	sum.Write(result)
 	return sum.Sum(nil)
-}
-
-var (
-	secretWords = [][]byte{[]byte("key"), []byte("secret"), []byte("password"), []byte("token"), []byte("authorization")}
-	// secretMember matches a member whose name says that its text is a secret, also inside JSON sent as a string.
-	secretMember = regexp.MustCompile(`(?i)((?:api[_-]?key|secret(?:[_-]?key)?|password|(?:access|refresh|auth|bot|")[_-]?token|authorization)` +
-		`\\*"\s*:\s*)(?:(")(?:[^"\\]|\\.)*"|(\\+")[^"\\]*\\+")`)
-)
-
-func withoutSecretMembers(raw []byte) []byte {
-	// The pattern is slow, and most arguments hold none of its words.
-	lower := bytes.ToLower(raw)
-	if !slices.ContainsFunc(secretWords, func(word []byte) bool { return bytes.Contains(lower, word) }) {
-		return raw
-	}
-	cleaned := secretMember.ReplaceAll(raw, []byte("${1}${2}${3}"+access.Redacted+"${2}${3}"))
-	if !json.Valid(cleaned) {
-		cleaned, _ = verb.Marshal(string(cleaned)) // A string always encodes.
-	}
-	return cleaned
 }
