@@ -124,7 +124,10 @@ func separatorOf(text []byte) byte {
 		rows := (&Sheet{Text: sample, Separator: candidates[i]}).Rows()
 		widths := map[int]int{}
 		for n := 0; n < sampleRows && rows.Next(); n++ {
-			if width := len(rows.Cells); width > 1 && !rows.Blank() {
+			width := len(rows.Cells)
+			// Tabs that only lead up to a row's one cell are its indentation.
+			indented := candidates[i] == '\t' && width > 1 && len(bytes.Join(rows.Cells[:width-1], nil)) == 0
+			if width > 1 && !rows.Blank() && !indented {
 				widths[width]++
 				scores[i] = max(scores[i], widths[width])
 			}

@@ -408,3 +408,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestIndentedTextReadsAsTheSame(t *testing.T) {
+	for _, indent := range []string{"\t", "\t\t", "    "} {
+		for _, head := range []string{header, "\n" + indent + header} {
+			text := head + indent + monday + indent + tuesday + indent
+			if got := show(readOne(t, text, Options{}).Series); got != bothDays {
+				t.Errorf("%q gives\n%s", text, got)
+			}
+		}
+	}
+}
