@@ -190,6 +190,8 @@ func (s *Service) Learn(ctx context.Context, id string) error {
 		return refuse("invalid_client", "The client's metadata document is not the JSON of RFC 7591.")
 	case c.ID != id:
 		return refuse("invalid_client", "The client's metadata document names another client_id than its own address.")
+	case c.Name == "":
+		return refuse("invalid_client", "The client's metadata document has no client_name.")
 	case c.hasSecret():
 		return refuse("invalid_client", "A client with a metadata document cannot have a shared secret.")
 	}

@@ -99,6 +99,7 @@ func allow(p *page) error {
 	return p.redirect(view.Text(granted["redirect"]))
 }
 
+// deny tells only an approved client. Any other could be a lure that gets its visitor whichever button is pressed (RFC 9700, 4.11.2).
 func deny(p *page) error {
 	request, err := p.c.Door.Grants.ReadRequest(p.ctx, p.visit.Query)
 	if err != nil {
@@ -106,6 +107,9 @@ func deny(p *page) error {
 	}
 	denial := fault.Forbidden("access_denied", "The person did not allow access.")
 	p.recordRefusal("oauth.authorize", p.Caller, denial)
+	if !p.c.Door.Grants.Trusts(p.ctx, p.User.Org, request.Client.ID) {
+		return p.show("denied", "Access denied", nil)
+	}
 	return p.redirect(request.Answer("", denial))
 }
 

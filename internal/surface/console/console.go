@@ -132,6 +132,10 @@ func (p *page) answer(r route) error {
 	if p.r.Method == http.MethodPost {
 		forget, err := p.readForm()
 		defer forget()
+		if err == nil && p.Caller != nil {
+			// The sender chooses when a form ends, and may have been demoted or signed out since it began.
+			err = p.recognise()
+		}
 		act := r.actions[p.Typed("do")]
 		switch {
 		case err != nil:

@@ -2,6 +2,7 @@ package oauth_test
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -82,6 +83,62 @@ func TestAnErrorIsNoOpenRedirect(t *testing.T) {
 	w.Stranger().Get(t, path).Says(t, 400, "not on offer")
 }
 
+func TestADenialReturnsOnlyToAnApprovedClient(t *testing.T) {
+	w := open(t)
+	path := w.client.Authorize()
+	w.ada.Post(t, path, "do", "deny").Says(t, 200, "Nothing was granted")
+	w.approve(t, w.client)
+	if got := answer(t, w.ada.Post(t, path, "do", "deny")); got.Get("error") != "access_denied" || got.Get("iss") != w.URL || got.Has("code") {
+		t.Errorf("denied with %v", got)
+	}
+}
+
+func TestNoRequestIsAnsweredSilently(t *testing.T) {
+	w := open(t)
+	works(t, w.App, w.client.Grant(t, w.ada, "read:market"))
+	path := w.client.Authorize("prompt", "none")
+	w.ada.Get(t, path).Says(t, 200, "asks for access")
+	if to := w.Stranger().Get(t, path).Header.Get("Location"); !strings.HasPrefix(to, "/sign-in?") {
+		t.Errorf("a stranger was sent to %s", to)
+	}
+}
+
+func TestNoPageOfTheFlowIsFramedOrNamesAnotherSite(t *testing.T) {
+	w := open(t)
+	c := w.Register(t, args{"logo_uri": "https://client.example/logo.png", "client_uri": "https://client.example/"})
+	visitor, elsewhere := w.Stranger(), regexp.MustCompile(`(?:href|src|action)="(?:\w+:)?//`)
+	for name, page := range map[string]apptest.Page{
+		"sign-in": visitor.Follow(t, visitor.Get(t, c.Authorize())).Says(t, 200, "Sign in"),
+		"consent": w.ada.Get(t, c.Authorize()).Says(t, 200, "asks for access"),
+		"error":   w.ada.Get(t, c.Authorize("scope", "nonsense")).Says(t, 400),
+	} {
+		policy := page.Header.Get("Content-Security-Policy")
+		if !strings.Contains(policy, "default-src 'none'") || !strings.Contains(policy, "frame-ancestors 'none'") ||
+			page.Header.Get("X-Frame-Options") != "DENY" || page.Header.Get("Referrer-Policy") != "same-origin" || elsewhere.Match(page.Body) {
+			t.Errorf("the %s page has %v and %q", name, page.Header, elsewhere.Find(page.Body))
+		}
+	}
+}
+
+func TestConsentWarnsOfARedirectToThisDevice(t *testing.T) {
+	const warning = "any program on this device could use its name"
+	w := open(t)
+	for uri, host := range map[string]string{"http://localhost:8/cb": "localhost:8", "http://127.0.0.1/cb": "127.0.0.1", "cursor://app/cb": "cursor://app"} {
+		c := w.Register(t, args{"redirect_uris": []string{uri}})
+		w.ada.Get(t, c.Authorize("redirect_uri", uri)).Says(t, 200, "Sends you to "+host, warning)
+	}
+	if words := w.ada.Get(t, w.client.Authorize()).Says(t, 200).Words(); strings.Contains(words, warning) {
+		t.Errorf("a hosted client is called local: %s", words)
+	}
+}
+
+func TestAResourceMayHaveItsSchemeAndHostInUpperCase(t *testing.T) {
+	w := open(t)
+	resource := strings.ToUpper(w.URL) + "/mcp"
+	w.ada.Get(t, w.client.Authorize("resource", resource)).Says(t, 200, "asks for access")
+	works(t, w.App, w.client.Redeem(t, w.client.Code(t, w.ada, "read:market"), "resource", resource))
+}
+
 func TestConsentNamesWhatIsAskedAndAnswersWithItsIssuer(t *testing.T) {
 	w := open(t)
 	c := w.Register(t, args{"client_name": "<b>Agent</b>\u202e \n two"})
@@ -99,9 +156,6 @@ func TestConsentNamesWhatIsAskedAndAnswersWithItsIssuer(t *testing.T) {
 	visitor.Post(t, path, append(allow, "accounts", "acc_none")...).Says(t, 422, "not one that you reach")
 	crossSite := http.Header{"Origin": {"https://client.example"}, "Content-Type": {"application/x-www-form-urlencoded"}}
 	visitor.Send(t, http.MethodPost, path, crossSite, apptest.Form(allow...)).Says(t, 403)
-	if got := answer(t, visitor.Post(t, path, "do", "deny")); got.Get("error") != "access_denied" || got.Get("iss") != w.URL {
-		t.Errorf("denied with %v", got)
-	}
 	got := answer(t, visitor.Post(t, path, allow...))
 	if tokens := c.Redeem(t, got.Get("code")); got.Get("iss") != w.URL || got.Get("state") != "the state" || len(got) != 3 || tokens.Text("scope") != "read:market" {
 		t.Errorf("allowed with %v, then %s", got, tokens.Body)

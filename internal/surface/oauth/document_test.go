@@ -33,6 +33,13 @@ func TestAClientCanBeAMetadataDocument(t *testing.T) {
 			document["token_endpoint_auth_method"] = "client_secret_post"
 		case "/huge":
 			document["client_name"] = strings.Repeat("x", 70_000)
+		case "/nameless":
+			delete(document, "client_name")
+		case "/nowhere":
+			delete(document, "redirect_uris")
+		case "/list":
+			_, _ = w.Write([]byte("[]"))
+			return
 		case "/text":
 			document = nil
 		}
@@ -48,6 +55,7 @@ func TestAClientCanBeAMetadataDocument(t *testing.T) {
 	works(t, w.App, c.Refresh(t, c.Grant(t, w.ada, "read:market")))
 	for path, problem := range map[string]string{
 		"/moved": "answered Found", "/another": "another client_id", "/text": "another client_id", "/secret": "shared secret", "/huge": "over 64 KiB", "": "plain path", "/a/../client.json": "plain path",
+		"/nameless": "no client_name", "/nowhere": "redirect_uris", "/list": "not the JSON",
 	} {
 		w.ada.Get(t, c.Authorize("client_id", site+path)).Says(t, 400, problem)
 	}
