@@ -3,6 +3,7 @@ package desk
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
@@ -62,6 +63,9 @@ func (s *Sitting) Modify(call *verb.Call, o *ledger.Order, terms broker.Terms) e
 		return fault.Conflict("order_not_modifiable", "Assay placed this order to protect or close a position; cancel it and place another.").At("order_id")
 	case !terms.Quantity.Above(o.Filled):
 		return fault.Invalid("invalid_arguments", "%s of the order are filled, so its quantity must be more than that.", o.Filled).At("quantity")
+	case o.Quantity.Above(terms.Quantity) && slices.ContainsFunc(s.Open, func(sale *ledger.Order) bool { return sale.Unsent() && slices.Contains(sale.Needs, o.ID) }):
+		return fault.Conflict("order_not_modifiable",
+			"A sale waits for this purchase, and less of it would not cover that sale. Cancel it, which cancels the sale, and place the legs anew.").At("quantity")
 	}
 	next := *o
 	next.Terms = terms

@@ -46,7 +46,7 @@ type Held struct {
 }
 
 func (s *Sitting) hold(ctx context.Context, call *verb.Call, orders []*ledger.Order, why string) error {
-	held, words := Held{Why: why, Value: guard.Value(orders)}, []string{}
+	held, words := Held{Why: why, Value: guard.Stake(orders)}, []string{}
 	for _, o := range orders {
 		s.Add(o, broker.Held, why)
 		held.Orders, words = append(held.Orders, Show(s.Account, o)), append(words, describe(o.Order))

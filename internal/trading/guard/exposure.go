@@ -42,13 +42,15 @@ type Exposure struct {
 	lines   map[ledger.Slot]*line
 	// spreads holds the working legs of each order of several options. Its sales wait for its purchases, so they count together.
 	spreads map[string][]leg
+	// buybacks holds the working orders that close a short option, by id.
+	buybacks map[string]*ledger.Order
 	// Turnover is the value of the working orders.
 	Turnover money.Decimal
 }
 
 // Measure returns the exposure of an account with some open orders.
 func Measure(a *ledger.Account, open []*ledger.Order) *Exposure {
-	e := &Exposure{account: a, lines: make(map[ledger.Slot]*line, len(a.Positions)+1), spreads: map[string][]leg{}}
+	e := &Exposure{account: a, lines: make(map[ledger.Slot]*line, len(a.Positions)+1), spreads: map[string][]leg{}, buybacks: map[string]*ledger.Order{}}
 	for _, p := range a.Positions {
 		e.lines[p.Slot()] = &line{instrument: &p.Instrument, held: p.Quantity, mark: p.Mark}
 	}
@@ -100,6 +102,8 @@ func (e *Exposure) add(o *ledger.Order, inSpread bool) {
 	side := &e.line(o).buys
 	if o.Side == broker.Sell {
 		side = &e.line(o).sells
+	} else if o.Reduces && o.Instrument.Kind.IsOption() {
+		e.buybacks[o.ID] = o
 	}
 	*side = flow{side.quantity.Add(o.Remaining()), side.value.Add(value)}
 }

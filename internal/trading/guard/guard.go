@@ -51,7 +51,7 @@ func Judge(b *ledger.Book, r Request) (added money.Decimal, err error) {
 	if j.orders = slices.DeleteFunc(slices.Clone(r.Orders), func(o *ledger.Order) bool { return o.Reduces }); len(j.orders) == 0 {
 		return added, nil
 	}
-	return Value(j.orders), j.limits(before)
+	return Stake(j.orders), j.limits(before)
 }
 
 type judge struct {

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"slices"
+
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/ledger"
@@ -57,29 +59,61 @@ func worstLoss(legs []leg) (total money.Decimal) {
 	return total
 }
 
-// uncovers reports whether selling an option that is held would leave a short one without cover.
-// Purchases count as made only if the sale waits for them.
+// uncovers reports whether selling an option that is held would leave a short one without
+// cover, or with a worse one. Purchases count as made only if the sale waits for them.
 func (e *Exposure) uncovers(o *ledger.Order) bool {
 	if !o.Instrument.Kind.IsOption() || o.Side == broker.Buy {
 		return false
 	}
-	net := o.Remaining().Neg()
-	for _, l := range e.lines {
-		if l.instrument.Kind == o.Instrument.Kind && seriesOf(l.instrument) == seriesOf(&o.Instrument) {
-			if net = net.Add(l.held).Sub(l.sells.quantity); len(o.Needs) > 0 {
-				net = net.Add(l.buys.quantity.Min(l.held.Neg().Positive()))
-			}
+	unlike := func(l leg) bool {
+		return l.instrument.Kind != o.Instrument.Kind || seriesOf(l.instrument) != seriesOf(&o.Instrument)
+	}
+	awaited := map[ledger.Slot]money.Decimal{}
+	for _, id := range o.Needs {
+		if first := e.buybacks[id]; first != nil {
+			awaited[first.Slot()] = awaited[first.Slot()].Add(first.Remaining())
 		}
 	}
-	return net.Sign() < 0
+	var before []leg
+	for slot, l := range e.lines {
+		before = append(before, leg{l.instrument, l.held.Sub(l.sells.quantity).Add(awaited[slot]), l.mark, false})
+	}
+	before = slices.DeleteFunc(before, unlike)
+	for _, spread := range e.spreads {
+		// A spread whose purchases are partly made relies on what is held for the rest of its cover.
+		if alike := slices.DeleteFunc(slices.Clone(spread), unlike); netQuantity(alike).Sign() < 0 {
+			before = append(before, alike...)
+		}
+	}
+	after := append(slices.Clone(before), leg{&o.Instrument, o.Remaining().Neg(), e.line(o).mark, false})
+	return netQuantity(after).Sign() < 0 || worstLoss(after).Above(worstLoss(before))
 }
 
-// Value returns what some orders put at stake by themselves: shares and futures at their value, and options together at their worst loss.
-func Value(orders []*ledger.Order) (value money.Decimal) {
+func netQuantity(legs []leg) (net money.Decimal) {
+	for _, l := range legs {
+		net = net.Add(l.quantity)
+	}
+	return net
+}
+
+// Value returns what some orders put at stake once all are filled: shares and futures at their value, and options together at their worst loss.
+func Value(orders []*ledger.Order) money.Decimal {
+	return valueOf(orders, func(*ledger.Order) bool { return true })
+}
+
+// Stake is Value for orders of which any may stay unfilled. An option covers another only if the sale waits for the purchase.
+func Stake(orders []*ledger.Order) money.Decimal {
+	together := spreadsAmong(orders)
+	return valueOf(orders, func(o *ledger.Order) bool { return together[o.Batch] })
+}
+
+func valueOf(orders []*ledger.Order, filled func(*ledger.Order) bool) (value money.Decimal) {
 	var legs []leg
 	for _, o := range orders {
 		if o.Instrument.Kind.IsOption() {
-			legs = append(legs, legOf(o))
+			l := legOf(o)
+			l.working = !filled(o)
+			legs = append(legs, l)
 		} else {
 			value = value.Add(o.Instrument.Value(o.Remaining(), o.Reference))
 		}
