@@ -76,12 +76,18 @@ func (s Service) placeSmart(ctx context.Context, call *verb.Call, in smartInput)
 		return Batch{}, err
 	}
 	sub := desk.Submission{Account: a, Instruments: []broker.Instrument{o.Instrument}, Sized: true, Draft: func(s *desk.Sitting) ([]*ledger.Order, error) {
-		change := target.Sub(s.Quantity(o.Slot()))
+		gap := target.Sub(s.Quantity(o.Slot()))
+		change := gap
 		// A stop is not on its way to being filled, so it is not counted.
 		for _, open := range s.Working(func(open *ledger.Order) bool {
 			return open.Slot() == o.Slot() && (!open.Type.HasTrigger() || o.Type.HasTrigger())
 		}) {
 			change = change.Sub(open.Remaining().Signed(open.Side.Sign()))
+		}
+		// Offsetting an order that is then never filled would take the position away from the target, or past it.
+		if !change.IsZero() && (change.Sign() != gap.Sign() || change.Abs().Above(gap.Abs())) {
+			return nil, fault.Conflict("orders_in_the_way", "The position in %s is %s, and its working and held orders would take it to %s, which is away from %s or past it. Cancel those first.",
+				o.Instrument.Symbol, target.Sub(gap), target.Sub(change), target).At("position_size")
 		}
 		if o.Side, o.Quantity, o.Disclosed = broker.SideOf(change), change.Abs(), o.Disclosed.Min(change.Abs()); change.IsZero() {
 			return nil, nil
