@@ -50,6 +50,11 @@ type Marginer interface {
 	Margin(ctx context.Context, orders []Order) (money.Decimal, error)
 }
 
+// LateLister is a Broker whose Positions may leave out delivered shares from the end of the day of their purchase until they settle.
+type LateLister interface {
+	ListsLate()
+}
+
 // HolidayLister is a Broker that keeps a list of its exchanges' holidays.
 type HolidayLister interface {
 	Holidays(ctx context.Context, exchange string, year int) ([]Holiday, error)

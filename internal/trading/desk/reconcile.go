@@ -60,6 +60,8 @@ type statement struct {
 	orders    asked
 	// splits holds those of the instruments whose quantities differ.
 	splits map[broker.Key][]series.Action
+	// outside holds the symbols that orders other than Assay's have traded.
+	outside map[string]bool
 }
 
 // Reconcile holds a live account against its broker's orders, positions and funds, and returns it as it then stands.
@@ -67,7 +69,7 @@ type statement struct {
 func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Account, outage, err error) {
 	return d.consult(ctx, a, func(b broker.Broker) (_ func(*Sitting) error, outage, err error) {
 		// The orders come last, so that every fill which the positions show is among them.
-		st := &statement{began: d.Now(), splits: map[broker.Key][]series.Action{}}
+		st := &statement{began: d.Now(), splits: map[broker.Key][]series.Action{}, outside: map[string]bool{}}
 		if st.positions, outage = b.Positions(ctx); outage == nil {
 			st.funds, outage = b.Funds(ctx)
 		}
@@ -129,12 +131,15 @@ func (s *Sitting) reconcile(ctx context.Context, st *statement) error {
 		return err
 	}
 	for _, r := range others {
-		if err := s.stranger(ctx, r, first); err != nil {
+		if err := s.stranger(ctx, st, r, first); err != nil {
 			return err
 		}
 	}
 	moving, err := s.moving(ctx, st.began)
 	if err != nil {
+		return err
+	}
+	if err := s.settling(ctx, st, moving); err != nil {
 		return err
 	}
 	all := slices.Clone(st.positions)
@@ -176,7 +181,7 @@ func (s *Sitting) moving(ctx context.Context, began time.Time) (map[broker.Key]b
 }
 
 // stranger deals with a report that is about no open order: one that has ended here, or one that Assay did not place.
-func (s *Sitting) stranger(ctx context.Context, r broker.Report, first bool) error {
+func (s *Sitting) stranger(ctx context.Context, st *statement, r broker.Report, first bool) error {
 	// The account is compared as an expression, or SQLite would read all of its orders through that index.
 	ids, err := store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE id = $2 AND account_id = $1
 		UNION SELECT id FROM orders WHERE broker_id = $3 AND broker_id <> '' AND account_id || '' = $1`, s.ID, r.ID, r.BrokerID)
@@ -194,6 +199,9 @@ func (s *Sitting) stranger(ctx context.Context, r broker.Report, first bool) err
 		return o.Status == broker.PendingNew && o.SentAt != 0 && o.Instrument.Key == r.Instrument.Key
 	}) {
 		return nil // It may be the one whose answer is on its way.
+	}
+	if r.Filled.Sign() > 0 {
+		st.outside[r.Instrument.Symbol] = true
 	}
 	incident := Incident{Kind: OutsideOrder, Subject: r.BrokerID, likeness: likeness(r.Order)}
 	if first && r.Status.Final() {

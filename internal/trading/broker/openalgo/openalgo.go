@@ -102,6 +102,9 @@ type portfolio struct {
 	Statistics struct{ TotalHoldingValue money.Number }
 }
 
+// ListsLate implements broker.LateLister. For Zerodha, a host's holdings have only what has settled.
+func (*client) ListsLate() {}
+
 // Positions implements broker.Broker.
 func (c *client) Positions(ctx context.Context) (all []broker.Position, err error) {
 	delivered, err := data[portfolio](ctx, c, "holdings", object{})

@@ -1,0 +1,27 @@
+package broker_test
+
+import (
+	"testing"
+	"time"
+
+	"assay/internal/trading/broker"
+	"assay/internal/trading/broker/brokertest"
+)
+
+func TestSharesThatAHostLeavesOutUntilTheySettleAreKept(t *testing.T) {
+	t.Parallel()
+	v := live(t, "openalgo")
+	nextSession := func() {
+		hours := broker.Hours("NSE")
+		v.PassTo(hours.Next(hours.Next(v.Now()).Close.Add(time.Minute)).Open.Add(time.Hour))
+	}
+	v.until(v.place("BUY", 5), "status", "filled")
+	nextSession()
+	v.Do(func(s *brokertest.State) { clear(s.Positions) })
+	v.agrees(1, "5")
+	expect(t, v.call("place_smart_order", v.order("BUY", 1, "position_size", 5)), "status", "no_action")
+
+	// Shares that are still missing once they have settled are gone.
+	nextSession()
+	expect(t, v.reconcile(), "incidents.0.kind", "position_difference")
+}

@@ -1,0 +1,43 @@
+package desk
+
+import (
+	"context"
+	"time"
+
+	"assay/internal/platform/store"
+	"assay/internal/trading/broker"
+	"assay/internal/trading/ledger"
+	"assay/internal/trading/money"
+)
+
+// settling adds to moving the shares of which a broker lacks no more than Assay has bought in the last two sessions, if it is one
+// that lists them late and nobody else has traded them. Believing the journal is safe: a delivery sale cannot open a short in India.
+func (s *Sitting) settling(ctx context.Context, st *statement, moving map[broker.Key]bool) error {
+	if _, late := st.orders.broker.(broker.LateLister); !late {
+		return nil
+	}
+	for _, p := range s.Positions {
+		slot := ledger.Slot{Key: p.Instrument.Key, Product: p.Product}
+		missing := net(s.Account, slot).Sub(st.quantity(slot))
+		if p.Product != broker.Delivery || missing.Sign() <= 0 || st.outside[slot.Symbol] {
+			continue
+		}
+		hours := broker.Hours(slot.Exchange)
+		lastOpening := func(before time.Time) time.Time { return hours.Next(hours.LastOpen(before).Add(-time.Second)).Open }
+		since := lastOpening(lastOpening(st.began).Add(-time.Second))
+		fills, err := ledger.SelectFills(ctx, s.Tx, `account_id = $1 AND id >= $2`, s.ID, store.FirstID("fil", since))
+		if err != nil {
+			return err
+		}
+		var bought money.Decimal
+		for _, f := range fills {
+			if f.Kind == ledger.Trade && f.Symbol == slot.Symbol && f.Exchange == slot.Exchange && f.Product == slot.Product {
+				bought = bought.Add(f.Change.Positive())
+			}
+		}
+		if !missing.Above(bought) {
+			moving[slot.Key] = true
+		}
+	}
+	return nil
+}
