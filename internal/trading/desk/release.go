@@ -57,7 +57,8 @@ func (s *Sitting) ready(ctx context.Context, o *ledger.Order) (bool, error) {
 			return false, nil
 		}
 	}
-	if o.Closes || o.Protective {
+	// A stop that it waited for may have been filled as it was cancelled, and a reduction must not then open a position.
+	if o.Closes || o.Protective || o.Reduces && len(o.After) > 0 {
 		o.Quantity = o.Quantity.Min(s.Quantity(o.Slot()).Signed(-o.Side.Sign()).Positive())
 	}
 	switch state := s.InForce().State; {
