@@ -13,9 +13,9 @@ const (
 	nextUp     = "NIFTY28MAR3020100CE"
 )
 
-// one returns an order for some lots of an option.
-func (f *floor) one(action string, lots int, symbol string, more ...any) args {
-	return tradingtest.Order(f.account, action, lots*f.lot, symbol, append(more, "exchange", "NFO", "product", "NRML")...)
+// one returns an order for a lot of an option.
+func (f *floor) one(action string, symbol string, more ...any) args {
+	return tradingtest.Order(f.account, action, f.lot, symbol, append(more, "exchange", "NFO", "product", "NRML")...)
 }
 
 // resting gives a leg of an order a limit that is not reached.
@@ -53,13 +53,13 @@ func TestAPurchaseThatASaleWaitsForCannotBeCut(t *testing.T) {
 func TestTheCoverOfASaleThatIsStillToBeSentIsNotFreeToSell(t *testing.T) {
 	f := approving(t)
 	expect(t, f.call(multi, resting(f.legs("BUY ATM CE", "BUY OTM2 PE", "SELL OTM1 CE"), 1, 1)), "orders.0.status", "filled", "orders.2.status", "pending_new")
-	expect(t, f.call("place_order", f.one("SELL", 1, atTheMoney)), "status", "held")
+	expect(t, f.call("place_order", f.one("SELL", atTheMoney)), "status", "held")
 }
 
 func TestOnlyThePurchasesThatASaleWaitsForFreeItsCover(t *testing.T) {
 	f := approving(t)
 	f.call(multi, f.legs("BUY ATM CE", "SELL OTM1 CE"))
-	closing := f.call("place_order", f.one("BUY", 1, nextUp, "price_type", "LIMIT", "price", 1))
+	closing := f.call("place_order", f.one("BUY", nextUp, "price_type", "LIMIT", "price", 1))
 	expect(t, f.call(multi, f.legs("BUY OTM2 PE", "SELL ATM CE")), "status", "held")
 	f.call("cancel_order", args{"order_id": closing.Text("order_id")})
 	expect(t, f.call(multi, f.legs("BUY OTM1 CE", "SELL ATM CE")), "status", "filled")
@@ -72,6 +72,6 @@ func TestSellingTheNearerOfTwoCoversIsNoReduction(t *testing.T) {
 	f.vendor.SetPrice(broker.Key{Symbol: atTheMoney, Exchange: "NFO"}, 20)
 	f.Pass(time.Minute)
 	f.Agent.Call(t, "halt_trading", args{"account_id": f.account, "state": "reduce_only"})
-	f.refused("place_order", f.one("SELL", 1, atTheMoney), "kill_switch")
-	expect(t, f.call("place_order", f.one("SELL", 1, far)), "status", "filled")
+	f.refused("place_order", f.one("SELL", atTheMoney), "kill_switch")
+	expect(t, f.call("place_order", f.one("SELL", far)), "status", "filled")
 }
