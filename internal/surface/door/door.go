@@ -240,6 +240,7 @@ func (v *Visit) Read() error {
 	}
 	control := http.NewResponseController(v.w)
 	_ = control.SetReadDeadline(time.Now().Add(Patience)) // It fails only on a closed connection, as the read then will.
+	began := time.Now()
 	body, err := io.ReadAll(io.LimitReader(v.r.Body, limit+1))
 	switch {
 	case err != nil:
@@ -250,6 +251,10 @@ func (v *Visit) Read() error {
 	// Left standing, the deadline would cancel a call that waits for a run.
 	_ = control.SetReadDeadline(time.Time{})
 	v.Body, v.bodyRead = body, true
+	if time.Since(began) > time.Millisecond {
+		// The sender chooses when the body ends, and the credential may have been cut off since the head was checked.
+		return v.Key()
+	}
 	return nil
 }
 

@@ -67,3 +67,19 @@ func TestAFormIsJudgedWhenItHasArrived(t *testing.T) {
 		t.Errorf("a user who had been reset was sent to %s", to)
 	}
 }
+
+func TestACallIsJudgedWhenItHasArrived(t *testing.T) {
+	w := open(t)
+	header := w.Bearing(w.client.Grant(t, w.ada, "read:market write:research")).Header.Clone()
+	header.Set("Content-Type", "application/json")
+	finishes := map[string]func() apptest.Reply{
+		"MCP":  hold(t, w, "/mcp", header, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"import_bars"}}`),
+		"REST": hold(t, w, "/v1/public/list_runs", header, `{}`),
+	}
+	w.ada.Post(t, remotePage, "do", "halt").Says(t, 303)
+	for surface, finish := range finishes {
+		if got := finish(); got.Status != http.StatusUnauthorized {
+			t.Errorf("%s answered %d after the kill switch", surface, got.Status)
+		}
+	}
+}
