@@ -1,5 +1,5 @@
 // Command assay is an MCP server through which an AI agent does financial
-// research that a person can check.
+// research and trades, while a person can check each step.
 package main
 
 import (

@@ -59,9 +59,9 @@ func (s *Server) build(version string) *sdk.Server {
 		// What is listed depends on the key, so no shared cache may keep it.
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
 	})
-	// Every tool is registered, so that a call of one that is off the menu is told why.
+	// Adding tools is most of a start, so only the menu's are added; personalise refuses the rest.
 	for _, v := range s.dispatcher.Verbs() {
-		if v.Tier != "" {
+		if s.menu.tools[v.Tool()] || s.menu.hasSkills && v.Name == "run_skill" {
 			server.AddTool(tool(v), s.callTool)
 		}
 	}
