@@ -178,7 +178,7 @@ func (s Service) closeAll(ctx context.Context, call *verb.Call, in Source) (Batc
 		for _, o := range orders {
 			o.Strategy = in.Strategy
 		}
-		closing = s.Working(func(o *ledger.Order) bool { return o.Closes })
+		closing = s.Working(func(o *ledger.Order) bool { return o.Closes && o.Working() && !o.Cancelling })
 		return orders, err
 	}
 	return desk.Submit(ctx, s.Desk, call, sub, func(orders []*ledger.Order, _ bool) Batch { return Summarize(a, slices.Concat(closing, orders), false) })
