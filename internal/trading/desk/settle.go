@@ -189,7 +189,7 @@ func (s *Sitting) heldBefore(ctx context.Context, p *ledger.Position, day verb.D
 	fills, err := ledger.SelectFills(ctx, s.Tx, `account_id = $1 AND id >= $2 AND kind = 'trade' AND symbol = $3 AND product = $4 AND deployment_id = $5`,
 		s.ID, store.FirstID("fil", day.Add(-1).Start()), p.Instrument.Symbol, p.Product, p.Deployment)
 	for _, f := range fills {
-		if s.DayOf(f.At.Time()) >= day {
+		if f.Exchange == p.Instrument.Exchange && s.DayOf(f.At.Time()) >= day {
 			held = held.Sub(f.Change)
 		}
 	}

@@ -138,6 +138,20 @@ func TestASplitAndADividendReachPositionsAndStopsBeforeTheNewPrice(t *testing.T)
 	w.CheckBooks(t, account)
 }
 
+func TestALateDividendIgnoresTradesOnTheOtherExchange(t *testing.T) {
+	w := start(t)
+	account := w.Account(t, args{"currency": "INR", "fee_bps": 0, "slippage_bps": 0})
+	w.Market.SetQuote("CCC.NS", quote{Last: 50, Currency: "INR", At: w.Now()})
+	w.Market.SetQuote("CCC.BO", quote{Last: 50, Currency: "INR"})
+	w.Agent.Call(t, "place_order", order(account, "BUY", 10, "CCC"))
+	w.Pass(24 * time.Hour)
+	w.Market.AddDividend("CCC.NS", w.Now(), 1)
+	// NSE has no quote of the ex-date yet, so its dividend is booked after this purchase.
+	w.Agent.Call(t, "place_order", order(account, "BUY", 4, "CCC", "exchange", "BSE"))
+	w.Quote("CCC.NS", quote{Last: 50, Currency: "INR"})
+	expect(t, w.Agent.Call(t, "get_funds", args{"account_id": account}), "cash", "99310")
+}
+
 func TestAnIntradayPositionHasMarginAndIsSquaredOff(t *testing.T) {
 	w := start(t)
 	account := free(t, w, args{"max_gross_exposure": 10})
