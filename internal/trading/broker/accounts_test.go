@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"assay/internal/apptest"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/broker/brokertest"
 	"assay/internal/trading/money"
@@ -76,4 +77,44 @@ func TestEveryPageOfAlpacasOpenOrdersIsRead(t *testing.T) {
 	if found := v.call("list_incidents", args{"limit": 1000}).Len("incidents"); found != open {
 		t.Errorf("%d of %d outside orders were found", found, open)
 	}
+}
+
+func TestAShareHeldOnBothIndianExchangesIsNoDifference(t *testing.T) {
+	t.Parallel()
+	v := live(t, "kite")
+	v.until(v.place("BUY", 10), "status", "filled")
+	v.until(v.place("BUY", 4, "exchange", "BSE"), "status", "filled")
+	holds := func(nse, bse string) {
+		t.Helper()
+		for exchange, want := range map[string]string{"NSE": nse, "BSE": bse} {
+			expect(t, v.call("get_open_position", args{"symbol": v.Share.Symbol, "exchange": exchange}), "quantity", want)
+		}
+	}
+	expect(t, v.reconcile(), "incidents", []any{})
+	holds("10", "4")
+
+	// A true shortfall is still found, and opens no short on either exchange.
+	v.Restart(t, 6*24*time.Hour)
+	v.Do(func(s *brokertest.State) {
+		s.Trade(v.Listed[0], broker.Delivery, money.Int(-10), money.Int(100))
+		s.Trade(v.Listed[1], broker.Delivery, money.Int(-1), money.Int(100))
+	})
+	expect(t, v.reconcile(), "incidents.0.kind", "position_difference")
+	holds("0", "3")
+	v.CheckBooks(t, v.Broker.Account)
+}
+
+func TestAlpacasHoursAreCountedFromTheOpen(t *testing.T) {
+	t.Parallel()
+	v := live(t, "alpaca")
+	bars := func(interval string) apptest.Reply {
+		return v.call("get_historical_data", args{"symbol": v.Share.Symbol, "interval": interval, "start_date": "2030-03-05", "end_date": "2030-03-05"})
+	}
+	halves, hours := bars("30m"), bars("1h")
+	expect(t, halves, "count", 13)
+	expect(t, hours, "count", 7, "bars.0.date", halves.Get("bars.0.date"), "bars.6.date", halves.Get("bars.12.date"),
+		"bars.0.open", halves.Get("bars.0.open"), "bars.0.close", halves.Get("bars.1.close"),
+		"bars.0.high", max(halves.Number("bars.0.high"), halves.Number("bars.1.high")),
+		"bars.0.low", min(halves.Number("bars.0.low"), halves.Number("bars.1.low")),
+		"bars.0.volume", halves.Number("bars.0.volume")+halves.Number("bars.1.volume"), "bars.6.volume", halves.Get("bars.12.volume"))
 }

@@ -86,22 +86,6 @@ func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Acco
 	})
 }
 
-// align files each delivered Indian share under the exchange that the journal has it on. It lies in one
-// depository wherever it was bought, and a broker lists it under either exchange.
-func (st *statement) align(a *ledger.Account) {
-	delivered := func(i *broker.Instrument, product string) bool {
-		return product == broker.Delivery && (i.Exchange == "NSE" || i.Exchange == "BSE")
-	}
-	for i, theirs := range st.positions {
-		same := func(p *ledger.Position) bool {
-			return p.Instrument.Symbol == theirs.Instrument.Symbol && delivered(&p.Instrument, p.Product)
-		}
-		if ours := slices.IndexFunc(a.Positions, same); ours >= 0 && delivered(&theirs.Instrument, theirs.Product) {
-			st.positions[i].Instrument = a.Positions[ours].Instrument
-		}
-	}
-}
-
 func (st *statement) quantity(slot ledger.Slot) (total money.Decimal) {
 	for _, p := range st.positions {
 		if p.Instrument.Key == slot.Key && p.Product == slot.Product {
@@ -135,6 +119,8 @@ func (s *Sitting) reconcile(ctx context.Context, st *statement) error {
 			return err
 		}
 	}
+	// The fills that were just heard of may have changed where the journal has a share.
+	st.align(s.Account)
 	moving, err := s.moving(ctx, st.began)
 	if err != nil {
 		return err
@@ -147,7 +133,7 @@ func (s *Sitting) reconcile(ctx context.Context, st *statement) error {
 		all = append(all, broker.Position{Instrument: p.Instrument, Product: p.Product})
 	}
 	for _, p := range all {
-		if !moving[p.Instrument.Key] {
+		if other, both := otherListing(p.Instrument.Key, p.Product); !moving[p.Instrument.Key] && (!both || !moving[other]) {
 			if err := s.compare(ctx, st, p, first); err != nil {
 				return err
 			}

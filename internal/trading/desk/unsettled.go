@@ -19,6 +19,10 @@ func (s *Sitting) settling(ctx context.Context, st *statement, moving map[broker
 	for _, p := range s.Positions {
 		slot := ledger.Slot{Key: p.Instrument.Key, Product: p.Product}
 		missing := net(s.Account, slot).Sub(st.quantity(slot))
+		if other, both := otherListing(slot.Key, slot.Product); both {
+			twin := ledger.Slot{Key: other, Product: slot.Product}
+			missing = missing.Add(net(s.Account, twin)).Sub(st.quantity(twin))
+		}
 		if p.Product != broker.Delivery || missing.Sign() <= 0 || st.outside[slot.Symbol] {
 			continue
 		}
@@ -31,7 +35,7 @@ func (s *Sitting) settling(ctx context.Context, st *statement, moving map[broker
 		}
 		var bought money.Decimal
 		for _, f := range fills {
-			if f.Kind == ledger.Trade && f.Symbol == slot.Symbol && f.Exchange == slot.Exchange && f.Product == slot.Product {
+			if f.Kind == ledger.Trade && f.Symbol == slot.Symbol && f.Product == slot.Product {
 				bought = bought.Add(f.Change.Positive())
 			}
 		}

@@ -222,6 +222,11 @@ func (c *client) Bars(ctx context.Context, i broker.Instrument, interval series.
 	if to.Before(c.Now().Add(-embargo)) {
 		query.Set("end", to.UTC().Format(time.RFC3339))
 	}
+	// Alpaca's hours begin on the clock, so its first of a session holds trades from before the open.
+	halved := interval == "1h" && i.Exchange == broker.US
+	if halved {
+		query.Set("timeframe", timeframes["30m"])
+	}
 	var applied series.Applied
 	if i.Kind == broker.Equity {
 		applied, query["adjustment"] = series.SplitsApplied|series.DividendsApplied, []string{"all"}
@@ -240,7 +245,31 @@ func (c *client) Bars(ctx context.Context, i broker.Instrument, interval series.
 	if err != nil {
 		return nil, err
 	}
+	if halved {
+		candles = sessionHours(candles, broker.Since(from, to, interval))
+	}
 	return broker.Series(who, i, interval, applied, candles)
+}
+
+// sessionHours joins half hours, oldest first, into hours that are counted from each session's open.
+// It leaves out what lies outside a session, and an hour that began before from, since it has only a part of that.
+func sessionHours(halves []broker.Candle, from time.Time) (hours []broker.Candle) {
+	for _, half := range halves {
+		open := broker.Hours(broker.US).Next(half.Start).Open
+		start := open.Add(half.Start.Sub(open).Truncate(time.Hour))
+		if half.Start.Before(open) || start.Before(from) {
+			continue
+		}
+		if len(hours) == 0 || !hours[len(hours)-1].Start.Equal(start) {
+			half.Start = start
+			hours = append(hours, half)
+			continue
+		}
+		hour := &hours[len(hours)-1]
+		hour.High.Decimal, hour.Low.Decimal = hour.High.Max(half.High.Decimal), hour.Low.Min(half.Low.Decimal)
+		hour.Close, hour.Volume.Decimal = half.Close, hour.Volume.Add(half.Volume.Decimal)
+	}
+	return hours
 }
 
 // Depth implements broker.Feed.
