@@ -51,6 +51,11 @@ func (h *holdings) stockTrading(t *testing.T, agent *apptest.Client) {
 	for _, name := range []string{"halt_trading", "resume_trading"} {
 		h.prepared[name] = func(*testing.T) args { return args{"account_id": spare} }
 	}
+	// The other verbs leave orders working, and a smart order will not trade against those.
+	h.prepared["place_smart_order"] = func(t *testing.T) args {
+		call(t, h.owner, "cancel_all_orders", args{"account_id": main})
+		return args{}
+	}
 	// Each call is denied and made anew, or they would pile up past the limit on what may wait.
 	var waiting args
 	h.prepared["decide_approval"] = func(t *testing.T) args {
