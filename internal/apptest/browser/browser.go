@@ -127,7 +127,9 @@ func Eval[T any](b *Browser, expression string) T {
 	return run(b, expression, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 }
 
-// Look sets the window's size, and whether the system's theme is "light" or "dark".
+// Look sets the window's size, and whether the system's theme is "light" or
+// "dark". A page hears of either only in its next frame, and may answer in the
+// one after, so Look waits for both.
 func (b *Browser) Look(width, height int64, theme string) {
 	b.t.Helper()
 	run(b, "resize", chromedp.EmulateViewport(width, height))
@@ -135,6 +137,7 @@ func (b *Browser) Look(width, height int64, theme string) {
 	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
 		b.t.Fatal(err)
 	}
+	Eval[bool](b, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 0, true))))`)
 }
 
 // SetCookies gives the browser someone's cookies for an origin.
