@@ -6,7 +6,8 @@ RUN go mod download
 COPY cmd cmd
 COPY examples examples
 COPY internal internal
-RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /out/assay ./cmd/assay && mkdir -m 0700 /out/data
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w ${VERSION:+-X assay/internal/app.Version=$VERSION}" -o /out/assay ./cmd/assay && mkdir -m 0700 /out/data
 
 # The base has certificates, a /tmp and a user, and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot
