@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
 )
 
@@ -35,27 +36,27 @@ const forecast = "Forecast"
 const maxLabelWords = 16
 
 var (
-	hedges = wordSet("approximately about around roughly nearly almost a an record just some over strong another")
-	verbs  = wordSet("was were is are totaled totalled totaling totalling totals amounted reached came stood remained equaled be been of at to in flat")
-	moves  = wordSet(`increased decreased rose fell grew declined dropped improved climbed jumped expanded contracted gained lowered reduced
+	hedges = lazy.Words("approximately about around roughly nearly almost a an record just some over strong another")
+	verbs  = lazy.Words("was were is are totaled totalled totaling totalling totals amounted reached came stood remained equaled be been of at to in flat")
+	moves  = lazy.Words(`increased decreased rose fell grew declined dropped improved climbed jumped expanded contracted gained lowered reduced
 		up down increase decrease decline growth rise drop reduction improvement increases decreases higher lower increasing decreasing`)
-	comparisons = wordSet("compared versus vs from against")
+	comparisons = lazy.Words("compared versus vs from against")
 	// breaks are the words at which a subject cannot reach further back.
-	breaks = wordSet(`had has have recorded reported recognized recognised incurred generated posted delivered achieved announced includes included including include
+	breaks = lazy.Words(`had has have recorded reported recognized recognised incurred generated posted delivered achieved announced includes included including include
 		that which while with but whereas although because when we reflecting representing resulting resulted expects expect anticipates paid made received entered completed experienced was were is are`)
-	edgeWords = wordSet("the our its their a an and or also of in for during at on as to from by with ended respectively company's company’s group's group’s then which that")
-	pronouns  = wordSet("it this that these those which there they amount amounts total we company")
+	edgeWords = lazy.Words("the our its their a an and or also of in for during at on as to from by with ended respectively company's company’s group's group’s then which that")
+	pronouns  = lazy.Words("it this that these those which there they amount amounts total we company")
 	foresight = newLexicon(map[traits]string{1: "expect*, will, would, could, may, anticipate*, guidance, outlook, forecast*, target*, if, hypothetical, plan to, plans to, projected"})
 	// narrowing are the words that open a phrase such as "in Europe".
-	narrowing = wordSet("in for within from at excluding on under related attributable relating associated")
+	narrowing = lazy.Words("in for within from at excluding on under related attributable relating associated")
 )
 
 // trimWords removes some words from both ends of a text.
-func trimWords(text string, set map[string]bool) string {
+func trimWords(text string, set lazy.Set) string {
 	words := strings.Fields(text)
 	drop := func(word string) bool {
 		word = strings.ToLower(strings.Trim(word, ",;:.()•·-–—"))
-		return word == "" || set[word]
+		return word == "" || set.Has(word)
 	}
 	for len(words) > 0 && drop(words[0]) {
 		words = words[1:]
@@ -81,25 +82,25 @@ func readLead(lead string, last link) (l link, subject, before string) {
 	to, stated := false, false
 	for word := peek(); len(words) > 0; word = peek() {
 		switch {
-		case comparisons[word]:
+		case comparisons.Has(word):
 			l = isEarlier
-		case moves[word] && l != isEarlier && !stated:
+		case moves.Has(word) && l != isEarlier && !stated:
 			if l = isChange; to {
 				l = isLevel
 			}
 		case word == "or" && l == unlinked:
 			l = isAside
-		case verbs[word]:
+		case verbs.Has(word):
 			to, stated = to || word == "to", stated || (word != "of" && word != "to")
 			if l == unlinked && word != "in" && (word != "to" || last == isChange || last == isEarlier) || stated && l == unlinked {
 				l = isLevel
 			}
-		case !hedges[word] && word != "by" && word != "with" && word != "" && (l == unlinked || (word != "has" && word != "have" && !edgeWords[word])):
+		case !hedges.Has(word) && word != "by" && word != "with" && word != "" && (l == unlinked || (word != "has" && word != "have" && !edgeWords.Has(word))):
 			start := len(words) - 1
-			for start > 0 && !breaks[strings.ToLower(words[start-1])] && !strings.HasSuffix(words[start-1], ";") && !endsClause(words, start-1) {
+			for start > 0 && !breaks.Has(strings.ToLower(words[start-1])) && !strings.HasSuffix(words[start-1], ";") && !endsClause(words, start-1) {
 				start--
 			}
-			if breaks[word] {
+			if breaks.Has(word) {
 				start = len(words)
 			}
 			return l, trimWords(strings.Join(words[start:], " "), edgeWords), strings.Join(words[:start], " ")
@@ -116,7 +117,7 @@ func endsClause(words []string, i int) bool {
 	}
 	switch strings.ToLower(words[i]) {
 	case "selling,", "property,", "cash,", "depreciation,", "sales,", "research,", "marketing,", "interest,", "taxes,":
-		return i > 0 && narrowing[strings.ToLower(words[0])]
+		return i > 0 && narrowing.Has(strings.ToLower(words[0]))
 	}
 	return !strings.HasPrefix(words[i+1], "net") || len(words) > i+2
 }
@@ -125,7 +126,7 @@ func endsClause(words []string, i int) bool {
 func phraseAfter(text string) (opener, rest string) {
 	words := strings.Fields(text[:strings.IndexAny(text+",", ",;:(")])
 	for i, word := range words {
-		if word = strings.ToLower(word); breaks[word] || comparisons[word] && i > 0 || moves[word] || word == "and" && i+2 >= len(words) || i == maxLabelWords/2 || word == "due" || word == "driven" || word == "primarily" {
+		if word = strings.ToLower(word); breaks.Has(word) || comparisons.Has(word) && i > 0 || moves.Has(word) || word == "and" && i+2 >= len(words) || i == maxLabelWords/2 || word == "due" || word == "driven" || word == "primarily" {
 			words = words[:i]
 			break
 		}
@@ -174,7 +175,7 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 		later, after := between(end, until)
 		opener, object := phraseAfter(after)
 		if len(later) > 0 && !only(wordsOf(text[end:later[0].From]), edgeWords) &&
-			(slices.ContainsFunc(strings.Fields(wordsOf(text[end:later[0].From])), func(w string) bool { return comparisons[w] || w == "and" || w == "over" }) || len(earlier) > 0) {
+			(slices.ContainsFunc(strings.Fields(wordsOf(text[end:later[0].From])), func(w string) bool { return comparisons.Has(w) || w == "and" || w == "over" }) || len(earlier) > 0) {
 			later = nil
 		}
 		if opener == "from" || opener == "over" {
@@ -196,7 +197,7 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 			subject = ""
 		case named != "" || (from == 0 && l != isEarlier):
 			subject, scope = named, nil
-			if first, _, _ := strings.Cut(before, " "); narrowing[strings.ToLower(first)] {
+			if first, _, _ := strings.Cut(before, " "); narrowing.Has(strings.ToLower(first)) {
 				if clause := trimWords(before[:strings.IndexByte(before+",", ',')], edgeWords); !onlyFiller(wordsOf(clause)) && !only(wordsOf(clause), breaks) {
 					scope = []string{shorten(clause)}
 				}
@@ -208,7 +209,7 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 				current = earlier
 			}
 			if when = current; len(when) == 0 && len(refs) > 0 && refs[0].From == refs[len(refs)-1].From && refs[0].From > end &&
-				!slices.ContainsFunc(strings.Fields(wordsOf(text[end:refs[0].From])), func(w string) bool { return comparisons[w] || w == "over" }) {
+				!slices.ContainsFunc(strings.Fields(wordsOf(text[end:refs[0].From])), func(w string) bool { return comparisons.Has(w) || w == "over" }) {
 				when = refs
 			}
 		} else if l != isEarlier && len(current) == 0 {
@@ -222,7 +223,7 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 			qualifiers = append(qualifiers, strings.TrimSuffix("% of "+object, " of "))
 		case l == isAside && list[0].quantity != ofEachShare:
 			qualifiers = append(qualifiers, "Equivalent")
-		case l == isLevel && narrowing[opener] && !only(wordsOf(object), looseTime):
+		case l == isLevel && narrowing.Has(opener) && !only(wordsOf(object), looseTime):
 			qualifiers = append(qualifiers, shorten(object))
 		}
 		if ahead {
@@ -235,7 +236,7 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 }
 
 // looseTime are the words of a time that names no period, such as "the same quarter last year".
-var looseTime = wordSet("the same prior previous last this current year years quarter period periods month months fiscal ago earlier of in for a an first full respectively and each total")
+var looseTime = lazy.Words("the same prior previous last this current year years quarter period periods month months fiscal ago earlier of in for a an first full respectively and each total")
 
 // appendClaims gives a list of amounts their periods in order, or else their subjects in order.
 func appendClaims(claims []claim, list []mention, subject string, qualifiers []string, when []period.Ref) []claim {

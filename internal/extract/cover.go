@@ -2,10 +2,10 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
 )
 
@@ -13,14 +13,14 @@ import (
 const coverLines = 120
 
 var (
-	formPattern    = regexp.MustCompile(`(?i)^(?:.{0,120}commission.{0,40}\s)?form\s+(10-?[KQ]T?|20-F|40-F|[68]-K|S-[14]|F-1)(/A)?\b`)
-	reportPattern  = regexp.MustCompile(`(?i)for the (?:fiscal |quarterly |financial )?(?:year|period|quarter) ended:?`)
-	companyPattern = regexp.MustCompile(`^((?:[A-Z0-9][\w&.'’-]*,? (?:(?:&|and|of|de) )?){1,6}?(?i:incorporated|inc\b\.?|corporation|corp\b\.?|company|co\.|limited|ltd\b\.?|plc|llc|l\.p\.|n\.v\.|s\.a\.|ag|se|gmbh))(?:$|[\s,:(—–-])`)
-	listingPattern = regexp.MustCompile(`((?:[A-Z0-9][\w&.'’-]*,? (?:& )?){0,6})\((?i:nasdaq|nyse|lse|tsx|asx|nse|amex|otc)[\w ]{0,20}: ?([A-Z][A-Z.]{0,6})\)`)
-	tickerPattern  = regexp.MustCompile(`(?i:common|ordinary|capital stock|depositary).*?\s(?:\| )?[“"]?([A-Z]{1,5}(?:\.[A-Z])?)[”"]?\s(?:[^|]{0,60}\| )?(?:The |THE )?(?i:new york|nasdaq|nyse|cboe)`)
-	symbolPattern  = regexp.MustCompile(`(?i:(?:under the|ticker|trading|stock) (?:ticker |trading )?symbol(?: is)?):? [“"]?([A-Z]{1,5}(?:\.[A-Z])?)\b`)
-	cikPattern     = regexp.MustCompile(`(?i)(?:\bCIK|central index key)\W{0,5}(\d{1,10})\b`)
-	releasePattern = regexp.MustCompile(`(?i)business wire|prnewswire|globe newswire|today (?:announced|reported)|(?:announced|reported) today|for immediate release`)
+	formPattern    = lazy.Regexp(`(?i)^(?:.{0,120}commission.{0,40}\s)?form\s+(10-?[KQ]T?|20-F|40-F|[68]-K|S-[14]|F-1)(/A)?\b`)
+	reportPattern  = lazy.Regexp(`(?i)for the (?:fiscal |quarterly |financial )?(?:year|period|quarter) ended:?`)
+	companyPattern = lazy.Regexp(`^((?:[A-Z0-9][\w&.'’-]*,? (?:(?:&|and|of|de) )?){1,6}?(?i:incorporated|inc\b\.?|corporation|corp\b\.?|company|co\.|limited|ltd\b\.?|plc|llc|l\.p\.|n\.v\.|s\.a\.|ag|se|gmbh))(?:$|[\s,:(—–-])`)
+	listingPattern = lazy.Regexp(`((?:[A-Z0-9][\w&.'’-]*,? (?:& )?){0,6})\((?i:nasdaq|nyse|lse|tsx|asx|nse|amex|otc)[\w ]{0,20}: ?([A-Z][A-Z.]{0,6})\)`)
+	tickerPattern  = lazy.Regexp(`(?i:common|ordinary|capital stock|depositary).*?\s(?:\| )?[“"]?([A-Z]{1,5}(?:\.[A-Z])?)[”"]?\s(?:[^|]{0,60}\| )?(?:The |THE )?(?i:new york|nasdaq|nyse|cboe)`)
+	symbolPattern  = lazy.Regexp(`(?i:(?:under the|ticker|trading|stock) (?:ticker |trading )?symbol(?: is)?):? [“"]?([A-Z]{1,5}(?:\.[A-Z])?)\b`)
+	cikPattern     = lazy.Regexp(`(?i)(?:\bCIK|central index key)\W{0,5}(\d{1,10})\b`)
+	releasePattern = lazy.Regexp(`(?i)business wire|prnewswire|globe newswire|today (?:announced|reported)|(?:announced|reported) today|for immediate release`)
 	// detailNames are the labels under which a rendered report lists its cover, by the element's name.
 	detailNames = map[string]string{
 		"Entity Registrant Name": "EntityRegistrantName", "Trading Symbol": "TradingSymbol", "Entity Central Index Key": "EntityCentralIndexKey",
@@ -64,9 +64,9 @@ func holding(lines []string, texts ...string) []string {
 	})
 }
 
-func firstMatch(pattern *regexp.Regexp, lines []string, group int) string {
+func firstMatch(pattern lazy.Pattern, lines []string, group int) string {
 	for _, line := range lines {
-		if found := pattern.FindStringSubmatch(line[:min(len(line), 400)]); found != nil {
+		if found := pattern().FindStringSubmatch(line[:min(len(line), 400)]); found != nil {
 			return strings.TrimSpace(found[group])
 		}
 	}
@@ -75,7 +75,7 @@ func firstMatch(pattern *regexp.Regexp, lines []string, group int) string {
 
 var exchanges = []string{"(N", "(LSE", "(TSX", "(ASX", "(AMEX", "(OTC"}
 
-var commonNames = wordSet("the our this a total parent holding company corporation about")
+var commonNames = lazy.Words("the our this a total parent holding company corporation about")
 
 // entityOf returns the name above "exact name of registrant", before a listing, or at the start of one of the first lines.
 func entityOf(lines []string) string {
@@ -108,7 +108,7 @@ func tickerOf(lines []string) string {
 			}
 		}
 		if at := strings.Index(line, " symbol"); at >= 0 {
-			if found := symbolPattern.FindStringSubmatch(line[max(0, at-30):]); found != nil {
+			if found := symbolPattern().FindStringSubmatch(line[max(0, at-30):]); found != nil {
 				return found[1]
 			}
 		}
@@ -135,7 +135,7 @@ func (in *inference) signedOn(lines []string) (latest period.Day) {
 		}
 	}
 	for i := 0; i < min(len(lines), 30) && latest == 0; i++ {
-		if at := releasePattern.FindStringIndex(lines[i]); at != nil {
+		if at := releasePattern().FindStringIndex(lines[i]); at != nil {
 			consider(lines[i][:min(len(lines[i]), at[1]+30)])
 		} else if p := in.phrase(lines[i][:min(len(lines[i]), maxTitleBytes)]); releaseTerms.of(p.words) != 0 && !p.when.HasLength() && len(lines[i]) < 60 {
 			consider(lines[i])

@@ -38,7 +38,7 @@ func (in *inference) settleCalendar(cover []string, details map[string]string) {
 	}
 	in.periodEnd = firstDay(details["DocumentPeriodEndDate"])
 	for i := 0; i < len(cover) && in.periodEnd == 0 && in.doc.Cover.Form != ""; i++ {
-		if at := reportPattern.FindStringIndex(cover[i]); at != nil {
+		if at := reportPattern().FindStringIndex(cover[i]); at != nil {
 			in.periodEnd = firstDay(cover[i][at[1]:] + " " + cover[min(i+1, len(cover)-1)])
 		}
 	}

@@ -2,7 +2,10 @@ package extract
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"assay/internal/extract/lazy"
 )
 
 // traits are what the words of a label, a heading or a caption suggest.
@@ -49,13 +52,17 @@ type term struct {
 	traits      traits
 }
 
-// lexicon holds terms by their first two bytes.
-type lexicon map[uint16][]term
+// lexicon returns terms by their first two bytes. Like a lazy.Set, it is built on first use.
+type lexicon func() map[uint16][]term
 
 // newLexicon reads lists of terms parted by commas. A term may end in * to match
 // longer words, start with ^ to match only at the start, or end in ! to match only at the end.
 func newLexicon(lists map[traits]string) lexicon {
-	l := lexicon{}
+	return sync.OnceValue(func() map[uint16][]term { return indexTerms(lists) })
+}
+
+func indexTerms(lists map[traits]string) map[uint16][]term {
+	l := map[uint16][]term{}
 	for t, list := range lists {
 		for words := range strings.SplitSeq(list, ",") {
 			entry := term{traits: t}
@@ -71,9 +78,10 @@ func newLexicon(lists map[traits]string) lexicon {
 
 // of returns the traits of the terms in some words from wordsOf.
 func (l lexicon) of(words string) (found traits) {
+	terms := l()
 	for at := 1; at+1 < len(words); at += strings.IndexByte(words[at:], ' ') + 1 {
 		rest := words[at:]
-		for _, t := range l[uint16(rest[0])<<8|uint16(rest[1])] {
+		for _, t := range terms[uint16(rest[0])<<8|uint16(rest[1])] {
 			if strings.HasPrefix(rest, t.words) && (!t.first || at == 1) && (!t.last || len(rest) == len(t.words)) {
 				found |= t.traits
 			}
@@ -82,19 +90,10 @@ func (l lexicon) of(words string) (found traits) {
 	return found
 }
 
-// wordSet returns the words of a list as a set.
-func wordSet(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
-	}
-	return set
-}
-
 // only reports whether each of some words is in a set.
-func only(words string, set map[string]bool) bool {
+func only(words string, set lazy.Set) bool {
 	for word := range strings.FieldsSeq(words) {
-		if !set[word] {
+		if !set.Has(word) {
 			return false
 		}
 	}
@@ -102,10 +101,10 @@ func only(words string, set map[string]bool) bool {
 }
 
 // filler are the words that can stand around a period without adding to it.
-var filler = wordSet(`for the of as at on in and to from ended ending end period periods fiscal financial calendar year years quarter quarters
+var filler = lazy.Words(`for the of as at on in and to from ended ending end period periods fiscal financial calendar year years quarter quarters
 	months month weeks date unaudited audited actual actuals continued full a during or $`)
 
 // stubWords are the words that head a column of labels without saying anything of them.
-var stubWords = wordSet("category description metric metrics item items line name account accounts measure particulars label note notes")
+var stubWords = lazy.Words("category description metric metrics item items line name account accounts measure particulars label note notes")
 
 func onlyFiller(words string) bool { return only(words, filler) }

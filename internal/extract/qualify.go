@@ -3,16 +3,16 @@ package extract
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"assay/internal/extract/amount"
+	"assay/internal/extract/lazy"
 )
 
 // wholeWords are the words of a heading that does not narrow what is under it.
-var wholeWords = wordSet(`total totals consolidated group amount amounts shares share number of the company value values unaudited audited actual
+var wholeWords = lazy.Words(`total totals consolidated group amount amounts shares share number of the company value values unaudited audited actual
 	for as at in and to from fiscal year years period quarter ended ending gaap reported successor worldwide balance $ usd`)
 
 // qualifiersOf returns those of a column's headings that narrow it.
@@ -26,7 +26,7 @@ func qualifiersOf(names []*phrase) (found []string) {
 }
 
 // strayWords are those that a period leaves behind when it is taken out of a heading.
-var strayWords = wordSet("period from for the fiscal year years ended at of unaudited")
+var strayWords = lazy.Words("period from for the fiscal year years ended at of unaudited")
 
 // qualifier returns a heading as it narrows a fact.
 func (p *phrase) qualifier() string {
@@ -52,7 +52,7 @@ type members struct {
 
 // findMembers finds the headings of rows that name segments or classes: those under which the same labels return.
 func (t *table) findMembers() members {
-	m := members{sections: map[*phrase]bool{}, ofSegment: segmentPattern.MatchString(t.title)}
+	m := members{sections: map[*phrase]bool{}, ofSegment: segmentPattern().MatchString(t.title)}
 	m.rows = t.lead.any(breakdown) && !m.ofSegment
 	under := map[*phrase]*phrase{}
 	for i := range t.rows {
@@ -114,13 +114,13 @@ func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string)
 }
 
 var (
-	segmentPattern = regexp.MustCompile(`(?:the|our) ((?:(?:[A-Z][\w.-]*|&|and) )+)segment\b`)
-	commonTitles   = wordSet("results of operations operating financial selected summary data highlights information overview")
+	segmentPattern = lazy.Regexp(`(?:the|our) ((?:(?:[A-Z][\w.-]*|&|and) )+)segment\b`)
+	commonTitles   = lazy.Words("results of operations operating financial selected summary data highlights information overview")
 )
 
 // subject returns the words that best say what a table is about.
 func (t *table) subject() string {
-	if found := segmentPattern.FindStringSubmatch(t.title); found != nil {
+	if found := segmentPattern().FindStringSubmatch(t.title); found != nil {
 		return strings.TrimSpace(found[1])
 	}
 	if t.title == "" || isSentence(t.title) || (only(wordsOf(t.title), commonTitles) && t.heading != "") {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"runtime/debug"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"assay/internal/extract/cells"
 	"assay/internal/extract/html"
 	"assay/internal/extract/layout"
+	"assay/internal/extract/lazy"
 	"assay/internal/extract/markdown"
 	"assay/internal/extract/pdf"
 	"assay/internal/extract/word"
@@ -145,8 +145,8 @@ func gunzip(data []byte) ([]byte, error) {
 const sniffBytes = 8192
 
 var (
-	opensHTML     = regexp.MustCompile(`(?i)^\s*<(!doctype html|!--|\?xml|html|head|body|meta|table|div|p[ >]|h[1-6]|document>|sec-document>)`)
-	holdsMarkdown = regexp.MustCompile(`(?m)^(#{1,6} \S|[ :|-]*(-[ :]*\||\|[ :]*-)[ :|-]*\r?$)`)
+	opensHTML     = lazy.Regexp(`(?i)^\s*<(!doctype html|!--|\?xml|html|head|body|meta|table|div|p[ >]|h[1-6]|document>|sec-document>)`)
+	holdsMarkdown = lazy.Regexp(`(?m)^(#{1,6} \S|[ :|-]*(-[ :]*\||\|[ :]*-)[ :|-]*\r?$)`)
 )
 
 var formatsByExtension = map[string]Format{
@@ -172,13 +172,13 @@ func formatOf(name string, data []byte) (Format, error) {
 		return "", unreadable("The file has a password, or is an old .xls or .doc; save it as a plain .xlsx or .docx.")
 	case bytes.IndexByte(start, 0) >= 0:
 		return "", fault.Invalid("unsupported_format", "The file is not HTML, PDF, xlsx, docx, CSV, Markdown or text.")
-	case named != Markdown && opensHTML.Match(start):
+	case named != Markdown && opensHTML().Match(start):
 		return HTML, nil
 	case named == PDF || named == Workbook || named == Word:
 		return "", layout.Damaged(string(named), errors.New("it does not start as one"))
 	case named != "":
 		return named, nil
-	case holdsMarkdown.Match(data[:min(len(data), 1<<18)]):
+	case holdsMarkdown().Match(data[:min(len(data), 1<<18)]):
 		return Markdown, nil
 	case cells.IsDelimited(start):
 		return CSV, nil

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"assay/internal/extract/amount"
+	"assay/internal/extract/lazy"
 )
 
 // power is a power of ten that may be unsaid.
@@ -49,12 +50,12 @@ func (n scaleNote) ofShares() power {
 }
 
 // noteWords are the words that a note of scale is made of.
-var noteWords = wordSet(`in of and except excepting for per share shares data amount amounts dollars dollar us u s $ usd eur euro euros gbp pounds sterling
+var noteWords = lazy.Words(`in of and except excepting for per share shares data amount amounts dollars dollar us u s $ usd eur euro euros gbp pounds sterling
 	all figures expressed stated unaudited par value values number numbers which are reflected otherwise noted indicated unless where as percentages percent
 	information m mm k b bn mn 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or options units`)
 
 // counts are the words that give a note's scale to shares.
-var counts = wordSet("share shares options units rsus awards")
+var counts = lazy.Words("share shares options units rsus awards")
 
 var currencyWords = map[string]string{
 	"dollars": amount.Dollar, "euro": "EUR", "euros": "EUR", "sterling": "GBP", "yen": "JPY", "rupees": "INR", "renminbi": "CNY", "francs": "CHF",
@@ -146,7 +147,7 @@ func readScaleNote(text string, apart bool) (note scaleNote) {
 			ofShares, ofMoney = false, false
 		case word == "except" || word == "excluding":
 			excepted = true
-		case counts[word] && before != "per" && (i < 2 || words[i-2] != "per" || before == "and") && (before != "of" || i > 1 && strings.HasPrefix(words[i-2], "number")):
+		case counts.Has(word) && before != "per" && (i < 2 || words[i-2] != "per" || before == "and") && (before != "of" || i > 1 && strings.HasPrefix(words[i-2], "number")):
 			ofShares, ofMoney = true, ofMoney && before == "and"
 		case word == "dollars" || word == "$" || (word == "amounts" && !ofShares && !excepted):
 			ofMoney = true

@@ -3,6 +3,7 @@ package extract
 import (
 	"slices"
 
+	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
 )
 
@@ -19,7 +20,7 @@ func (in *inference) liesAhead(t *table, ref period.Ref) bool {
 }
 
 // dueWords are those that stand beside a year in a schedule.
-var dueWords = wordSet(`due in remainder remaining rest of the thereafter after and beyond through to fiscal year years for ending
+var dueWords = lazy.Words(`due in remainder remaining rest of the thereafter after and beyond through to fiscal year years for ending
 	excluding first months three six nine quarter quarters later`)
 
 // findSchedule notes whether a table's rows or columns are years to come, or those in which loans were made.

@@ -6,6 +6,7 @@ import (
 
 	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
+	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
 )
 
@@ -16,7 +17,7 @@ const (
 	maxListed = 4
 )
 
-var abbreviations = wordSet("inc corp co ltd no nos vs mr ms mrs dr st approx jan feb mar apr jun jul aug sep sept oct nov dec rs")
+var abbreviations = lazy.Words("inc corp co ltd no nos vs mr ms mrs dr st approx jan feb mar apr jun jul aug sep sept oct nov dec rs")
 
 // sentences returns where each sentence of a text starts and ends.
 func sentences(text string) (found [][2]int) {
@@ -28,7 +29,7 @@ func sentences(text string) (found [][2]int) {
 		ends := i-start > maxSentenceBytes
 		if text[i] == '.' && (text[i+2] < 'a' || text[i+2] > 'z' || i+3 < len(text) && text[i+3] < 'a' && text[i+3] >= 'A') {
 			word := text[start+strings.LastIndexAny(text[start:i], " .")+1 : i]
-			ends = ends || len(word) > len("approx") || (len(word) != 1 || word[0] <= '9') && !abbreviations[strings.ToLower(word)]
+			ends = ends || len(word) > len("approx") || (len(word) != 1 || word[0] <= '9') && !abbreviations.Has(strings.ToLower(word))
 		}
 		if ends {
 			found, start = append(found, [2]int{start, i + 1}), i+2

@@ -4,18 +4,19 @@ package exact
 
 import (
 	"math/big"
-	"regexp"
 	"strings"
+
+	"assay/internal/extract/lazy"
 )
 
 // Places is how many decimal places are written of a result that does not end, such as a third.
 const Places = 12
 
 // decimal keeps big.Rat from fractions, other bases and exponents that would take long to expand.
-var decimal = regexp.MustCompile(`^[-+]?(\d{1,60}\.?\d{0,60}|\.\d{1,60})([eE][-+]?\d{1,2})?$`)
+var decimal = lazy.Regexp(`^[-+]?(\d{1,60}\.?\d{0,60}|\.\d{1,60})([eE][-+]?\d{1,2})?$`)
 
 // Valid reports whether Parse takes a text.
-func Valid(text string) bool { return decimal.MatchString(text) }
+func Valid(text string) bool { return decimal().MatchString(text) }
 
 // Parse reads a plain decimal such as -1250.5 or 1e9.
 func Parse(text string) (*big.Rat, bool) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract/amount"
+	"assay/internal/extract/lazy"
 )
 
 // Claim is a statement of a figure, as a sentence or as an address and a value.
@@ -104,10 +104,10 @@ func (r *Reasoner) coordinateClaim(c Claim, entity string) (*Reasoner, []asserti
 }
 
 var (
-	negative = regexp.MustCompile(`(?i)\b(?:an? )?(?:(?:net )?(?:loss|deficit|outflow) of|negative|minus)\b`)
-	perShare = regexp.MustCompile(`(?i)\b(?:per|a) (?:diluted )?share\b|\bshares\b`)
-	lossName = regexp.MustCompile(`\b(?:loss|deficit|used|benefit)\b`)
-	gainName = regexp.MustCompile(`\b(?:income|earnings|profit|equity|provided|generated|expense|provision)\b[ /(]*(?:\(|loss|deficit|used|benefit)|\((?:loss|deficit|used|benefit)`)
+	negative = lazy.Regexp(`(?i)\b(?:an? )?(?:(?:net )?(?:loss|deficit|outflow) of|negative|minus)\b`)
+	perShare = lazy.Regexp(`(?i)\b(?:per|a) (?:diluted )?share\b|\bshares\b`)
+	lossName = lazy.Regexp(`\b(?:loss|deficit|used|benefit)\b`)
+	gainName = lazy.Regexp(`\b(?:income|earnings|profit|equity|provided|generated|expense|provision)\b[ /(]*(?:\(|loss|deficit|used|benefit)|\((?:loss|deficit|used|benefit)`)
 )
 
 // textClaim reads a sentence such as "Revenue rose 14% to $1.25 billion in FY2023, from $1.1 billion".
@@ -176,7 +176,7 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 			a.slot.When = a.before
 			fallthrough
 		case !moved || role == "level":
-			if a.printed = a.value.Sign() < 0 && m.Outflow; below || lossName.MatchString(m.Words) && !gainName.MatchString(m.Words) && !m.Outflow {
+			if a.printed = a.value.Sign() < 0 && m.Outflow; below || lossName().MatchString(m.Words) && !gainName().MatchString(m.Words) && !m.Outflow {
 				a.value.Abs(a.value).Neg(a.value)
 			}
 		default:

@@ -1,16 +1,17 @@
 package reason
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"assay/internal/extract/lazy"
 )
 
 // The words below are in the singular, as tokens are.
 
 // fillers are the words that never change what is asked.
-var fillers = set(`a an the of in for at on during is was were are be been being has had have did do does what whats how much many
+var fillers = lazy.Words(`a an the of in for at on during is was were are be been being has had have did do does what whats how much many
 	its it their company firm group s there that this these those as by with amount value figure level balance quantity number worth
 	year fiscal financial period fy end ended ending annual annually overall consolidated total reported report reporting recorded record posted
 	post generated generate earned earn made make spent spend held hold paid pay stood stand came come amounted totaled totalled totaling reached delivered
@@ -41,14 +42,6 @@ var operators = senses(map[string]string{
 	"or":         `or`,
 })
 
-func set(words string) map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		all[word] = true
-	}
-	return all
-}
-
 func senses(bySense map[string]string) map[string]string {
 	byWord := map[string]string{}
 	for sense, words := range bySense {
@@ -66,42 +59,42 @@ func isMark(word string) bool {
 
 // ordinary reports whether a word is understood without knowing any document.
 func ordinary(word string) bool {
-	return fillers[word] || operators[word] != "" || strings.Trim(word, "()[]") == ""
+	return fillers.Has(word) || operators[word] != "" || strings.Trim(word, "()[]") == ""
 }
 
 var (
 	// statements matches the names of the statements, which say where to look and not what for.
-	statements = regexp.MustCompile(`(?i)\b(?:(?:income|cash ?flows?|p&l|financial|profit and loss) statements?|balance sheets?|` +
+	statements = lazy.Regexp(`(?i)\b(?:(?:income|cash ?flows?|p&l|financial|profit and loss) statements?|balance sheets?|` +
 		`statements? of (?:income|operations|earnings|cash ?flows?|financial position)|p&l|annual report|10-[kq]|(?:the )?table)\b`)
 	// sourceNote matches a bracket that only says where a line is printed.
-	sourceNote = regexp.MustCompile(`(?i)[(\[](?:from|as shown in|shown in|per) (?:the )?[\pL& ]*(?:statement|sheet)[\pL ]*[)\]]`)
+	sourceNote = lazy.Regexp(`(?i)[(\[](?:from|as shown in|shown in|per) (?:the )?[\pL& ]*(?:statement|sheet)[\pL ]*[)\]]`)
 	// eitherWay matches a word for a change with its opposite in brackets.
-	eitherWay = regexp.MustCompile(`(?i)/? ?\((?:de|in)crease\)|/ ?(?:de|in)crease\b| or (?:de|in)crease\b`)
+	eitherWay = lazy.Regexp(`(?i)/? ?\((?:de|in)crease\)|/ ?(?:de|in)crease\b| or (?:de|in)crease\b`)
 	// using matches a bracket that names a formula's inputs, and persona a sentence that says who is to answer.
-	using   = regexp.MustCompile(`(?i)\(using [^()]*\)`)
-	persona = regexp.MustCompile(`(?i)\b(?:analyst|banker|investor|perspective|standpoint)\b`)
+	using   = lazy.Regexp(`(?i)\(using [^()]*\)`)
+	persona = lazy.Regexp(`(?i)\b(?:analyst|banker|investor|perspective|standpoint)\b`)
 	// presentation matches a request for a unit, and rounding one for decimal places.
-	presentation = regexp.MustCompile(`(?i)\bin (?:units of )?(?:(usd|eur|gbp|jpy|inr|us dollars|dollars|euros|\$) ?(thousands?|millions?|billions?|per share)?|` +
+	presentation = lazy.Regexp(`(?i)\bin (?:units of )?(?:(usd|eur|gbp|jpy|inr|us dollars|dollars|euros|\$) ?(thousands?|millions?|billions?|per share)?|` +
 		`(thousands?|millions?|billions?)(?: of (?:dollars|usd))?|(percents?|percentage terms))(?:[^\pL\d]|$)|\bas a (%|percent(?:age)?)\s*(?:[).?]|$)`)
-	rounding = regexp.MustCompile(`(?i)\b(?:round(?:ed|ing)?(?: (?:your|the))?(?: answer| it)? )?to (\d|one|two|three|four) decimal(?: places?|s)?`)
+	rounding = lazy.Regexp(`(?i)\b(?:round(?:ed|ing)?(?: (?:your|the))?(?: answer| it)? )?to (\d|one|two|three|four) decimal(?: places?|s)?`)
 
-	sentenceEnd = regexp.MustCompile(`(?:[?!]|\pL{2}\.|[)\]\d]\.)\s+\p{Lu}|\n`)
+	sentenceEnd = lazy.Regexp(`(?:[?!]|\pL{2}\.|[)\]\d]\.)\s+\p{Lu}|\n`)
 	// abbreviated matches a text that ends in a full stop which ends no sentence.
-	abbreviated = regexp.MustCompile(`(?i)\b(?:inc|corp|co|ltd|vs|no|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$`)
-	asks        = regexp.MustCompile(`(?i)\b(?:what|how|by how|which|in which|who)\b`)
-	yesOrNo     = regexp.MustCompile(`(?i)^\s*(?:is|are|was|were|has|have|had|do|does|did|will|would|should)\b`)
+	abbreviated = lazy.Regexp(`(?i)\b(?:inc|corp|co|ltd|vs|no|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$`)
+	asks        = lazy.Regexp(`(?i)\b(?:what|how|by how|which|in which|who)\b`)
+	yesOrNo     = lazy.Regexp(`(?i)^\s*(?:is|are|was|were|has|have|had|do|does|did|will|would|should)\b`)
 	// instruction matches a sentence that may be only about the manner of the answer, and caution one that may change its meaning.
-	instruction = regexp.MustCompile(`(?i)\b(?:analyst|banker|answer|respon[ds]|round|assum|us[ei]|utiliz|giv|bas[ei]|rely|please|approach|address|provide|question|calculate|compute|we (?:need|want)|^if)`)
-	caution     = regexp.MustCompile(`(?i)\b(?:(?:ex|in)clud|except|without|adjust|non-?gaap|pro ?forma|segment|organic|constant|forecast|project|instead|before|after|quarter|net of|per share|convert|previous|original)`)
-	definition  = regexp.MustCompile(`(?i)^\s*(?:define (.+?) as:?|(.+?) (?:here )?(?:is|are) (?:defined|calculated) as:?) (.+?)[.\s]*$`)
+	instruction = lazy.Regexp(`(?i)\b(?:analyst|banker|answer|respon[ds]|round|assum|us[ei]|utiliz|giv|bas[ei]|rely|please|approach|address|provide|question|calculate|compute|we (?:need|want)|^if)`)
+	caution     = lazy.Regexp(`(?i)\b(?:(?:ex|in)clud|except|without|adjust|non-?gaap|pro ?forma|segment|organic|constant|forecast|project|instead|before|after|quarter|net of|per share|convert|previous|original)`)
+	definition  = lazy.Regexp(`(?i)^\s*(?:define (.+?) as:?|(.+?) (?:here )?(?:is|are) (?:defined|calculated) as:?) (.+?)[.\s]*$`)
 )
 
 // split returns the sentences of a text.
 func split(text string) (sentences []string) {
 	start := 0
-	for _, at := range sentenceEnd.FindAllStringIndex(text, -1) {
+	for _, at := range sentenceEnd().FindAllStringIndex(text, -1) {
 		end := at[0] + strings.IndexFunc(text[at[0]:at[1]], unicode.IsSpace)
-		if !abbreviated.MatchString(text[start:end]) {
+		if !abbreviated().MatchString(text[start:end]) {
 			sentences, start = append(sentences, text[start:end]), end
 		}
 	}

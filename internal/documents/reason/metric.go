@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
+	"assay/internal/extract/lazy"
 )
 
 // Metric is what a phrase asks for, apart from whose and when.
@@ -29,7 +30,7 @@ const (
 )
 
 // edges are the words with which no metric's name begins or ends.
-var edges = set(`a an the of in for at on is was were are did what how and to from between by as its ) ] - + *`)
+var edges = lazy.Words(`a an the of in for at on is was were are did what how and to from between by as its ) ] - + *`)
 
 // findMetrics reads the names of attributes, and the labels that the documents in scope print, longest first.
 // The unit, if it is known, tells a gross margin in dollars from one in per cent.
@@ -41,13 +42,13 @@ func (r *Reasoner) findMetrics(ctx context.Context, s *sentence, unit string) er
 	var candidates []candidate
 	var keys []string
 	for i := range s.tokens {
-		for j := i + 1; j <= i+maxMetricWords && !edges[s.tokens[i].word]; j++ {
+		for j := i + 1; j <= i+maxMetricWords && !edges.Has(s.tokens[i].word); j++ {
 			text, free := s.phrase(i, j)
 			if !free {
 				break
 			}
 			last := s.tokens[j-1].word
-			if edges[last] && last != ")" || last == "(" || last == "/" || strings.Count(text, "(") != strings.Count(text, ")") {
+			if edges.Has(last) && last != ")" || last == "(" || last == "/" || strings.Count(text, "(") != strings.Count(text, ")") {
 				continue
 			}
 			key := vocabulary.Key(text)
@@ -137,7 +138,7 @@ func (r *Reasoner) joinMetrics(ctx context.Context, s *sentence) error {
 	}
 	first := slices.IndexFunc(s.tokens, func(t token) bool { return t.role == metricRole })
 	second := first + 1 + slices.IndexFunc(s.tokens[first+1:], func(t token) bool { return t.role == metricRole })
-	if slices.ContainsFunc(s.tokens[first+1:second], func(t token) bool { return t.role == unknown && !joiners[t.word] }) {
+	if slices.ContainsFunc(s.tokens[first+1:second], func(t token) bool { return t.role == unknown && !joiners.Has(t.word) }) {
 		return nil
 	}
 	for i, m := range s.metrics {
@@ -154,15 +155,15 @@ func (r *Reasoner) joinMetrics(ctx context.Context, s *sentence) error {
 	return nil
 }
 
-var joiners = set(`in of from for the within under`)
+var joiners = lazy.Words(`in of from for the within under`)
 
 // unsaid are the words of a qualifier that nobody needs to say.
-var unsaid = set(`segment member division business region category reportable operating total of in by net`)
+var unsaid = lazy.Words(`segment member division business region category reportable operating total of in by net`)
 
 // wordsOf returns the words of a qualifier, or nil for none.
 func wordsOf(text string) (words []string) {
 	for word := range strings.FieldsSeq(vocabulary.Key(text)) {
-		if !unsaid[word] || word == "operating" || word == "net" {
+		if !unsaid.Has(word) || word == "operating" || word == "net" {
 			words = append(words, word)
 		}
 	}
@@ -181,7 +182,7 @@ func (m Metric) admits(f *library.Fact, loosely bool) bool {
 	}
 	said := slices.Concat(m.Within, wordsOf(m.Words))
 	return loosely || !slices.ContainsFunc(f.Qualifiers, func(q string) bool {
-		return vocabulary.Narrowed([]string{q}) && slices.ContainsFunc(wordsOf(q), func(word string) bool { return !unsaid[word] && !slices.Contains(said, word) })
+		return vocabulary.Narrowed([]string{q}) && slices.ContainsFunc(wordsOf(q), func(word string) bool { return !unsaid.Has(word) && !slices.Contains(said, word) })
 	})
 }
 

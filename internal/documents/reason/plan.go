@@ -3,13 +3,13 @@ package reason
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/internal/documents/exact"
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
+	"assay/internal/extract/lazy"
 )
 
 // Plan is the addresses and the arithmetic that answer a question.
@@ -33,20 +33,20 @@ func slotName(i int) string { return string(rune('a' + i)) }
 
 // measures turn the middle of a question's skeleton into a formula over its metrics, x and y.
 var measures = []struct {
-	shape   *regexp.Regexp
+	shape   lazy.Pattern
 	formula string
 	percent bool
 }{
-	{regexp.MustCompile(`^M(?: ratio)?$`), "x", false},
-	{regexp.MustCompile(`^M (?:percent )?margin$`), "x / revenue", true},
-	{regexp.MustCompile(`^M minus M$`), "x - y", false},
-	{regexp.MustCompile(`^(?:M plus M|sum M M|M M sum)$`), "x + y", false},
-	{regexp.MustCompile(`^(?:M percent M|percent M over M)$`), "x / y", true},
-	{regexp.MustCompile(`^(?:ratio M over M|M ratio M|M over M(?: ratio)?|ratio M to M|M to M ratio)$`), "x / y", false},
+	{lazy.Regexp(`^M(?: ratio)?$`), "x", false},
+	{lazy.Regexp(`^M (?:percent )?margin$`), "x / revenue", true},
+	{lazy.Regexp(`^M minus M$`), "x - y", false},
+	{lazy.Regexp(`^(?:M plus M|sum M M|M M sum)$`), "x + y", false},
+	{lazy.Regexp(`^(?:M percent M|percent M over M)$`), "x / y", true},
+	{lazy.Regexp(`^(?:ratio M over M|M ratio M|M over M(?: ratio)?|ratio M to M|M to M ratio)$`), "x / y", false},
 }
 
 // outer matches what a question does with its measure over periods or entities.
-var outer = regexp.MustCompile(`^((?:(?:which|percent|change|rise|fall|growth|cagr|average|sum|difference|compare|most|least) )*?)` +
+var outer = lazy.Regexp(`^((?:(?:which|percent|change|rise|fall|growth|cagr|average|sum|difference|compare|most|least) )*?)` +
 	`((?:ratio |percent |sum )?M.*?)((?: (?:percent|change|rise|fall|growth|cagr|average|sum|difference|compare|most|least|or|over))*)$`)
 
 // Plan reads a question. An entity, if one is given, is the one that it is about.
@@ -165,7 +165,7 @@ func (p *Plan) readMeasure(s *sentence) (formula string, senses []string, ok boo
 			return "", nil, false
 		}
 	}
-	m := outer.FindStringSubmatch(skeleton)
+	m := outer().FindStringSubmatch(skeleton)
 	if m == nil {
 		return "", nil, false
 	}
@@ -173,7 +173,7 @@ func (p *Plan) readMeasure(s *sentence) (formula string, senses []string, ok boo
 	_, afterFirst, _ := strings.Cut(m[2], "M")
 	for _, core := range []string{m[2], "M" + afterFirst} {
 		for _, measure := range measures {
-			if measure.shape.MatchString(core) && (core != "M ratio" || s.metrics[0].Computed()) {
+			if measure.shape().MatchString(core) && (core != "M ratio" || s.metrics[0].Computed()) {
 				if core != m[2] {
 					senses = append(senses, strings.Fields(m[2])[0])
 				}
@@ -241,11 +241,11 @@ func (r *Reasoner) periodsFor(ctx context.Context, p *Plan, s *sentence, senses 
 	return periods, nil
 }
 
-var operand = regexp.MustCompile(`\b(?:x|y|revenue)\b`)
+var operand = lazy.Regexp(`\b(?:x|y|revenue)\b`)
 
 // addOption adds the measure for one entity and period.
 func (p *Plan) addOption(r *Reasoner, measure string, metrics []Metric, e *library.Entity, w When) {
-	p.options = append(p.options, operand.ReplaceAllStringFunc(measure, func(name string) string {
+	p.options = append(p.options, operand().ReplaceAllStringFunc(measure, func(name string) string {
 		m := metrics[0]
 		switch name {
 		case "y":

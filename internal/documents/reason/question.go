@@ -60,22 +60,22 @@ func (r *Reasoner) question(ctx context.Context, text string) (main *sentence, s
 	at := max(0, slices.IndexFunc(parts, func(part string) bool { return strings.HasSuffix(strings.TrimSpace(part), "?") }))
 	asked, others := parts[at], slices.Delete(slices.Clone(parts), at, at+1)
 	// "Going by the balance sheet, what was…" has its instruction in front.
-	if where := asks.FindAllStringIndex(asked, -1); where != nil {
+	if where := asks().FindAllStringIndex(asked, -1); where != nil {
 		last := where[len(where)-1][0]
-		if lead := strings.TrimSpace(asked[:last]); strings.HasSuffix(lead, ":") || strings.HasSuffix(lead, ",") && statements.MatchString(lead) {
+		if lead := strings.TrimSpace(asked[:last]); strings.HasSuffix(lead, ":") || strings.HasSuffix(lead, ",") && statements().MatchString(lead) {
 			asked, others = asked[last:], append(others, "Use: "+lead)
 		}
 	}
-	if note := using.FindString(asked); note != "" {
+	if note := using().FindString(asked); note != "" {
 		asked, others = strings.Replace(asked, note, "", 1), append(others, note)
 	}
-	if yesOrNo.MatchString(asked) {
+	if yesOrNo().MatchString(asked) {
 		return nil, st, gap(notUnderstood, "This asks for a yes or a no. Ask for the figures, or check a claim with doc_verify.")
 	}
 	var declared []*vocabulary.Attribute
 	var bodies []string
 	others = slices.DeleteFunc(others, func(part string) bool {
-		m := definition.FindStringSubmatch(part)
+		m := definition().FindStringSubmatch(part)
 		if m != nil {
 			declared, bodies = append(declared, r.declare(m[1]+m[2])), append(bodies, m[3])
 		}
@@ -112,9 +112,9 @@ func (r *Reasoner) checkAside(ctx context.Context, text string, main *sentence, 
 	if err := known.findMetrics(ctx, s, ""); err != nil {
 		return err
 	}
-	harmless := instruction.MatchString(strings.TrimSpace(text)) && !caution.MatchString(s.unread()) && !strings.Contains(text, "?")
+	harmless := instruction().MatchString(strings.TrimSpace(text)) && !caution().MatchString(s.unread()) && !strings.Contains(text, "?")
 	for _, m := range s.metrics {
-		harmless = harmless && (persona.MatchString(text) || slices.ContainsFunc(main.metrics, func(asked Metric) bool { return r.uses(asked.Attribute, m.Name) }))
+		harmless = harmless && (persona().MatchString(text) || slices.ContainsFunc(main.metrics, func(asked Metric) bool { return r.uses(asked.Attribute, m.Name) }))
 	}
 	for _, e := range s.entities {
 		harmless = harmless && slices.Contains(main.entities, e)
@@ -201,7 +201,7 @@ func (r *Reasoner) define(ctx context.Context, a *vocabulary.Attribute, body str
 			name = s.metrics[t.index].Name
 		case t.role == periodRole:
 			periods = append(periods, s.periodsAt(t)...)
-		case t.role == spent, t.role == unknown && fillers[t.word]:
+		case t.role == spent, t.role == unknown && fillers.Has(t.word):
 		case t.role != unknown:
 			return refusal
 		case isNumber && name == "":

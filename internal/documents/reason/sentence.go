@@ -1,7 +1,6 @@
 package reason
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract/amount"
+	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
 )
 
@@ -52,12 +52,12 @@ type sentence struct {
 	doubt string
 }
 
-var tokenPattern = regexp.MustCompile(`[\pL\pN]+(?:[&'’.][\pL\pN]+)*|[%+*/()\[\]×÷−]|\s-\s`)
+var tokenPattern = lazy.Regexp(`[\pL\pN]+(?:[&'’.][\pL\pN]+)*|[%+*/()\[\]×÷−]|\s-\s`)
 
 func newSentence(text string) *sentence {
 	text = norm.NFC.String(text)
 	s := &sentence{text: text}
-	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
+	for _, at := range tokenPattern().FindAllStringIndex(text, -1) {
 		word := strings.ToLower(strings.TrimSpace(text[at[0]:at[1]]))
 		word = strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s")
 		s.tokens = append(s.tokens, token{word: vocabulary.Singular(word), from: at[0], to: at[1]})
@@ -93,11 +93,11 @@ func (s *sentence) unread() string {
 }
 
 // spend marks the unread matches of a pattern as read, and returns the submatches of the last.
-func (s *sentence) spend(pattern *regexp.Regexp) (last []string) {
+func (s *sentence) spend(pattern lazy.Pattern) (last []string) {
 	text := s.unread()
-	for _, at := range pattern.FindAllStringIndex(text, -1) {
+	for _, at := range pattern().FindAllStringIndex(text, -1) {
 		s.take(at[0], at[1], spent, 0)
-		last = pattern.FindStringSubmatch(text[at[0]:at[1]])
+		last = pattern().FindStringSubmatch(text[at[0]:at[1]])
 	}
 	return last
 }
@@ -112,12 +112,12 @@ func (s *sentence) phrase(i, j int) (string, bool) {
 
 const maxNameWords = 7
 
-var formerly = regexp.MustCompile(`\p{Lu}\pL+(?:['’]s)? (\()formerly (?:known as )?([^)]+)\)`)
+var formerly = lazy.Regexp(`\p{Lu}\pL+(?:['’]s)? (\()formerly (?:known as )?([^)]+)\)`)
 
 // findEntities reads the names and tickers of a view's entities.
 func (s *sentence) findEntities(v *library.View) {
 	// Of a name and a former one, the one that no document has is dropped.
-	if at := formerly.FindStringSubmatchIndex(s.text); at != nil && v.Resolve(s.text[at[4]:at[5]]) != nil {
+	if at := formerly().FindStringSubmatchIndex(s.text); at != nil && v.Resolve(s.text[at[4]:at[5]]) != nil {
 		s.take(at[0], at[4], spent, 0)
 	} else if at != nil {
 		s.take(at[2], at[1], spent, 0)
@@ -154,12 +154,12 @@ func (s *sentence) findEntities(v *library.View) {
 }
 
 var (
-	spanOfYears = regexp.MustCompile(`(?i)\b(\d|two|three|four|five)[- ]years?(?: period)?\b`)
-	yearOnYear  = regexp.MustCompile(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|a year (?:ago|earlier))`)
-	yearEnd     = regexp.MustCompile(`(?i)\b(?:fiscal[- ])?year[- ]end\b|\bfull[- ]year\b`)
-	latest      = regexp.MustCompile(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal)?(?: (year|annual|quarter))?(?:ly)?`)
-	calendar    = regexp.MustCompile(`(?i)\bcalendar(?: year)?\b`)
-	yearRange   = regexp.MustCompile(`(?i)\d\d\s*(?:-|–|to|through|until)\s*(?:fy|fiscal(?: year)?|q[1-4])?\s*\d\d`)
+	spanOfYears = lazy.Regexp(`(?i)\b(\d|two|three|four|five)[- ]years?(?: period)?\b`)
+	yearOnYear  = lazy.Regexp(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|a year (?:ago|earlier))`)
+	yearEnd     = lazy.Regexp(`(?i)\b(?:fiscal[- ])?year[- ]end\b|\bfull[- ]year\b`)
+	latest      = lazy.Regexp(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal)?(?: (year|annual|quarter))?(?:ly)?`)
+	calendar    = lazy.Regexp(`(?i)\bcalendar(?: year)?\b`)
+	yearRange   = lazy.Regexp(`(?i)\d\d\s*(?:-|–|to|through|until)\s*(?:fy|fiscal(?: year)?|q[1-4])?\s*\d\d`)
 )
 
 // findPeriods reads the periods.
@@ -213,7 +213,7 @@ func (s *sentence) opener() string {
 
 // ranged reports whether the sentence's two periods are the ends of a range.
 func (s *sentence) ranged() bool {
-	return len(s.periods) == 2 && (s.opener() == "between" || s.years > 2 || yearRange.MatchString(s.text))
+	return len(s.periods) == 2 && (s.opener() == "between" || s.years > 2 || yearRange().MatchString(s.text))
 }
 
 // findAmounts reads the numbers that are left.

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"assay/internal/documents/reason"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract"
+	"assay/internal/extract/lazy"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 )
@@ -28,23 +28,23 @@ func (c *criteria) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &list) != nil {
 		return json.Unmarshal(data, (*string)(c))
 	}
-	if *c = criteria(strings.Join(list, " and ")); len(list) > 1 && comparison.MatchString(string(*c)) {
+	if *c = criteria(strings.Join(list, " and ")); len(list) > 1 && comparison().MatchString(string(*c)) {
 		*c = criteria("(" + strings.Join(list, ") and (") + ")")
 	}
 	return nil
 }
 
 var (
-	comparison = regexp.MustCompile(`[<>=≥≤]`)
+	comparison = lazy.Regexp(`[<>=≥≤]`)
 	// joints are what stands between the operands of a condition.
-	joints = regexp.MustCompile(`(?i)[<>!=]=|[<>=≥≤+*/()]|\s-\s|&&|\|\||\b(?:and|or|not)\b`)
+	joints = lazy.Regexp(`(?i)[<>!=]=|[<>=≥≤+*/()]|\s-\s|&&|\|\||\b(?:and|or|not)\b`)
 	signs  = strings.NewReplacer("≥", ">=", "≤", "<=")
 )
 
 // condition reads structured criteria, whose names and amounts may be written as people do: net income > $1.5 billion.
 func condition(v *vocabulary.Vocabulary, text string) (*exact.Formula, error) {
 	var formula strings.Builder
-	from, cuts := 0, append(joints.FindAllStringIndex(text, -1), []int{len(text), len(text)})
+	from, cuts := 0, append(joints().FindAllStringIndex(text, -1), []int{len(text), len(text)})
 	compared := false
 	for _, cut := range cuts {
 		operand, joint := strings.TrimSpace(text[from:cut[0]]), strings.ToLower(text[cut[0]:cut[1]])
@@ -52,7 +52,7 @@ func condition(v *vocabulary.Vocabulary, text string) (*exact.Formula, error) {
 			// Before a comparison it is part of a name, as in research and development.
 			continue
 		}
-		compared = comparison.MatchString(joint) || compared && !slices.Contains([]string{"and", "or", "&&", "||"}, joint)
+		compared = comparison().MatchString(joint) || compared && !slices.Contains([]string{"and", "or", "&&", "||"}, joint)
 		switch n, isAmount := extract.ParseAmount(operand); {
 		case operand == "":
 		case isAmount:
@@ -96,7 +96,7 @@ type finding struct {
 func (s *Service) meeting(ctx context.Context, call *verb.Call, view *library.View, reader *library.Reader,
 	documents []*library.Document, entities []*library.Entity, when reason.When, text string,
 ) (met []finding, undecided int, err error) {
-	if !comparison.MatchString(text) {
+	if !comparison().MatchString(text) {
 		return s.Judge.meeting(ctx, call, view, reader, documents, text)
 	}
 	formula, err := condition(view.Vocabulary, text)

@@ -1,20 +1,19 @@
 package search
 
 import (
-	"regexp"
-
 	"assay/internal/extract"
+	"assay/internal/extract/lazy"
 )
 
 // sense is a topic as people ask about it, the words in which filings write of it, and the statements that bear on it.
 type sense struct {
-	asked      *regexp.Regexp
+	asked      lazy.Pattern
 	written    string
 	statements []extract.Statement
 }
 
 func topic(asked, written string, statements ...extract.Statement) sense {
-	return sense{regexp.MustCompile(`(?i)\b(?:` + asked + `)`), written, statements}
+	return sense{lazy.Regexp(`(?i)\b(?:` + asked + `)`), written, statements}
 }
 
 var thesaurus = []sense{

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"assay/internal/extract"
+	"assay/internal/extract/lazy"
 )
 
 // The index holds one word for each stem on a page: a hash of the stem and the workspace, and a
@@ -97,7 +98,7 @@ func (s stemmer) of(word string) string {
 		return stem
 	}
 	switch lower := strings.ToLower(norm.NFC.String(word)); {
-	case stopWords[lower] || len(word) > maxWordBytes:
+	case stopWords.Has(lower) || len(word) > maxWordBytes:
 	case word[0] <= '9':
 		// Numbers of a digit or two are on every page.
 		if stem = numberMarks.Replace(lower); len(stem) < 3 && stem[len(stem)-1] <= '9' {
@@ -115,16 +116,8 @@ func (s stemmer) of(word string) string {
 
 var numberMarks = strings.NewReplacer(",", "", "-", "")
 
-var stopWords = setOf(`a about an and any are as at be been by can could did do does for from had has have how i if in into is it its me my of on or
+var stopWords = lazy.Words(`a about an and any are as at be been by can could did do does for from had has have how i if in into is it its me my of on or
 	our s such t than that the their them then there these they this those to was we were what when which who will with would you your`)
-
-func setOf(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
-	}
-	return set
-}
 
 // headingWeight is how many times a word in a heading counts.
 const headingWeight = 3

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/internal/documents/exact"
 	"assay/internal/extract"
+	"assay/internal/extract/lazy"
 )
 
 // Standing says how far a figure speaks for the whole entity. Where figures at one address differ, the highest holds.
@@ -125,14 +125,14 @@ func (c *classifier) name(f *extract.Fact, statement extract.Statement, balance 
 }
 
 var (
-	attributable = regexp.MustCompile(`^(?:net (?:income|earning|profit|loss)|profit|loss)(?: for (?:year|period))? attributable to (.+)$`)
-	ownEquity    = regexp.MustCompile(`^total (.+) shareholder (?:equity|deficit)$`)
-	beforeTax    = regexp.MustCompile(`^(?:income|earning|profit|loss)(?: from continuing operation)? before (?:provision for )?income tax (?:after tax|equity|non|minority)`)
+	attributable = lazy.Regexp(`^(?:net (?:income|earning|profit|loss)|profit|loss)(?: for (?:year|period))? attributable to (.+)$`)
+	ownEquity    = lazy.Regexp(`^total (.+) shareholder (?:equity|deficit)$`)
+	beforeTax    = lazy.Regexp(`^(?:income|earning|profit|loss)(?: from continuing operation)? before (?:provision for )?income tax (?:after tax|equity|non|minority)`)
 	// rolledEquity matches the rows that open and close a statement of equity.
-	rolledEquity = regexp.MustCompile(`^(?:(?:beginning |ending |opening |closing )?balance\b|total (?:shareholder )?equity (?:beginning|ending) balance)`)
-	others       = regexp.MustCompile(`\b(?:noncontrolling|minority|preferred|participating|redeemable|per|liability|discontinued|class)\b`)
+	rolledEquity = lazy.Regexp(`^(?:(?:beginning |ending |opening |closing )?balance\b|total (?:shareholder )?equity (?:beginning|ending) balance)`)
+	others       = lazy.Regexp(`\b(?:noncontrolling|minority|preferred|participating|redeemable|per|liability|discontinued|class)\b`)
 	// notTotal marks a per-share line that is only a part of earnings, or is not from the statements.
-	notTotal = regexp.MustCompile(`\b(?:continuing|discontinued|adjusted (?:diluted|basic|earning|net|eps)|nongaap|pro forma|dividend|effect|impact|excluded|antidilutive|anti dilutive|core|underlying|option|award|unit|price)\b`)
+	notTotal = lazy.Regexp(`\b(?:continuing|discontinued|adjusted (?:diluted|basic|earning|net|eps)|nongaap|pro forma|dividend|effect|impact|excluded|antidilutive|anti dilutive|core|underlying|option|award|unit|price)\b`)
 )
 
 // meanings returns the attributes that a line may be.
@@ -156,20 +156,20 @@ func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []me
 	if meanings := c.byKey[key]; meanings != nil {
 		return meanings
 	}
-	if m := attributable.FindStringSubmatch(key); m != nil && !others.MatchString(m[1]) {
+	if m := attributable().FindStringSubmatch(key); m != nil && !others().MatchString(m[1]) {
 		if strings.Contains(m[1], "common") {
 			// What is left for common shares is the net income only where no other line is.
 			return []meaning{{Attribute: c.byName["net_income"], rank: lastRank}}
 		}
 		return first("net_income")
 	}
-	if m := ownEquity.FindStringSubmatch(key); m != nil && !others.MatchString(m[1]) && !strings.Contains(m[1], "deficit") {
+	if m := ownEquity().FindStringSubmatch(key); m != nil && !others().MatchString(m[1]) && !strings.Contains(m[1], "deficit") {
 		return first("equity")
 	}
-	if statement == extract.Equity && rolledEquity.MatchString(key) {
+	if statement == extract.Equity && rolledEquity().MatchString(key) {
 		return []meaning{{Attribute: c.byName["equity"], rank: rolledRank}}
 	}
-	if beforeTax.MatchString(key) {
+	if beforeTax().MatchString(key) {
 		return first("pretax_income")
 	}
 	if slices.Contains(f.Qualifiers, f.Label) {
@@ -195,13 +195,13 @@ func MeasureOf(f *extract.Fact) Measure {
 		return PerShare
 	case known:
 		return a.Measure
-	case rateWords.MatchString(key):
+	case rateWords().MatchString(key):
 		return Ratio
 	}
 	return Money
 }
 
-var rateWords = regexp.MustCompile(`\b(?:percent|ratio|rate|margin|yield|number|count|employee|headcount)\b`)
+var rateWords = lazy.Regexp(`\b(?:percent|ratio|rate|margin|yield|number|count|employee|headcount)\b`)
 
 // The ranks of a statement of equity's balances, and of what is left for common shares.
 const rolledRank, lastRank = 99, 100
@@ -227,7 +227,7 @@ func perShareLine(label, section, unit string) string {
 	}
 	counts := unit == "shares" || unit == "" && has("weighted", "share used", "share outstanding")
 	switch {
-	case notTotal.MatchString(text), unit == exact.Pure:
+	case notTotal().MatchString(text), unit == exact.Pure:
 		return ""
 	case counts && (kind == label || has("weighted")) && (has("share", "stock") || label == suffix) && !has("dilutive security", "potential", "incremental"):
 		return "shares_" + suffix
@@ -310,10 +310,10 @@ func (c *classifier) standing(i int) Standing {
 }
 
 var (
-	lossWords = regexp.MustCompile(`(?i)\b(?:loss|deficit|used)`)
-	gainWords = regexp.MustCompile(`(?i)\b(?:income|earnings|profit|equity|provided|generated|from|eps)\b`)
+	lossWords = lazy.Regexp(`(?i)\b(?:loss|deficit|used)`)
+	gainWords = lazy.Regexp(`(?i)\b(?:income|earnings|profit|equity|provided|generated|from|eps)\b`)
 	// taxFlipped matches a tax line on which a charge is printed as a negative.
-	taxFlipped = regexp.MustCompile(`(?i)\((?:expense|provision|charge)|^(?:income )?tax(?:es)? (?:benefit|credit)$|^benefit from income taxes$`)
+	taxFlipped = lazy.Regexp(`(?i)\((?:expense|provision|charge)|^(?:income )?tax(?:es)? (?:benefit|credit)$|^benefit from income taxes$`)
 )
 
 // orient finds the facts whose printed sign is not the one that arithmetic needs.
@@ -341,7 +341,7 @@ func (c *classifier) orient() {
 			beside := func(name string) *big.Rat { return inColumn[column{f.Table, name, addressOf(f)}] }
 			before, after := beside("pretax_income"), cmp.Or(beside("net_income_with_minority"), beside("net_income"))
 			tax, ok := exact.Parse(f.Value)
-			class.Flipped = taxFlipped.MatchString(f.Label)
+			class.Flipped = taxFlipped().MatchString(f.Label)
 			if ok && before != nil && after != nil {
 				// The statement's own sum settles it, where little else lies between the two lines.
 				gap := new(big.Rat).Sub(before, after)
@@ -354,7 +354,7 @@ func (c *classifier) orient() {
 			// A line called only a loss may print it without brackets.
 			head, _, _ := strings.Cut(f.Label, " from ")
 			head, _, _ = strings.Cut(head, " before ")
-			class.Flipped = !negative && f.Value != "0" && lossWords.MatchString(head) && !gainWords.MatchString(head)
+			class.Flipped = !negative && f.Value != "0" && lossWords().MatchString(head) && !gainWords().MatchString(head)
 		}
 	}
 }
@@ -436,17 +436,17 @@ func LastDigit(value, token string, scale int) int {
 	return len(all) - len(decimals) - len(printed)
 }
 
-var versionWords = regexp.MustCompile(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted|predecessor)(?: member)?\)?$`)
+var versionWords = lazy.Regexp(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted|predecessor)(?: member)?\)?$`)
 
 // Narrowed reports whether qualifiers make a fact a part of the entity, and not just one version of its figure.
 func Narrowed(qualifiers []string) bool {
-	return slices.ContainsFunc(qualifiers, func(q string) bool { return !versionWords.MatchString(q) || strings.EqualFold(q, "adjusted") })
+	return slices.ContainsFunc(qualifiers, func(q string) bool { return !versionWords().MatchString(q) || strings.EqualFold(q, "adjusted") })
 }
 
 // Superseded reports whether qualifiers say that a figure is as it stood before a restatement.
 func Superseded(qualifiers []string) bool {
 	return slices.ContainsFunc(qualifiers, func(q string) bool {
-		m := versionWords.FindStringSubmatch(q)
+		m := versionWords().FindStringSubmatch(q)
 		return m != nil && m[1]+m[2] != ""
 	})
 }

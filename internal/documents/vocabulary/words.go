@@ -1,23 +1,24 @@
 package vocabulary
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"assay/internal/extract/lazy"
 )
 
 var (
-	bracketed = regexp.MustCompile(`[(\[][^()\[\]]*[)\]]`)
+	bracketed = lazy.Regexp(`[(\[][^()\[\]]*[)\]]`)
 	// aside matches what brackets hold that does not change which line a label names:
 	// the other sign's word, a footnote, a scale.
-	aside = regexp.MustCompile(`^[(\[]\s*(?:(?:net )?(?:loss|gain|income|profit|earning|benefit|expense|provision|credit|charge|cost|deficit|equity|` +
+	aside = lazy.Regexp(`^[(\[]\s*(?:(?:net )?(?:loss|gain|income|profit|earning|benefit|expense|provision|credit|charge|cost|deficit|equity|` +
 		`accumulated deficit|recover[a-z]*|increase|decrease|use|used|provided|generated|inflow|outflow|paid|received|refund[a-z]*)(?:e?s)?(?: in| by| for| from)?|` +
 		`(?:see |refer to )?notes? .*|[\d,* ]{1,7}|[a-z]|i{1,3}|iv|unaudited|continued|(?:[a-z$]+ )?in (?:thousands|millions|billions|dollars|shares|usd).*|` +
 		`exclu(?:sive of|ding) (?:items|depreciation|amortization).*|[$€£]\s?(?:m|bn|k|'?000)?)\s*[)\]]$`)
 	// trailer matches what a balance sheet says after a line's name.
-	trailer = regexp.MustCompile(`\s*[,;—–(-]*\s*(?:net of|less) (?:an? |the )?(?:allowance|accumulated|reserve|provision|doubtful).*$`)
+	trailer = lazy.Regexp(`\s*[,;—–(-]*\s*(?:net of|less) (?:an? |the )?(?:allowance|accumulated|reserve|provision|doubtful).*$`)
 	marks   = strings.NewReplacer("&", " and ", "’s ", " ", "'s ", " ", "'", "", "’", "", "%", " percent ", "non-", "non", "pre-", "pre")
 )
 
@@ -25,11 +26,11 @@ var (
 func words(label string) []string {
 	text := strings.ToLower(norm.NFC.String(label))
 	if strings.Contains(text, "net of ") || strings.Contains(text, "less ") {
-		text = trailer.ReplaceAllString(text, " net")
+		text = trailer().ReplaceAllString(text, " net")
 	}
 	if strings.ContainsAny(text, "([") {
-		text = bracketed.ReplaceAllStringFunc(text, func(inside string) string {
-			if aside.MatchString(inside) {
+		text = bracketed().ReplaceAllStringFunc(text, func(inside string) string {
+			if aside().MatchString(inside) {
 				return " "
 			}
 			return inside
@@ -100,9 +101,9 @@ func expand(pattern string) []string {
 	return phrases
 }
 
-var capitals = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
+var capitals = lazy.Regexp(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
 
 // Spaced returns an XBRL element's name as words, without its prefix.
-func Spaced(concept string) string { return capitals.ReplaceAllString(element(concept), "$1$3 $2$4") }
+func Spaced(concept string) string { return capitals().ReplaceAllString(element(concept), "$1$3 $2$4") }
 
 func element(concept string) string { return concept[strings.LastIndexAny(concept, ":_")+1:] }

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"html"
 	"io"
-	"regexp"
 	"strconv"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
 	"github.com/xuri/excelize/v2"
+
+	"assay/internal/extract/lazy"
 )
 
 var errCell = errors.New("a cell is out of place or names no string")
@@ -87,7 +88,7 @@ func (m *markup) finish() error {
 }
 
 // codePoint is how a workbook writes a character that XML cannot hold.
-var codePoint = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+var codePoint = lazy.Regexp(`_x[0-9A-Fa-f]{4}_`)
 
 func unescape(text []byte) []byte {
 	if bytes.IndexByte(text, '&') >= 0 {
@@ -96,7 +97,7 @@ func unescape(text []byte) []byte {
 	if bytes.IndexByte(text, '_') < 0 {
 		return text
 	}
-	return codePoint.ReplaceAllFunc(text, func(code []byte) []byte {
+	return codePoint().ReplaceAllFunc(text, func(code []byte) []byte {
 		r, _ := strconv.ParseUint(string(code[2:6]), 16, 16) // The pattern has matched four digits.
 		return []byte(string(rune(r)))
 	})
