@@ -27,7 +27,10 @@ func TestAskAnswers(t *testing.T) {
 		"What was the increase / (decrease) in revenue from 2022 to 2023?":                                                            "150,000,000 USD",
 		"What is the percentage change in net income in 2023 from 2022?":                                                              "26.32%",
 		"What was the gross margin in 2023?":                                                                                          "40%",
-		"How did the operating margin change between 2022 and 2023?":                                                                  "1.82%",
+		"How did the operating margin change between 2022 and 2023?":                                                                  "1.82 percentage points",
+		"By how many basis points did the gross margin expand in 2023?":                                                               "200 basis points",
+		"How much did Harbor Lantern pay in dividends in 2023?":                                                                       "30,000,000 USD",
+		"How much did it earn per share in 2023?":                                                                                     "3.84 USD/shares",
 		"What is the effective tax rate for FY2023?":                                                                                  "20%",
 		"R&D as a percentage of sales in 2023":                                                                                        "8%",
 		"What percentage of total assets is cash in 2023?":                                                                            "30%",
@@ -74,6 +77,7 @@ func TestAskAbstainsOnAnyWordThatItCannotPlace(t *testing.T) {
 		"What was revenue in 2023? Use the 2022 figure.", "What was the 3 year average revenue for 2022 and 2023?",
 		"What is the FY2023 ROA? ROA is defined as: net income / tangible assets.", "What is FY2023 gross profit? Gross profit is defined as: gross margin * revenue.",
 		"What was revenue plus diluted EPS in 2023?", "What was revenue on 01/02/2023?", "?", "(((",
+		"What was revenue last year?", "By how many basis points did revenue rise in 2023?", "What was the gross margin in 2023 in basis points?",
 	} {
 		if reply := c.Call(t, "doc_ask", args{"question": question}); reply.Text("status") != "abstained" || reply.Text("reason") == "" || reply.Get("value") != nil {
 			t.Errorf("%s: %s", question, reply.Text("answer"))
@@ -89,7 +93,7 @@ func TestComparisonsLineYearsUpByTheCalendar(t *testing.T) {
 	c := withReport(t, apptest.New(t))
 	add(t, c, "b.md", table("Income statement (in millions)", "Year ended March 31, | 2024 | 2023", "Revenue | $ 1,300 | $ 900"), "entity", "Tidewater Glass")
 	reply := c.Call(t, "doc_ask", args{"question": "Which had higher revenue in 2023, Harbor Lantern or Tidewater Glass?"})
-	expect(t, "the winner", reply.Text("answer"), "Tidewater Glass, at 1,300,000,000 USD")
+	expect(t, "the winner", reply.Text("answer"), "Tidewater Glass, at 1,300,000,000 USD in FY2024; then Harbor Lantern Corp, at 1,250,000,000 USD in FY2023")
 	if !strings.Contains(reply.Text("notes.0"), "91 days apart") {
 		t.Errorf("the gap is not mentioned: %s", reply.Body)
 	}

@@ -101,7 +101,7 @@ func TestFilesAndFolders(t *testing.T) {
 		t.Errorf("assay ingest: %s", out)
 	}
 	byPath := apptest.Reply{Body: []byte(apptest.NewEnv(t, "", "ASSAY_IMPORT_DIRS", dir).MustRun(t, "call", "doc_ingest", fmt.Sprintf(`{"path": %q}`, dir)))}
-	expect(t, "by path", fmt.Sprint(byPath.Number("documents_total"), byPath.Number("documents_failed"), byPath.Number("facts"), " ", byPath.Text("documents.0.name")), "5 1 3 bad.pdf")
+	expect(t, "by path", fmt.Sprint(byPath.Number("documents_total"), byPath.Number("documents_failed"), byPath.Number("files_skipped"), byPath.Number("facts"), " ", byPath.Text("documents.0.name")), "4 1 1 3 bad.pdf")
 
 	app := apptest.New(t)
 	c := app.As(t, "acme")

@@ -165,9 +165,11 @@ func (in *inference) readBlocks() {
 	in.doc.Facts = make([]Fact, 0, min(room, MaxFacts+1))
 	in.datesBalances = headed(Balance, true) && headed(Income, false)
 	for _, t := range in.tables {
-		before := len(in.doc.Facts)
+		facts, numbers := len(in.doc.Facts), in.doc.Completeness.Numbers
 		in.readTable(t)
-		in.list(Table{Page: t.page, Title: t.title, Statement: t.statement, Unread: len(in.doc.Facts) == before}, t.rows[0].source.From, t.rows[len(t.rows)-1].source.From)
+		// A list of exhibits or a cover has numbers but no figures, so nothing is lost with it.
+		unread := len(in.doc.Facts) == facts && in.doc.Completeness.Numbers > numbers && !in.onCover(t.page)
+		in.list(Table{Page: t.page, Title: t.title, Statement: t.statement, Unread: unread}, t.rows[0].source.From, t.rows[len(t.rows)-1].source.From)
 	}
 	bare := in.pagesOfBareAmounts()
 	for text := range in.prose {
@@ -235,7 +237,7 @@ func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.
 		return
 	}
 	fact.Value, fact.Page, fact.Box = a.Value(fact.Scale), in.pageAt(from), in.boxOf(fact.Span)
-	if fact.Page == 1 && fact.Table > 0 && p == (period.Period{}) && in.doc.Cover.Form != "" && len(in.laid.Pages) > coverOfPages {
+	if fact.Table > 0 && p == (period.Period{}) && in.onCover(fact.Page) {
 		// The tables of a form's cover hold addresses and the names of securities.
 		return
 	}
@@ -248,6 +250,10 @@ func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.
 
 // coverOfPages is the most pages of a form whose first may be more than a cover.
 const coverOfPages = 5
+
+func (in *inference) onCover(page int) bool {
+	return page == 1 && in.doc.Cover.Form != "" && len(in.laid.Pages) > coverOfPages
+}
 
 // iso returns a day in ISO 8601. Facts share the few that a document has.
 func (in *inference) iso(day period.Day) string {

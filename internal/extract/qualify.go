@@ -46,6 +46,8 @@ type members struct {
 	sections map[*phrase]bool
 	// rows is true if its rows break one amount down.
 	rows bool
+	// sum is the label of the revenue that they add up to, if they do.
+	sum string
 	// ofSegment is true if its title names the one segment that it is about, and repeats if two rows have one label.
 	ofSegment, repeats bool
 }
@@ -61,7 +63,7 @@ func (t *table) findMembers() members {
 			continue
 		}
 		if r.label.traits.any(total) && addressOf(r.label, &Fact{}).label == " revenue " && i+3 > len(t.rows) {
-			m.rows = true
+			m.rows, m.sum = true, r.label.text
 		}
 		inner := noPhrase
 		if len(r.sections) > 0 {

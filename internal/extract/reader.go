@@ -154,10 +154,18 @@ var formatsByExtension = map[string]Format{
 	".pdf": PDF, ".xlsx": Workbook, ".docx": Word,
 }
 
+func extensionOf(name string) string {
+	return path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+}
+
+// IsDocumentName reports whether a file's name is that of a format that is read. Other files in a folder are passed over.
+func IsDocumentName(name string) bool {
+	return formatsByExtension[extensionOf(name)] != "" || extensionOf(name) == ".txt"
+}
+
 func formatOf(name string, data []byte) (Format, error) {
 	start := bytes.TrimPrefix(data[:min(len(data), sniffBytes)], []byte("\ufeff"))
-	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-	named := formatsByExtension[extension]
+	named := formatsByExtension[extensionOf(name)]
 	switch {
 	case len(bytes.TrimSpace(data)) == 0:
 		return "", fault.Invalid("empty_file", "The file is empty.")

@@ -31,6 +31,9 @@ func (in *inference) readTable(t *table) {
 		}
 		label, section := t.labelOf(r), sectionOf(r.sections)
 		qualifiers := in.rowQualifiers(t, r, members)
+		if section == "" && slices.Contains(qualifiers, label) {
+			section = members.sum
+		}
 		periods = nil
 		for k := range r.figures {
 			f := &r.figures[k]

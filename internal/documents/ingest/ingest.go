@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"assay/internal/documents/library"
+	"assay/internal/extract"
 	"assay/internal/platform/access"
 	"assay/internal/platform/blob"
 	"assay/internal/platform/fault"
@@ -18,7 +19,7 @@ import (
 
 // About is what a caller says of the documents that it adds.
 type About struct {
-	Name        string   `json:"name,omitempty" max:"255" doc:"A file name. Its extension tells Markdown and CSV from text."`
+	Name        string   `json:"name,omitempty" max:"255" doc:"Its extension tells Markdown and CSV from text."`
 	Entity      string   `json:"entity,omitempty" max:"300" doc:"Name or ticker, if the document does not say."`
 	ExternalID  string   `json:"external_id,omitempty" max:"300" doc:"New content under the same id replaces the old."`
 	AvailableAt Day      `json:"available_at,omitempty" doc:"The day it became public, if it has no filing date."`
@@ -40,7 +41,7 @@ func (d *Day) UnmarshalText(text []byte) error {
 type Input struct {
 	About
 	Text     string `json:"text,omitempty"`
-	Path     string `json:"path,omitempty" max:"4096" doc:"A file or folder; over stdio only."`
+	Path     string `json:"path,omitempty" max:"4096" doc:"A file, or a folder less its subfolders; stdio only."`
 	UploadID string `json:"upload_id,omitempty" max:"200"`
 	resume
 }
@@ -78,7 +79,14 @@ func (s *Service) ingest(ctx context.Context, call *verb.Call, in Input) (Output
 	if err != nil {
 		return Output{}, err
 	}
-	return s.start(ctx, call, s.ingests, &job{About: in.About}, files, in.UploadID != "", in.Wait)
+	j := &job{About: in.About}
+	if all := len(files); in.Path != "" && all > 1 {
+		files = slices.DeleteFunc(files, func(f verb.File) bool { return !extract.IsDocumentName(f.Name) })
+		if j.Skipped = all - len(files); len(files) == 0 {
+			return Output{}, fault.Invalid("no_documents", "No file in the folder has the name of a document; give one's path to read it anyway.").At("path")
+		}
+	}
+	return s.start(ctx, call, s.ingests, j, files, in.UploadID != "", in.Wait)
 }
 
 // ErrKeyConfined refuses a write that would add what the caller's own key could not read.

@@ -24,6 +24,8 @@ import (
 type job struct {
 	About
 	Files []file `json:"files"`
+	// Skipped counts the files of a folder that are not documents.
+	Skipped int `json:"skipped,omitempty"`
 	// Connect is set for a table that is read by a mapping.
 	Connect *Reading `json:"connect,omitempty"`
 

@@ -18,6 +18,7 @@ type Result struct {
 	Documents  []Item `json:"documents,omitempty" doc:"Of several files: the failures, then as many others as fit."`
 	Total      int    `json:"documents_total,omitempty"`
 	Failed     int    `json:"documents_failed,omitempty"`
+	Skipped    int    `json:"files_skipped,omitempty"`
 	Facts      int    `json:"facts"`
 	Generation string `json:"generation,omitempty"`
 }
@@ -52,6 +53,7 @@ type Output struct {
 	Documents  []Item `json:"documents,omitempty" doc:"Of several files: the failures, then as many others as fit."`
 	Total      int    `json:"documents_total,omitempty"`
 	Failed     int    `json:"documents_failed,omitempty"`
+	Skipped    int    `json:"files_skipped,omitempty" doc:"Files of a folder whose names are not those of documents."`
 	Generation string `json:"generation,omitempty"`
 	*upload.Ticket
 }
@@ -78,7 +80,7 @@ func reply(call *verb.Call, r run.Run, find func(id string) *library.Document) (
 			item.describe(d)
 		}
 	}
-	if out.Generation = result.Generation; result.Total == 1 {
+	if out.Generation, out.Skipped = result.Generation, result.Skipped; result.Total == 1 {
 		out.Item = result.Documents[0]
 	} else {
 		out.Documents, out.Total, out.Failed, out.Facts = result.Documents, result.Total, result.Failed, result.Facts

@@ -118,7 +118,7 @@ func (s *Service) publish(ctx context.Context, tx *store.Tx, call *verb.Call, j 
 	if err := library.Lock(ctx, tx, call.Workspace); err != nil {
 		return err
 	}
-	*result = Result{}
+	*result = Result{Skipped: j.Skipped}
 	var items, failures []Item
 	added := false
 	for _, o := range outcomes {

@@ -135,7 +135,7 @@ type directory struct {
 	Entities  []*Entity
 	byKey     map[string][]*Entity
 	bySubject map[int64]*Entity
-	// byStart holds the entities whose names begin with some words.
+	// byStart holds the entities whose names begin with some words, or are shortened to them.
 	byStart  map[string][]*Entity
 	subjects []int64
 }
@@ -187,7 +187,24 @@ func newDirectory(documents []*Document, merges [][]string) directory {
 			}
 		}
 	}
+	for _, e := range d.Entities {
+		if short := shortKey(e.Name); short != "" {
+			d.byStart[short] = roots(d.byStart[short], []*Entity{e})
+		}
+	}
 	return d
+}
+
+// shortKey returns the key of a name as people shorten it: A&B for "Ash & Birch", and Larch for "LarchCo".
+// Bare initials are left out, since they are as likely to be another company's ticker.
+func shortKey(name string) string {
+	switch words := strings.Fields(nameKey(name)); {
+	case len(words) == 3 && words[1] == "and":
+		return string([]rune(words[0])[:1]) + " and " + string([]rune(words[2])[:1])
+	case len(words) == 1 && strings.HasSuffix(strings.TrimRight(strings.Fields(name)[0], ","), "Co"):
+		return strings.TrimSuffix(words[0], "co")
+	}
+	return ""
 }
 
 func roots(into, entities []*Entity) []*Entity {

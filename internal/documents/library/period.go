@@ -32,6 +32,9 @@ func DaysBetween(from, to string) int {
 	return int(verb.Day(to).Start().Sub(verb.Day(from).Start()) / (24 * time.Hour))
 }
 
+// DaysApart returns how many days lie from the earlier of two ISO days to the later.
+func DaysApart(a, b string) int { return DaysBetween(min(a, b), max(a, b)) }
+
 // Months returns the period's length in whole months, or 0 without both dates. Quarters of 12 to 17 weeks count as three.
 func (p Period) Months() int {
 	days := p.Days()
@@ -98,5 +101,5 @@ func (p Period) Matches(fact Period) bool {
 	case fact.End != p.End:
 		return false
 	}
-	return p.Start == "" || fact.Start != "" && max(DaysBetween(p.Start, fact.Start), DaysBetween(fact.Start, p.Start)) <= startSlack
+	return p.Start == "" || fact.Start != "" && DaysApart(p.Start, fact.Start) <= startSlack
 }

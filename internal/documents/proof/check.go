@@ -41,7 +41,11 @@ func (a Attestation) Check() (st Statement, err error) {
 	if err := json.Unmarshal(a.Statement, &st); err != nil {
 		return st, broken("The statement cannot be read: %s.", err)
 	}
-	for _, step := range st.Derivations {
+	steps := slices.Clone(st.Derivations)
+	for _, answer := range st.Answers {
+		steps = append(steps, answer.Proof)
+	}
+	for _, step := range steps {
 		if _, err := st.recompute(step); err != nil {
 			return st, err
 		}

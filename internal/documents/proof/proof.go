@@ -36,6 +36,7 @@ type Statement struct {
 	SignedFor   string          `json:"signed_for"`
 	Documents   []Document      `json:"documents"`
 	Facts       []library.Shown `json:"facts"`
+	Answers     []Answer        `json:"answers,omitempty"`
 	Derivations []Step          `json:"derivations,omitempty"`
 	// Claims are verdicts as doc_verify gives them.
 	Claims []json.RawMessage `json:"claims,omitempty"`
@@ -49,6 +50,14 @@ type Document struct {
 	SHA256 string         `json:"sha256"`
 	// TextSHA256 is the hash of the bytes in which receipts count. For HTML, CSV and text it is SHA256.
 	TextSHA256 string `json:"text_sha256"`
+}
+
+// Answer is a question with what doc_ask gives for it.
+type Answer struct {
+	Question string   `json:"question"`
+	Answer   string   `json:"answer"`
+	Notes    []string `json:"notes,omitempty"`
+	Proof    Step     `json:"proof"`
 }
 
 // Step is a value: a fact's, with its sign turned if Negated, or a formula's over inputs.

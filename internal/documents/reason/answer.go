@@ -9,7 +9,6 @@ import (
 
 	"assay/internal/documents/exact"
 	"assay/internal/documents/library"
-	"assay/internal/documents/vocabulary"
 )
 
 // Answer is what a plan gives.
@@ -36,22 +35,53 @@ func (r *Reasoner) Run(ctx context.Context, p *Plan) (*Answer, error) {
 		return nil, err
 	}
 	a := &Answer{Figure: figure, Text: p.style.write(figure.Quantity), Notes: slices.Concat(p.Notes, Remarks(figure))}
-	for i, choice := range p.choices {
-		option, err := Evaluate(Slot{}, mustCompile(p.options[i]), input)
-		switch {
-		case err != nil:
+	if !p.chooses() && (!p.acrossEntities || p.Operation != "difference") {
+		return a, nil
+	}
+	options := make([]option, len(p.options))
+	for i, text := range p.options {
+		options[i].name = p.choices[i]
+		if options[i].Figure, err = Evaluate(Slot{}, mustCompile(text), input); err != nil {
 			return nil, err
-		case option.Value.Cmp(figure.Value) != 0:
-		case a.Choice != "":
-			return nil, gap(ambiguous, "%s and %s are equal, at %s.", a.Choice, choice, a.Text)
-		default:
-			a.Choice = choice
 		}
 	}
-	if a.Choice != "" {
-		a.Text = a.Choice + ", at " + a.Text
+	return a, p.compare(a, options)
+}
+
+// option is the measure for one of the periods or entities that a question compares.
+type option struct {
+	name string
+	*Figure
+}
+
+// compare makes an answer's choice, and writes it with the figure and period of each entity, so that it can be quoted alone.
+func (p *Plan) compare(a *Answer, options []option) error {
+	level := p.style
+	level.points = ""
+	if p.chooses() {
+		slices.SortStableFunc(options, func(x, y option) int {
+			if p.Operation == "highest" {
+				x, y = y, x
+			}
+			return x.Value.Cmp(y.Value)
+		})
+		if a.Choice = options[0].name; options[0].Value.Cmp(options[1].Value) == 0 {
+			return gap(ambiguous, "%s and %s are equal, at %s.", a.Choice, options[1].name, a.Text)
+		}
 	}
-	return a, nil
+	var each []string
+	for _, o := range options {
+		each = append(each, strings.TrimSuffix(o.name+", at "+level.write(o.Quantity)+" in "+o.Period().String(), " in "))
+	}
+	switch {
+	case !p.acrossEntities:
+		a.Text = a.Choice + ", at " + a.Text
+	case p.chooses():
+		a.Text = strings.Join(each, "; then ")
+	default:
+		a.Text += ", between " + strings.Join(each, ", and ")
+	}
+	return nil
 }
 
 // check refuses a result that is arithmetic but no answer.
@@ -73,7 +103,7 @@ func (p *Plan) check(f *Figure) error {
 		return gap(ambiguous, "A percentage change in a ratio can be in points or relative; ask for its change, or use doc_derive.")
 	case relative && len(negatives) > 0 && (!line || len(negatives) < len(f.Inputs)):
 		return gap(undefined, "A rate of growth from or to a negative figure means nothing; ask for the change.")
-	case line && len(negatives) == len(f.Inputs) && p.choices != nil:
+	case line && len(negatives) == len(f.Inputs) && p.chooses():
 		return gap(ambiguous, "The figures are printed as negatives, so the largest can be by size or by sign.")
 	}
 	return nil
@@ -96,20 +126,25 @@ func Remarks(f *Figure) (notes []string) {
 			notes = append(notes, fmt.Sprintf("%s was corrected from %s: %s", what, best.Original, best.Correction.Reason))
 		}
 		for _, other := range addresses[:i] {
-			x, y := other.Best, best
-			if x.Entity == y.Entity || x.Attribute != y.Attribute || x.Period.End == "" || y.Period.End == "" {
-				continue
-			}
-			if days := library.DaysBetween(x.Period.End, y.Period.End); max(days, -days) > farApartDays {
-				notes = append(notes, fmt.Sprintf("The periods end %d days apart: %s's %s on %s, and %s's %s on %s.",
-					max(days, -days), x.Entity, x.Period, x.Period.End, y.Entity, y.Period, y.Period.End))
-			} else if x.Period.Label != y.Period.Label {
-				notes = append(notes, fmt.Sprintf("The periods have different names: %s's %s ends on %s, and %s's %s on %s.",
-					x.Entity, x.Period, x.Period.End, y.Entity, y.Period, y.Period.End))
+			if x := other.Best; x.Attribute == best.Attribute {
+				notes = append(notes, misalignment(x.Entity, x.Period, best.Entity, best.Period))
 			}
 		}
 	}
-	return slices.Compact(notes)
+	return slices.Compact(slices.DeleteFunc(notes, func(note string) bool { return note == "" }))
+}
+
+// misalignment says how two entities' periods differ, or returns "" if a comparison needs no warning.
+func misalignment(a *library.Entity, p library.Period, b *library.Entity, q library.Period) string {
+	if a == b || p.End == "" || q.End == "" {
+		return ""
+	}
+	if days := library.DaysApart(p.End, q.End); days > farApartDays {
+		return fmt.Sprintf("The periods end %d days apart: %s's %s on %s, and %s's %s on %s.", days, a, p, p.End, b, q, q.End)
+	} else if p.Label != q.Label {
+		return fmt.Sprintf("The periods have different names: %s's %s ends on %s, and %s's %s on %s.", a, p, p.End, b, q, q.End)
+	}
+	return ""
 }
 
 // splitHint names the ratio by which a figure for each share was restated, if that is a split's.
@@ -136,25 +171,20 @@ func (st style) write(q exact.Quantity) string {
 	places := st.places
 	if places < 0 {
 		places = 2
-		if q.Unit.String() == exact.Pure && !st.percent {
+		if q.Unit.String() == exact.Pure && !st.percent && st.points == "" {
 			places = 4
 		}
 	}
-	if st.percent {
+	switch {
+	case st.points == basisPoints:
+		return exact.Grouped(exact.Round(exact.Shift(q.Value, 4), max(st.places, 0))) + " " + st.points
+	case st.points == percentagePoints:
+		return exact.Round(exact.Shift(q.Value, 2), places) + " " + st.points
+	case st.percent:
 		return exact.Round(exact.Shift(q.Value, 2), places) + "%"
 	}
 	if _, ends := q.Value.FloatPrec(); ends && st.places < 0 && st.scale == 0 {
 		return strings.TrimSpace(exact.Grouped(exact.String(q.Value)) + " " + unitName(q.Unit))
 	}
 	return strings.TrimSpace(exact.Grouped(exact.Round(exact.Shift(q.Value, -st.scale), places)) + scaleNames[st.scale] + " " + unitName(q.Unit))
-}
-
-// metricOf returns the metric of an attribute's name or alias, narrowed by a qualifier.
-func (r *Reasoner) metricOf(attribute, qualifier string) Metric {
-	a, known := r.View.Vocabulary.Find(attribute)
-	m := Metric{Attribute: a, Within: wordsOf(qualifier), Words: strings.ToLower(attribute)}
-	if known && a.Name != attribute && r.View.Vocabulary.Renamed(vocabulary.Key(attribute)) == "" {
-		m.Printed = vocabulary.Line(attribute)
-	}
-	return m
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"assay/internal/documents/library"
 	"assay/internal/documents/proof"
@@ -19,6 +20,7 @@ import (
 )
 
 type attestInput struct {
+	Questions     []string     `json:"questions" max:"100" doc:"As for doc_ask. Each is signed with its answer, working and facts."`
 	FactIDs       []string     `json:"fact_ids" max:"1000"`
 	Derivations   []Derivation `json:"derivations" max:"100"`
 	Claims        []Claim      `json:"claims" max:"200"`
@@ -46,14 +48,14 @@ type attestation struct {
 
 func (s *Service) attestVerb() verb.Verb {
 	spec := advanced("attest", "Sign facts", access.Verify,
-		"Sign facts, derivations and the verdicts on claims at a generation. `assay verify FILE` checks the result offline.")
+		"Sign answers to questions, facts, derivations and the verdicts on claims. Give the person the download link: `assay verify FILE` checks that file offline.")
 	spec.Writes, spec.AllowedWhenFrozen = true, true
 	return verb.New(spec, s.attest)
 }
 
 func (s *Service) attest(ctx context.Context, call *verb.Call, in attestInput) (out attestOutput, err error) {
-	if given := len(in.FactIDs)+len(in.Derivations)+len(in.Claims) > 0; given == (in.AttestationID != "") {
-		return out, fault.Invalid("invalid_arguments", "Give fact_ids, derivations or claims to sign, or else an attestation_id.")
+	if given := len(in.Questions)+len(in.FactIDs)+len(in.Derivations)+len(in.Claims) > 0; given == (in.AttestationID != "") {
+		return out, fault.Invalid("invalid_arguments", "Give questions, fact_ids, derivations or claims to sign, or else an attestation_id.")
 	}
 	r, err := Open(ctx, s.Library, call, in.Moment, "")
 	if err != nil {
@@ -113,6 +115,16 @@ func (r *Reasoner) statement(ctx context.Context, call *verb.Call, in attestInpu
 		}
 		facts = append(facts, reader.Show(ctx, f, "", true))
 	}
+	for i, question := range in.Questions {
+		answer, err := r.answer(ctx, question)
+		if g := AsGap(err); g != nil {
+			return st, g.refusal("question_").At(fmt.Sprintf("questions[%d]", i))
+		} else if err != nil {
+			return st, err
+		}
+		st.Answers = append(st.Answers, proof.Answer{Question: question, Answer: answer.Text, Notes: answer.Notes, Proof: answer.Proof()})
+		facts = append(facts, cited(ctx, reader, answer.Addresses())...)
+	}
 	for _, d := range in.Derivations {
 		figure, err := r.work(ctx, d)
 		if err != nil {
@@ -145,6 +157,21 @@ func (r *Reasoner) statement(ctx context.Context, call *verb.Call, in attestInpu
 	}
 	return st, nil
 }
+
+// answer works a question out by itself, so that its definitions reach no other.
+func (r *Reasoner) answer(ctx context.Context, question string) (*Answer, error) {
+	if utf8.RuneCountInString(question) > maxQuestionLength {
+		return nil, gap(notUnderstood, "A question has up to %d characters.", maxQuestionLength)
+	}
+	own := New(r.call, r.View, r.Document)
+	p, err := own.Plan(ctx, question, "")
+	if err != nil {
+		return nil, err
+	}
+	return own.Run(ctx, p)
+}
+
+const maxQuestionLength = 2000
 
 // stored returns an attestation if the caller may read all that it cites, with those of its documents that have been erased.
 func (s *Service) stored(ctx context.Context, call *verb.Call, view *library.View, id string) (a attestation, deleted []string, err error) {

@@ -134,7 +134,7 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 		return nil, err
 	}
 	senses := keep(strings.Fields(s.skeleton()), func(sense string) bool { return sense != "M" && sense != "N" })
-	if slices.ContainsFunc(s.tokens, func(t token) bool { return t.role == unknown && t.word == "up" }) {
+	if s.says("up") {
 		senses = append(senses, "rise")
 	}
 	rose, fell := hasAny(senses, "rise", "growth"), hasAny(senses, "fall")

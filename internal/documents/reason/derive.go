@@ -120,11 +120,7 @@ func (r *Reasoner) work(ctx context.Context, d Derivation) (*Figure, error) {
 		}
 		figure, err := r.operand(ctx, operand, back)
 		if g, ok := errors.AsType[*Gap](err); ok {
-			refusal := fault.Invalid("input_"+g.Kind, "%s", g.Message).At("inputs." + name)
-			if g.FactIDs != nil {
-				refusal = refusal.With("fact_ids", g.FactIDs)
-			}
-			return nil, refusal
+			return nil, g.refusal("input_").At("inputs." + name)
 		}
 		return figure, err
 	})

@@ -1,7 +1,6 @@
 package reason
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,7 +12,7 @@ import (
 )
 
 type factsInput struct {
-	Question   string     `json:"question" max:"2000" doc:"Such as: Acme revenue in FY2023."`
+	Question   string     `json:"question" max:"2000" doc:"Such as: Acme and Globex margins in FY2023."`
 	Coordinate Coordinate `json:"coordinate" doc:"Any part of an address. It wins over the question."`
 	Mode       string     `json:"mode" enum:"enumerate,best" default:"enumerate"`
 	OutputMode string     `json:"output_mode" enum:"compact,full" default:"compact" doc:"full adds receipt, scale and available_at."`
@@ -76,7 +75,7 @@ func (s *Service) facts(ctx context.Context, call *verb.Call, in factsInput) (ou
 	var rows []row
 	if err != nil {
 		out.Message = err.Error()
-	} else if rows, out.Enumeration.Exist, err = r.enumerate(ctx, b, in.Mode == "best", offset, in.Size(usualFacts)); err != nil {
+	} else if rows, out.Enumeration.Exist, err = r.enumerateEach(ctx, b, in.Mode == "best", offset, in.Size(usualFacts)); err != nil {
 		return out, err
 	}
 	if out.Enumeration.Exist == 0 {
@@ -101,6 +100,12 @@ func (s *Service) facts(ctx context.Context, call *verb.Call, in factsInput) (ou
 			notes = append(notes, keep(Remarks(printedFigure(Slot{}, row.address)), func(note string) bool { return !slices.Contains(notes, note) })...)
 		}
 	}
+	if len(b.query.Entities) > 1 && len(b.periods) == 1 {
+		notes = append(notes, r.comparisonNotes(b, rows, len(rows) == out.Enumeration.Exist)...)
+	}
+	if b.broad == "debt" {
+		notes = append(notes, otherDebt)
+	}
 	out.Enumeration.Delivered, out.Notes = len(out.Facts), notes
 	if in.Mode != "best" || len(out.Facts) < len(rows) || len(rows) == in.Size(usualFacts) {
 		out.NextCursor = verb.NextOffset(offset+len(out.Facts), out.Enumeration.Exist)
@@ -109,85 +114,19 @@ func (s *Service) facts(ctx context.Context, call *verb.Call, in factsInput) (ou
 	return out, nil
 }
 
-// binding is the address that a question and a coordinate come to.
-type binding struct {
-	query  library.Query
-	metric Metric
-	// periods are those asked for. The query has the one that it can select by itself.
-	periods []When
-	echo    Coordinate
-	// words are those that were not understood.
-	words string
-}
-
-func (r *Reasoner) bind(ctx context.Context, question string, c Coordinate) (b binding, err error) {
-	b = binding{query: r.query(), echo: c, words: cmp.Or(c.Attribute, question)}
-	when, err := ParseWhen(c.Period)
-	if err != nil {
-		return b, err
-	}
-	if c.Entity != "" {
-		e, err := r.Entity(c.Entity)
-		if err != nil {
-			return b, err
-		}
-		b.query.Entities = []*library.Entity{e}
-	}
-	s := newSentence(question)
-	new(style).read(s)
-	s.findEntities(r.View)
-	if s.findPeriods(); c.Entity == "" && s.entities != nil {
-		b.query.Entities = s.entities
-		for _, e := range s.entities {
-			b.echo.Entity = strings.TrimPrefix(b.echo.Entity+", "+r.called(e), ", ")
+// comparisonNotes says which entities' periods do not line up with the first row's, and, given all the rows, which entities have none.
+func (r *Reasoner) comparisonNotes(b binding, rows []row, all bool) (notes []string) {
+	for _, e := range b.query.Entities[:min(len(b.query.Entities), maxCited)] {
+		switch i := slices.IndexFunc(rows, func(w row) bool { return w.entity() == e }); {
+		case i >= 0:
+			notes = append(notes, misalignment(rows[0].entity(), rows[0].period(), e, rows[i].period()))
+		case all && b.periods[0].Calendar:
+			notes = append(notes, r.called(e)+" has no fact here. "+byCalendar)
+		case all:
+			notes = append(notes, r.called(e)+" has no fact here.")
 		}
 	}
-	if b.periods = s.periods; when.Given() {
-		b.periods = []When{when}
-	} else if s.ranged() && s.periods[0].Part() == "FY" {
-		for year := s.periods[0].Year() + 1; year < s.periods[1].Year(); year++ {
-			b.periods = append(b.periods, s.periods[1].Back(s.periods[1].Year()-year))
-		}
-	}
-	for _, w := range b.periods {
-		b.echo.Period = cmp.Or(c.Period, strings.TrimPrefix(b.echo.Period+", "+w.String(), ", "))
-	}
-	if b.query.Whole = c.Qualifier == wholeOnly; !b.query.Whole {
-		b.query.Qualifier = c.Qualifier
-	}
-	if c.Attribute != "" {
-		b.metric = r.metricOf(c.Attribute, "")
-	} else if err := r.bindMetric(ctx, s, c, &b); err != nil {
-		return b, err
-	}
-	if b.metric.Attribute != nil {
-		b.query.Terms = append([]string{}, b.metric.Terms()...)
-		if b.metric.Printed != nil && len(b.metric.Within) == 0 {
-			b.query.Terms = append(b.query.Terms, b.metric.Printed.Terms()...)
-		}
-	}
-	return b, nil
-}
-
-// bindMetric takes the attribute from the question. Beside a coordinate, a question need not name one.
-func (r *Reasoner) bindMetric(ctx context.Context, s *sentence, c Coordinate, b *binding) error {
-	s.entities = b.query.Entities
-	if err := r.findMetrics(ctx, s, ""); err != nil {
-		return err
-	}
-	s.narrow()
-	switch rest := s.residue(); {
-	case s.doubt != "":
-		return gap(ambiguous, "%s", s.doubt)
-	case len(s.metrics) == 1:
-		b.metric, b.echo.Attribute = s.metrics[0], s.metrics[0].Name
-		b.echo.Qualifier = cmp.Or(c.Qualifier, strings.Join(b.metric.Within, " "))
-	case len(s.metrics) > 1:
-		return gap(ambiguous, "The question names several attributes; ask for each, or use doc_ask for arithmetic.")
-	case len(rest) > 0 && c == Coordinate{}:
-		return gap(notUnderstood, "No attribute or label matches %q.", strings.Join(s.words(rest), " "))
-	}
-	return nil
+	return keep(notes, func(note string) bool { return note != "" })
 }
 
 // row is a stored fact at its address, or a figure that is worked out.
@@ -206,7 +145,7 @@ func (w row) show(ctx context.Context, reader *library.Reader, full bool) librar
 		Entity: library.Nullable(f.Entity.String()), Attribute: f.Metric.Name, Qualifiers: append([]string{}, f.Metric.Within...),
 		Period: library.Nullable(p.Label), PeriodStart: library.Nullable(p.Start), PeriodEnd: library.Nullable(p.End),
 		Value: exact.String(f.Value), Unit: library.Nullable(f.Unit.String()), Basis: library.Derived,
-		Working: strings.Join(f.Working(), "; "), Inputs: cited(ctx, reader, f.Addresses()),
+		Working: strings.Join(f.steps(false), "; "), Inputs: cited(ctx, reader, f.Addresses()),
 	}
 	s.ByteVerified = !slices.ContainsFunc(s.Inputs, func(in library.Shown) bool { return !in.ByteVerified })
 	return s

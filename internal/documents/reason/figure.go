@@ -61,6 +61,8 @@ func (r *Reasoner) Figure(ctx context.Context, slot Slot) (*Figure, error) {
 	switch {
 	case absent != nil:
 		return r.quarterOf(ctx, slot, absent)
+	case address.Rivals != nil && (address.Best.Unit == exact.Pure) != (address.Rivals[0].Unit == exact.Pure):
+		return nil, gap(ambiguous, "%s is given both as an amount and as a percentage; take one of the facts.", slot).cite(address.Best).cite(address.Rivals...)
 	case address.Rivals != nil:
 		g := gap(conflict, "Sources disagree on %s: %s and %s. doc_resolve settles which holds.", slot, address.Best.Value, address.Rivals[0].Value)
 		r.call.Quote(address.Best.Document.ID)
@@ -179,7 +181,10 @@ func (r *Reasoner) fix(ctx context.Context, slot Slot) (When, error) {
 		return w, err
 	}
 	if w.Calendar {
-		return fiscalYear(slot, periods)
+		if i := slices.IndexFunc(periods, w.holdsMostOf); i >= 0 {
+			return WhenOf(periods[i]), nil
+		}
+		return w, gap(missing, "No fact gives %s.%s %s", slot, listPeriods(periods), byCalendar)
 	}
 	var names []string
 	for _, p := range periods {
@@ -204,20 +209,6 @@ func (r *Reasoner) fix(ctx context.Context, slot Slot) (When, error) {
 func (r *Reasoner) hasUndated(ctx context.Context, slot Slot) bool {
 	addresses, _ := r.Addresses(ctx, slot) // They have been read already.
 	return slices.ContainsFunc(addresses, func(a *library.Address) bool { return a.Best.Period == library.Period{} })
-}
-
-// fiscalYear returns the filer's year that lies most in a slot's calendar year. A balance goes with the year that it closes.
-func fiscalYear(slot Slot, periods []library.Period) (When, error) {
-	for _, p := range periods {
-		closed := p
-		if p.Balance() && p.Part() == "FY" {
-			closed.Start = When{Period: p}.Back(1).End
-		}
-		if closed.Months() == 12 && closed.CalendarYear() == slot.When.Year() || p.End == "" && p.Label == slot.When.Label {
-			return WhenOf(p), nil
-		}
-	}
-	return slot.When, gap(missing, "No fact gives %s.", slot)
 }
 
 // Addresses returns those of the facts that the figure rests on, each once.
@@ -255,14 +246,19 @@ func (f *Figure) Period() (p library.Period) {
 }
 
 // Working returns the steps that lead to the figure, the figure itself last.
-func (f *Figure) Working() (steps []string) {
+func (f *Figure) Working() []string { return f.steps(true) }
+
+// steps returns the working, without the look-ups of facts unless they are asked for.
+func (f *Figure) steps(lookUps bool) (steps []string) {
 	value := strings.TrimSpace(exact.String(f.Value) + " " + unitName(f.Unit))
-	if f.Address != nil {
+	if f.Address != nil && !lookUps {
+		return nil
+	} else if f.Address != nil {
 		return []string{fmt.Sprintf("%s = %s (%s)", f.Slot, value, f.Address.Best.ID())}
 	}
 	var given []string
 	for _, in := range f.Inputs {
-		for _, step := range in.Working() {
+		for _, step := range in.steps(lookUps) {
 			if !slices.Contains(steps, step) {
 				steps = append(steps, step)
 			}

@@ -22,7 +22,7 @@ var fillers = lazy.Words(`a an the of in for at on during is was were are be bee
 // operators maps the words that ask for arithmetic to one word for each sense.
 var operators = senses(map[string]string{
 	"change":     `change changed movement variance`,
-	"rise":       `increase increased rise rose risen climbed gained jumped`,
+	"rise":       `increase increased rise rose risen climbed gained jumped expand expanded`,
 	"fall":       `decrease decreased decline declined fall fell fallen drop dropped reduction down shrank`,
 	"growth":     `growth grow grew grown`,
 	"cagr":       `cagr compound compounded`,
@@ -31,7 +31,9 @@ var operators = senses(map[string]string{
 	"average":    `average mean`,
 	"sum":        `sum combined cumulative aggregate together`,
 	"difference": `difference`,
-	"compare":    `compare compared comparison versus vs`,
+	"compare":    `compare compared comparison versus vs than`,
+	"rank":       `rank ranked`,
+	"trend":      `trend`,
 	"most":       `largest larger highest higher greatest greater biggest bigger more most maximum`,
 	"least":      `smallest smaller lowest lower least minimum`,
 	"which":      `which who`,
@@ -77,6 +79,9 @@ var (
 	presentation = lazy.Regexp(`(?i)\bin (?:units of )?(?:(usd|eur|gbp|jpy|inr|us dollars|dollars|euros|\$) ?(thousands?|millions?|billions?|per share)?|` +
 		`(thousands?|millions?|billions?)(?: of (?:dollars|usd))?|(percents?|percentage terms))(?:[^\pL\d]|$)|\bas a (%|percent(?:age)?)\s*(?:[).?]|$)`)
 	rounding = lazy.Regexp(`(?i)\b(?:round(?:ed|ing)?(?: (?:your|the))?(?: answer| it)? )?to (\d|one|two|three|four) decimal(?: places?|s)?`)
+
+	// inPoints matches a request for the change in a ratio as points.
+	inPoints = lazy.Regexp(`(?i)\b(?:(basis|percentage)[- ]points?|bps)\b`)
 
 	sentenceEnd = lazy.Regexp(`(?:[?!]|\pL{2}\.|[)\]\d]\.)\s+\p{Lu}|\n`)
 	// abbreviated matches a text that ends in a full stop which ends no sentence.

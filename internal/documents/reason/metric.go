@@ -39,6 +39,9 @@ func (r *Reasoner) findMetrics(ctx context.Context, s *sentence, unit string) er
 		i, j int
 		key  string
 	}
+	if s.spend(listedMargins) != nil {
+		s.broad = "margin"
+	}
 	var candidates []candidate
 	var keys []string
 	for i := range s.tokens {
@@ -66,6 +69,10 @@ func (r *Reasoner) findMetrics(ctx context.Context, s *sentence, unit string) er
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(r.View.DocumentsOf(r.query(s.entities...)), func(d *library.Document) bool { return d.Form != "" }) {
+		// Some note of a whole filing has a row called just Debt, which is not what anyone means by the word.
+		printed = slices.DeleteFunc(printed, func(key string) bool { return broadWords[key] != nil })
+	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return (b.j - b.i) - (a.j - a.i) })
 	found := map[int]Metric{}
 	for _, c := range candidates {
@@ -87,6 +94,8 @@ func (r *Reasoner) findMetrics(ctx context.Context, s *sentence, unit string) er
 		}
 	}
 	s.dropRepeats()
+	s.findDifference()
+	s.findBroad()
 	return nil
 }
 
@@ -128,7 +137,38 @@ func (s *sentence) narrow() {
 	for _, i := range rest {
 		s.tokens[i].role = spent
 	}
-	s.metrics[0].Within = wordsOf(strings.Join(s.words(rest), " "))
+	s.narrowedBy = strings.Join(s.words(rest), " ")
+	s.metrics[0].Within = wordsOf(s.narrowedBy)
+}
+
+// checkNarrowing refuses the words that narrow took, if they narrow nothing that any of the sentence's entities has.
+func (r *Reasoner) checkNarrowing(ctx context.Context, s *sentence) error {
+	for _, e := range s.entities {
+		addresses, err := r.Addresses(ctx, Slot{Entity: e, Metric: s.metrics[0]})
+		if err != nil || len(addresses) > 0 {
+			return err
+		}
+		if periods, err := r.Periods(ctx, e, s.metrics[0]); err != nil || len(periods) > 0 {
+			return err
+		}
+	}
+	if s.broad != "" && !ordinary(s.broad) {
+		return gap(ambiguous, "%s", broadAdvice(s.broad))
+	}
+	return gap(notUnderstood, "%q is not an entity, a word of arithmetic, or a segment that has %s. Ask without it, or name the company in full or by its ticker in capitals.",
+		s.narrowedBy, s.metrics[0].Name)
+}
+
+// asSegment reads a label such as "gaming revenue" as a segment and a line of the vocabulary.
+func (r *Reasoner) asSegment(m Metric) (Metric, bool) {
+	words := strings.Fields(m.Words)
+	for i := 1; i < len(words); i++ {
+		if line, known := r.View.Vocabulary.Find(strings.Join(words[i:], " ")); known {
+			within := wordsOf(strings.Join(words[:i], " "))
+			return Metric{Attribute: line, Within: slices.Concat(within, m.Within), Words: m.Words}, within != nil
+		}
+	}
+	return m, false
 }
 
 // joinMetrics reads two labels that only stand side by side, as in "net sales in Europe", as one line under a heading.
@@ -191,4 +231,14 @@ func (m Metric) String() string {
 		return m.Name
 	}
 	return m.Name + " (" + strings.Join(m.Within, " ") + ")"
+}
+
+// metricOf returns the metric of an attribute's name or alias, narrowed by a qualifier.
+func (r *Reasoner) metricOf(attribute, qualifier string) Metric {
+	a, known := r.View.Vocabulary.Find(attribute)
+	m := Metric{Attribute: a, Within: wordsOf(qualifier), Words: strings.ToLower(attribute)}
+	if known && a.Name != attribute && r.View.Vocabulary.Renamed(vocabulary.Key(attribute)) == "" {
+		m.Printed = vocabulary.Line(attribute)
+	}
+	return m
 }

@@ -1,6 +1,7 @@
 package reason
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,11 +24,16 @@ type Plan struct {
 
 	// options holds the measure for each period or entity, as a formula, and choices what each is called.
 	options, choices []string
-	style            style
+	// acrossEntities is true where the options are entities.
+	acrossEntities bool
+	style          style
 }
 
 // maxSlots bounds the figures of one question.
 const maxSlots = 26
+
+// chooses reports whether the answer is one of the options, and not a number.
+func (p *Plan) chooses() bool { return p.Operation == "highest" || p.Operation == "lowest" }
 
 func slotName(i int) string { return string(rune('a' + i)) }
 
@@ -46,7 +52,7 @@ var measures = []struct {
 }
 
 // outer matches what a question does with its measure over periods or entities.
-var outer = lazy.Regexp(`^((?:(?:which|percent|change|rise|fall|growth|cagr|average|sum|difference|compare|most|least) )*?)` +
+var outer = lazy.Regexp(`^((?:(?:which|rank|percent|change|rise|fall|growth|cagr|average|sum|difference|compare|most|least) )*?)` +
 	`((?:ratio |percent |sum )?M.*?)((?: (?:percent|change|rise|fall|growth|cagr|average|sum|difference|compare|most|least|or|over))*)$`)
 
 // Plan reads a question. An entity, if one is given, is the one that it is about.
@@ -58,10 +64,10 @@ func (r *Reasoner) Plan(ctx context.Context, question, entity string) (*Plan, er
 	if err := r.complete(ctx, s, entity); err != nil {
 		return nil, err
 	}
-	p := &Plan{style: st}
+	p := &Plan{style: st, acrossEntities: len(s.entities) > 1}
 	measure, senses, ok := p.readMeasure(s)
 	if !ok {
-		return nil, gap(notUnderstood, "The arithmetic of this question is not clear. Ask for a figure, change, growth, margin, ratio, sum, average or comparison, or use doc_derive.")
+		return nil, gap(notUnderstood, "The arithmetic of this question is not clear. Ask for a figure, change, growth, margin, ratio, sum, average or comparison, or use doc_derive. doc_facts lists a figure's periods.")
 	}
 	periods, err := r.periodsFor(ctx, p, s, senses)
 	if err != nil {
@@ -72,8 +78,7 @@ func (r *Reasoner) Plan(ctx context.Context, question, entity string) (*Plan, er
 	}
 	for _, e := range s.entities {
 		for _, w := range periods {
-			// Companies end their years in different months, so they are lined up by the calendar.
-			w.Calendar = w.Calendar || len(s.entities) > 1 && w.Part() == "FY"
+			w = w.alignedFor(s.entities)
 			p.addOption(r, measure, s.metrics, e, w)
 			if p.choices = append(p.choices, w.String()); len(s.entities) > 1 {
 				p.choices[len(p.choices)-1] = r.called(e)
@@ -87,52 +92,6 @@ func (r *Reasoner) Plan(ctx context.Context, question, entity string) (*Plan, er
 		return nil, gap(notUnderstood, "A question may need up to %d figures.", maxSlots)
 	}
 	return p, p.combine(s, senses, periods)
-}
-
-// complete checks that all of a sentence is understood, and settles whom it is about.
-func (r *Reasoner) complete(ctx context.Context, s *sentence, entity string) error {
-	if s.narrow(); s.doubt != "" {
-		return gap(ambiguous, "%s", s.doubt)
-	}
-	if rest := s.residue(); len(rest) > 0 || len(s.metrics) == 0 {
-		if rest == nil {
-			return gap(notUnderstood, "No attribute is named.")
-		}
-		return gap(notUnderstood, "No entity, attribute or label matches %q.", strings.Join(s.words(rest), " "))
-	}
-	for _, e := range s.entities {
-		r.called(e)
-	}
-	if entity == "" && s.entities != nil {
-		return r.joinMetrics(ctx, s)
-	}
-	e, err := r.Entity(entity)
-	if g := AsGap(err); g != nil && g.Kind == ambiguous && entity == "" && r.View.Vocabulary.Named(s.metrics[0].Name) == nil {
-		e, err = r.onlyOwner(ctx, s.metrics[0], err)
-	}
-	if err != nil {
-		return err
-	}
-	if s.entities != nil && !slices.Equal(s.entities, []*library.Entity{e}) {
-		return gap(ambiguous, "The words name %s, and the entity given is %s.", r.called(s.entities[0]), r.called(e))
-	}
-	s.entities = []*library.Entity{e}
-	return r.joinMetrics(ctx, s)
-}
-
-// onlyOwner returns the entity of a line that just one has, and otherwise unsure.
-func (r *Reasoner) onlyOwner(ctx context.Context, m Metric, unsure error) (*library.Entity, error) {
-	q := r.query()
-	q.Terms = m.Terms()
-	const enough = 200
-	facts, err := r.View.Page(ctx, q, 0, enough)
-	if err != nil {
-		return nil, err
-	}
-	if len(facts) == 0 || len(facts) == enough || slices.ContainsFunc(facts, func(f *library.Fact) bool { return f.Entity != facts[0].Entity }) {
-		return nil, unsure
-	}
-	return facts[0].Entity, nil
 }
 
 // readMeasure returns the formula of what is measured, and the senses of the words around it.
@@ -276,7 +235,8 @@ func (p *Plan) combine(s *sentence, senses []string, periods []When) error {
 	relative := hasAny(senses, "growth", "percent") || p.style.percent && !ratio
 	twoPeriods := n == 2 && len(periods) == 2 && (periods[0].Part() == periods[1].Part() && periods[0].Months == periods[1].Months || m.Balance() ||
 		strings.HasPrefix(periods[0].Label, "Q") && strings.HasPrefix(periods[1].Label, "Q"))
-	summed := slices.ContainsFunc(s.tokens, func(t token) bool { return t.role == unknown && t.word == "total" })
+	summed, byHowMuch := s.says("total"), s.says("much") || s.says("many")
+	ranked := p.acrossEntities && only("rank", "compare") && (hasAny(senses, "rank") || n > 2 && hasAny(senses, "compare"))
 	var formula string
 	switch {
 	case n == 1 && (only() || only("percent") && m.Measure == vocabulary.Percent) && !s.yearly && s.years == 0:
@@ -294,7 +254,11 @@ func (p *Plan) combine(s *sentence, senses []string, periods []When) error {
 		p.Operation, formula = "average", "mean("+strings.Join(p.options, ", ")+")"
 	case n > 1 && (hasAny(senses, "sum") || summed) && only("sum") && !ratio && (len(periods) == 1 || !m.Balance()):
 		p.Operation, formula = "sum", strings.Join(terms, " + ")
-	case n > 1 && hasAny(senses, "most") && only("which", "most", "compare"):
+	case n == 2 && p.acrossEntities && byHowMuch && hasAny(senses, "most") && only("most", "compare"):
+		p.Operation, formula = "difference", first+" - "+last
+	case n == 2 && p.acrossEntities && byHowMuch && hasAny(senses, "least") && only("least", "compare"):
+		p.Operation, formula = "difference", last+" - "+first
+	case ranked, n > 1 && hasAny(senses, "most") && only("which", "most", "compare"):
 		p.Operation, formula = "highest", "max("+strings.Join(p.options, ", ")+")"
 	case n > 1 && hasAny(senses, "least") && only("which", "least", "compare"):
 		p.Operation, formula = "lowest", "min("+strings.Join(p.options, ", ")+")"
@@ -305,12 +269,16 @@ func (p *Plan) combine(s *sentence, senses []string, periods []When) error {
 	default:
 		return gap(notUnderstood, "The question's arithmetic does not fit the periods that it names.")
 	}
-	if p.Operation != "highest" && p.Operation != "lowest" {
-		p.choices = nil
-	} else if !hasAny(senses, "which") {
+	if p.chooses() && !hasAny(senses, "which") && !ranked {
 		return gap(ambiguous, "Ask which is the highest or the lowest, or for the difference.")
 	}
 	p.style.percent = p.style.percent || m.Measure == vocabulary.Percent && len(p.options[0]) == 1
+	switch subtracts := p.Operation == "change" || p.Operation == "difference"; {
+	case p.style.points != "" && (!subtracts || !ratio):
+		return gap(undefined, "Only the change or the difference in a percentage is in %s.", p.style.points)
+	case subtracts && ratio && p.style.percent:
+		p.style.points = cmp.Or(p.style.points, percentagePoints)
+	}
 	var err error
 	p.Formula, err = exact.Compile(formula)
 	return err

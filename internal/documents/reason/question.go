@@ -17,7 +17,11 @@ type style struct {
 	// scale is the power of ten asked for, and places the decimals, or -1.
 	scale, places int
 	percent       bool
+	// points is set where a change in a ratio is asked for, or is to be written, as basisPoints or percentagePoints.
+	points string
 }
+
+const basisPoints, percentagePoints = "basis points", "percentage points"
 
 var currencies = map[string]string{"us dollars": "USD", "dollars": "", "$": "", "euros": "EUR"}
 
@@ -35,6 +39,11 @@ func (st *style) read(s *sentence) {
 		}
 		st.scale, _ = amount.ScaleOf(strings.ToLower(m[2]+m[3]), false)
 		st.percent = m[4]+m[5] != ""
+	}
+	if m := s.spend(inPoints); m != nil {
+		if st.points = basisPoints; strings.EqualFold(m[1], "percentage") {
+			st.points = percentagePoints
+		}
 	}
 	s.spend(sourceNote)
 	s.spend(statements)

@@ -8,7 +8,6 @@ package reason
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,49 +42,6 @@ func New(call *verb.Call, view *library.View, document *library.Document) *Reaso
 	}
 }
 
-// Gap says why something cannot be worked out. It is an outcome and not a failure.
-type Gap struct {
-	Kind    string `json:"kind" enum:"not_understood,missing,conflict,ambiguous,undefined"`
-	Message string `json:"message"`
-	// FactIDs are the facts that disagree.
-	FactIDs []string `json:"fact_ids,omitempty"`
-
-	facts []*library.Fact
-}
-
-func (g *Gap) Error() string { return g.Message }
-
-func (g *Gap) reason() string {
-	if g == nil {
-		return ""
-	}
-	return g.Message
-}
-
-// The kinds of gap.
-const (
-	notUnderstood = "not_understood"
-	missing       = "missing"
-	conflict      = "conflict"
-	ambiguous     = "ambiguous"
-	undefined     = "undefined"
-)
-
-func gap(kind, format string, args ...any) *Gap {
-	return &Gap{Kind: kind, Message: fmt.Sprintf(format, args...)}
-}
-
-// AsGap returns the gap in an error, or nil. A formula's refusal, such as of a division by zero, is one.
-func AsGap(err error) *Gap {
-	if g, ok := errors.AsType[*Gap](err); ok {
-		return g
-	}
-	if code := fault.Code(err); code == "unit_mismatch" || code == "division_by_zero" || code == "invalid_formula" {
-		return gap(undefined, "%s", err.Error())
-	}
-	return nil
-}
-
 func (r *Reasoner) query(entities ...*library.Entity) library.Query {
 	return library.Query{Entities: entities, Document: r.Document}
 }
@@ -109,12 +65,6 @@ func (r *Reasoner) Entity(text string) (*library.Entity, error) {
 	if text != "" {
 		found = r.View.Resolve(text)
 	}
-	names := func(entities []*library.Entity) (all []string) {
-		for _, e := range entities[:min(len(entities), 6)] {
-			all = append(all, r.called(e))
-		}
-		return all
-	}
 	switch {
 	case len(found) == 1:
 		r.called(found[0])
@@ -124,7 +74,12 @@ func (r *Reasoner) Entity(text string) (*library.Entity, error) {
 	case len(found) == 0:
 		return nil, gap(missing, "No document is about %s. doc_documents lists the entities.", fault.Quote(text))
 	}
-	return nil, gap(ambiguous, "Name the entity: it could be %s.", fault.Some(names(found), 5))
+	const listed = 5
+	names := make([]string, len(found))
+	for i, e := range found[:min(len(found), listed)] {
+		names[i] = r.called(e)
+	}
+	return nil, gap(ambiguous, "Name the entity: it could be %s.", fault.Some(names, listed))
 }
 
 // called returns an entity's name for a message, and declares the document that it was read from.
@@ -197,23 +152,15 @@ func (r *Reasoner) Addresses(ctx context.Context, slot Slot) ([]*library.Address
 // withSegment reads a label that only sentences have, such as "gaming revenue", as a segment
 // and a line too. Tables that give it so are exact, and take the place of a sentence's rounded figure.
 func (r *Reasoner) withSegment(ctx context.Context, slot Slot, mentions []*library.Address) ([]*library.Address, error) {
-	words := strings.Fields(slot.Metric.Words)
-	for i := 1; i < len(words); i++ {
-		line, known := r.View.Vocabulary.Find(strings.Join(words[i:], " "))
-		if !known {
-			continue
-		}
-		within := wordsOf(strings.Join(words[:i], " "))
-		if within == nil {
-			break
-		}
-		tabled, err := r.lookUp(ctx, slot.Entity, Metric{Attribute: line, Within: slices.Concat(within, slot.Metric.Within), Words: slot.Metric.Words}, line)
-		periods := periodsOf(tabled)
-		return slices.Concat(tabled, keep(mentions, func(a *library.Address) bool {
-			return !slices.ContainsFunc(periods, func(p library.Period) bool { return p.Label == a.Best.Period.Label })
-		})), err
+	segment, ok := r.asSegment(slot.Metric)
+	if !ok {
+		return mentions, nil
 	}
-	return mentions, nil
+	tabled, err := r.lookUp(ctx, slot.Entity, segment, segment.Attribute)
+	periods := periodsOf(tabled)
+	return slices.Concat(tabled, keep(mentions, func(a *library.Address) bool {
+		return !slices.ContainsFunc(periods, func(p library.Period) bool { return p.Label == a.Best.Period.Label })
+	})), err
 }
 
 func topStanding(addresses []*library.Address) (top vocabulary.Standing) {
@@ -252,7 +199,7 @@ func (r *Reasoner) Find(ctx context.Context, slot Slot) (*library.Address, error
 	}
 	switch {
 	case len(found) == 0:
-		return nil, gap(missing, "No fact gives %s.%s", slot, periodsIn(all))
+		return nil, gap(missing, "No fact gives %s.%s", slot, listPeriods(periodsOf(all)))
 	case slices.ContainsFunc(found, func(a *library.Address) bool { return !a.Best.Agrees(found[0].Best) }):
 		g := gap(ambiguous, "%s can be any of several figures; name the period by its dates, or the segment.", slot)
 		for _, a := range found {
@@ -261,17 +208,6 @@ func (r *Reasoner) Find(ctx context.Context, slot Slot) (*library.Address, error
 		return nil, g
 	}
 	return found[0], nil
-}
-
-const maxCited = 6
-
-func (g *Gap) cite(facts ...*library.Fact) *Gap {
-	for _, f := range facts {
-		if len(g.facts) < maxCited {
-			g.FactIDs, g.facts = append(g.FactIDs, f.ID()), append(g.facts, f)
-		}
-	}
-	return g
 }
 
 func keep[T any](all []T, wanted func(T) bool) []T {
@@ -299,9 +235,9 @@ func laterFirst(a, b library.Period) int {
 	return cmp.Or(strings.Compare(When{Period: b}.order(), When{Period: a}.order()), byLength)
 }
 
-func periodsIn(addresses []*library.Address) string {
+func listPeriods(periods []library.Period) string {
 	var names []string
-	for _, p := range periodsOf(addresses) {
+	for _, p := range periods {
 		names = append(names, p.String())
 	}
 	if names == nil {

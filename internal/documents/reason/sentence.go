@@ -48,6 +48,8 @@ type sentence struct {
 	// years is the count in a phrase such as "3 year average", and yearly is true after "year over year".
 	years  int
 	yearly bool
+	// broad is one of broadWords, and narrowedBy the words that were left over and taken for a segment.
+	broad, narrowedBy string
 	// doubt is the first reason why the sentence cannot be read for sure.
 	doubt string
 }
@@ -154,8 +156,9 @@ func (s *sentence) findEntities(v *library.View) {
 }
 
 var (
-	spanOfYears = lazy.Regexp(`(?i)\b(\d|two|three|four|five)[- ]years?(?: period)?\b`)
-	yearOnYear  = lazy.Regexp(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|a year (?:ago|earlier))`)
+	spanOfYears = lazy.Regexp(`(?i)\b(?:(?:last|past) )?(\d|two|three|four|five)[- ]years?(?: period)?\b`)
+	yearOnYear  = lazy.Regexp(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|last year|a year (?:ago|earlier))`)
+	fromToday   = lazy.Regexp(`(?i)\b(?:last|this) (?:fiscal )?(?:year|quarter)\b`)
 	yearEnd     = lazy.Regexp(`(?i)\b(?:fiscal[- ])?year[- ]end\b|\bfull[- ]year\b`)
 	latest      = lazy.Regexp(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal)?(?: (year|annual|quarter))?(?:ly)?`)
 	calendar    = lazy.Regexp(`(?i)\bcalendar(?: year)?\b`)
@@ -171,7 +174,10 @@ func (s *sentence) findPeriods() {
 	}
 	s.yearly = s.spend(yearOnYear) != nil
 	s.spend(yearEnd)
-	byCalendar := s.spend(calendar) != nil
+	if m := s.spend(fromToday); m != nil {
+		s.doubts(strconv.Quote(m[0]) + ` depends on today's date; name the period, or say "latest year" or "latest quarter".`)
+	}
+	calendarYear := s.spend(calendar) != nil
 	if m := s.spend(latest); m != nil {
 		s.periods = append(s.periods, When{Latest: map[string]string{"": "any", "year": "year", "annual": "year", "quarter": "quarter"}[strings.ToLower(m[1])]})
 	}
@@ -180,8 +186,8 @@ func (s *sentence) findPeriods() {
 		w, ok := whenOf(r)
 		switch {
 		case ok:
-			w.Calendar = byCalendar && w.Part() == "FY"
-			if byCalendar && !w.Calendar {
+			w.Calendar = calendarYear && w.Part() == "FY"
+			if calendarYear && !w.Calendar {
 				s.doubts("Only a whole year can be given by the calendar.")
 			}
 			s.take(r.From, r.To, periodRole, len(s.periods))
@@ -228,6 +234,20 @@ func (s *sentence) findAmounts() {
 			s.amounts = append(s.amounts, a)
 		}
 	}
+}
+
+// findDifference reads "the gap between" as a difference. The word is no operator outright, since it is also a company's name.
+func (s *sentence) findDifference() {
+	for i := 1; i < len(s.tokens); i++ {
+		if t, next := &s.tokens[i-1], s.tokens[i].word; t.role == unknown && (t.word == "gap" || t.word == "spread") && (next == "in" || next == "between") {
+			t.word = "difference"
+		}
+	}
+}
+
+// says reports whether the sentence has a word that is no part of a phrase.
+func (s *sentence) says(word string) bool {
+	return slices.ContainsFunc(s.tokens, func(t token) bool { return t.role == unknown && t.word == word })
 }
 
 // residue returns the places of the words that mean something and have not been understood.

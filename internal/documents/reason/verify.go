@@ -17,13 +17,14 @@ type verifyInput struct {
 	Entity     string  `json:"entity" max:"300" doc:"Whom they are about, if they do not say."`
 	DocumentID string  `json:"document_id" max:"300" doc:"Read only this document."`
 	library.Moment
+	verb.Page
 }
 
 // Verdict is a claim with what the facts say of it.
 type Verdict struct {
 	Claim
 	Verdict string `json:"verdict" enum:"supported,contradicted,unverifiable"`
-	Reason  string `json:"reason"`
+	Reason  string `json:"reason,omitempty"`
 	// Found is the documents' own figure.
 	Found        *string         `json:"found,omitempty"`
 	SourcesAgree *bool           `json:"sources_agree" doc:"False after a restatement or in a conflict, and null without facts."`
@@ -32,9 +33,12 @@ type Verdict struct {
 }
 
 type verifyOutput struct {
-	Claims     []Verdict `json:"claims"`
-	Generation string    `json:"generation,omitempty"`
-	Notice     string    `json:"notice"`
+	Claims []Verdict `json:"claims" doc:"In the order given. Where room is short, facts are left out, and then the words of the claims."`
+	// Totals counts all the claims by verdict, on this page or not.
+	Totals     map[string]int `json:"totals"`
+	NextCursor *string        `json:"next_cursor"`
+	Generation string         `json:"generation,omitempty"`
+	Notice     string         `json:"notice"`
 }
 
 func (s *Service) verifyVerb() verb.Verb {
@@ -44,22 +48,49 @@ func (s *Service) verifyVerb() verb.Verb {
 }
 
 func (s *Service) verify(ctx context.Context, call *verb.Call, in verifyInput) (out verifyOutput, err error) {
+	offset, err := in.Offset()
+	if err != nil {
+		return out, err
+	}
 	r, err := Open(ctx, s.Library, call, in.Moment, in.DocumentID)
 	if err != nil {
 		return out, err
 	}
 	reader := r.View.Reader(call)
 	defer reader.Close()
-	out = verifyOutput{Generation: r.View.Generation, Notice: library.Notice}
+	out = verifyOutput{Totals: map[string]int{supported: 0, contradicted: 0, unverifiable: 0}, Generation: r.View.Generation, Notice: library.Notice}
 	if out.Claims, err = r.verdicts(ctx, reader, in.Claims, in.Entity); err != nil {
 		return out, err
 	}
-	if encoded, _ := verb.Marshal(out); len(encoded) > verb.PageBytes { // One that cannot be encoded fails with the reply.
-		for i := range out.Claims {
-			out.Claims[i].Facts = nil
+	for _, v := range out.Claims {
+		out.Totals[v.Verdict]++
+	}
+	page := out.Claims[min(offset, len(out.Claims)):]
+	out.Claims = fitVerdicts(page[:min(len(page), in.Size(len(page)))], in.Limit == 0)
+	out.NextCursor = verb.NextOffset(offset+len(out.Claims), len(in.Claims))
+	return out, nil
+}
+
+// fitVerdicts leaves out the facts of verdicts that pass a reply's size. If they must be kept within it, it then leaves out
+// what the caller knows already, and last of all verdicts, since to get those the caller must send every claim again.
+func fitVerdicts(verdicts []Verdict, bounded bool) []Verdict {
+	const room = verb.MaxReplyBytes - 1000
+	fit := func() bool { return len(verb.Fit(verdicts, room)) == len(verdicts) }
+	if !fit() {
+		for i := range verdicts {
+			verdicts[i].Facts = nil
 		}
 	}
-	return out, nil
+	if !bounded || fit() {
+		return verdicts
+	}
+	for i := range verdicts {
+		v := &verdicts[i]
+		if v.Claim = (Claim{}); v.Verdict != unverifiable && v.SourcesAgree != nil && *v.SourcesAgree {
+			v.Reason = ""
+		}
+	}
+	return verb.Fit(verdicts, room)
 }
 
 func (r *Reasoner) verdicts(ctx context.Context, reader *library.Reader, claims []Claim, entity string) ([]Verdict, error) {

@@ -78,6 +78,22 @@ func ParseWhen(text string) (When, error) {
 // Given reports whether a period was named.
 func (w When) Given() bool { return w != When{} }
 
+const byCalendar = "Companies are compared by the calendar year that holds most of each one's year; ask of one alone for its own fiscal year."
+
+// alignedFor returns a year as the calendar's if it is asked of several entities, which end their years in different months.
+func (w When) alignedFor(entities []*library.Entity) When {
+	w.Calendar = w.Calendar || len(entities) > 1 && w.Part() == "FY"
+	return w
+}
+
+// holdsMostOf reports whether a period is the filer's year that lies most in this calendar year. A balance goes with the year that it closes.
+func (w When) holdsMostOf(p library.Period) bool {
+	if p.Balance() && p.Part() == "FY" {
+		p.Start = When{Period: p}.Back(1).End
+	}
+	return p.Months() == 12 && p.CalendarYear() == w.Year() || p.End == "" && p.Label == w.Label
+}
+
 // Back returns the same period some years before.
 func (w When) Back(years int) When {
 	shift := func(day string) string {
@@ -117,7 +133,7 @@ func (w When) matches(p library.Period, flow bool) bool {
 	case w.Month != "":
 		return strings.HasPrefix(p.End, w.Month)
 	case w.Near:
-		return p.End != "" && max(library.DaysBetween(p.End, w.End), library.DaysBetween(w.End, p.End)) <= nearDays
+		return p.End != "" && library.DaysApart(p.End, w.End) <= nearDays
 	case w.End == "" && flow:
 		return p.Label == w.Label
 	}

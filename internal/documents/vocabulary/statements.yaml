@@ -100,6 +100,7 @@
     - "{diluted|fully diluted|gaap diluted} {eps|earnings per share|net income per share|net earnings per share|loss per share|net loss per share|earnings per common share}"
     - "{eps|earnings per share|net income per share|net loss per share|loss per share} {diluted|}"
     - "{earnings|net income} per diluted share"
+    - "{earn|earned} per share"
   concepts: [EarningsPerShareDiluted, EarningsPerShareBasicAndDiluted, DilutedEarningsLossPerShare]
 - name: eps_basic
   statement: income
@@ -173,7 +174,9 @@
   concepts: [CommercialPaper]
 - name: short_term_borrowings
   statement: balance_sheet
-  aliases: ["short-term {borrowings|debt|debt obligations}", loans and notes payable]
+  aliases:
+    - "short-term {borrowings|debt|debt obligations}"
+    - "{loans and notes payable|notes payable and other borrowings current}"
   concepts: [ShortTermBorrowings]
 - name: long_term_debt_current
   statement: balance_sheet
@@ -188,6 +191,7 @@
   aliases:
     - "long-term debt {net of|less|excluding} current {portion|maturities|installments}"
     - "long-term {debt|debt obligations|debt net|borrowings|debt non-current}"
+    - notes payable and other borrowings non-current
   concepts: [LongTermDebtNoncurrent, LongTermDebtAndCapitalLeaseObligations]
 - name: total_liabilities
   statement: balance_sheet
@@ -247,6 +251,7 @@
   aliases:
     - "{total|} {cash|} dividends paid {to shareholders|to common shareholders|on common stock|}"
     - "{payments of dividends|payments for dividends and dividend equivalents|payments of dividends to shareholders|dividends to shareholders|dividend payments|cash dividends}"
+    - "{pay|paid} {out|} {in|as} dividends"
   concepts: [PaymentsOfDividends, PaymentsOfDividendsCommonStock, PaymentsOfOrdinaryDividends, DividendsPaidClassifiedAsFinancingActivities]
 - name: buybacks
   statement: cash_flow
@@ -269,6 +274,7 @@
 - {name: gross_margin, measure: percent, aliases: ["gross {profit|} margin {percentage|rate|}"], formulas: [gross_profit / revenue]}
 - {name: operating_margin, measure: percent, aliases: ["{unadjusted|} operating {income|profit|} {percent|} margin"], formulas: [operating_income / revenue]}
 - {name: net_margin, measure: percent, aliases: ["{net|net income|net profit|profit} {percent|} margin"], formulas: [net_income / revenue]}
+- {name: pretax_margin, measure: percent, aliases: ["pre-tax {income|profit|} margin"], formulas: [pretax_income / revenue]}
 - {name: ebitda_margin, measure: percent, aliases: ["{unadjusted|} ebitda {percent|} margin"], formulas: [ebitda / revenue]}
 - {name: free_cash_flow_margin, measure: percent, aliases: ["{free cash flow|fcf} margin"], formulas: [free_cash_flow / revenue]}
 - {name: effective_tax_rate, measure: percent, aliases: ["effective {income|} tax rate"], formulas: [income_tax / pretax_income]}

@@ -9,13 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/documents/ingest"
+	"assay/internal/extract"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
@@ -47,9 +47,6 @@ func (p *program) ingestCommand() *cobra.Command {
 	return cmd
 }
 
-// documentExtensions are those of the files that are taken from a folder.
-var documentExtensions = []string{".html", ".htm", ".xhtml", ".pdf", ".xlsx", ".docx", ".csv", ".tsv", ".md", ".markdown", ".txt"}
-
 // documentsAt returns the files named, and the documents under the folders named, with a count of the other files there.
 func documentsAt(paths []string) (files []string, skipped int, err error) {
 	for _, root := range paths {
@@ -64,7 +61,7 @@ func documentsAt(paths []string) (files []string, skipped int, err error) {
 			case hidden && entry.IsDir():
 				return fs.SkipDir
 			case hidden || entry.IsDir():
-			case slices.Contains(documentExtensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))):
+			case extract.IsDocumentName(path):
 				files = append(files, filepath.Join(root, path))
 			default:
 				skipped++

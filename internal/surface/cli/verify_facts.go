@@ -1,17 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"assay/internal/documents/proof"
+	"assay/internal/documents/reason"
 	"assay/internal/extract"
 )
 
@@ -77,15 +81,32 @@ func (p *program) verifyFacts(ctx context.Context, attestation proof.Attestation
 	if len(paths) == 0 {
 		receipts = "not read again; name the documents after the attestation to check them"
 	}
-	return p.table([][]string{
+	return p.table(append([][]string{
 		{"Attestation", statement.ID},
 		{"Generation", statement.Generation},
 		{"Facts", strconv.Itoa(len(statement.Facts))},
-		{"Derivations", strconv.Itoa(len(statement.Derivations))},
-		{"Claims", strconv.Itoa(len(statement.Claims))},
 		{"Receipts", receipts},
 		{"Signer", hex.EncodeToString(key)},
-	})
+	}, attested(statement)...))
+}
+
+// attested lists what a statement concludes. A signed verdict may be against its claim, which "Verified" alone would hide.
+func attested(statement proof.Statement) (rows [][]string) {
+	for _, a := range statement.Answers {
+		rows = append(rows, []string{"Question", a.Question}, []string{"  Answer", a.Answer})
+		for _, note := range a.Notes {
+			rows = append(rows, []string{"  Note", note})
+		}
+	}
+	for _, step := range statement.Derivations {
+		rows = append(rows, []string{"Derivation", step.Formula + " = " + strings.TrimSpace(step.Value+" "+step.Unit)})
+	}
+	for _, encoded := range statement.Claims {
+		var v reason.Verdict
+		_ = json.Unmarshal(encoded, &v) // One that cannot be read is shown without a verdict.
+		rows = append(rows, []string{"Claim", cmp.Or(v.Text, v.Value)}, []string{"  Verdict", v.Verdict + ": " + v.Reason})
+	}
+	return rows
 }
 
 // ownKey opens the data directory for the key that it signs with.
