@@ -1,89 +1,44 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
-	"log"
-	"net/http"
+	"maps"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
 )
 
-// growth is how many times the usual size the large workspace is.
-const growth = 10
-
-// job says how a verb's time may depend on the workspace's size, and how often it is called to find out.
-type job struct {
-	target target
-	rounds int
-}
-
-// A job that grows with the workspace may slow as much. Any other has only a
-// margin for noise, and is so short that it needs more rounds.
-var (
-	grows = job{atMost(growth), 5}
-	flat  = job{atMost(2), 15}
+const (
+	// growth is how many times the usual size the large workspace is.
+	growth = 10
+	// noise is how much slower a job may be there if it has no reason to grow.
+	noise      = 2
+	verbRounds = 5
 )
 
-// verbCall is a verb as an agent might call it.
-type verbCall struct {
-	verb, note string
-	job        job
-	// args may make calls of its own, which are not timed.
-	args func(context.Context, *desk) (object, error)
-	// runs says that the reply must be that of a run which succeeded.
-	runs bool
+var onlyVerbs = flag.String("verbs", "", "time only the verbs that match this `pattern`, in the case of that name")
+
+// adminVerbs are called with an admin's key, and by a command that is given that key and the server.
+var adminVerbs = []string{
+	"create_workspace", "configure_workspace", "decide_approval", "resume_deployment", "resume_trading", "create_account", "configure_account",
+	"reconcile_account", "correct", "resolve", "apply_pack", "delete_document", "reconcile", "get_audit_event", "get_trace", "publish_skill", "deprecate_skill",
 }
-
-// given returns arguments that need no call.
-func given(args func(*desk) object) func(context.Context, *desk) (object, error) {
-	return func(_ context.Context, d *desk) (object, error) { return args(d), nil }
-}
-
-var (
-	nothing = given(func(*desk) object { return object{} })
-	onePage = given(func(*desk) object { return object{"limit": usualItems} })
-	theRun  = given(func(d *desk) object { return object{"run_id": d.run.RunID} })
-)
-
-// verbCalls lists reads before writes, which make the workspace larger.
-var verbCalls = []verbCall{
-	{verb: "list_sessions", job: flat, args: onePage},
-	{verb: "list_strategies", job: flat, args: onePage},
-	{verb: "list_runs", job: flat, args: onePage},
-	{verb: "list_workspaces", job: flat, args: onePage},
-	{verb: "get_usage", job: grows, args: nothing},
-	{verb: "session_context", job: grows, args: nothing},
-	{verb: "market_get_ohlcv", job: flat, args: given(func(*desk) object { return object{"symbol": "S0"} })},
-	{verb: "get_strategy", job: flat, args: given(func(*desk) object { return object{"name": "S0"} })},
-	{verb: "get_run", job: flat, args: theRun},
-	{verb: "subscribe_run", job: flat, args: theRun},
-	{verb: "cancel_run", note: "finished", job: flat, args: theRun},
-	{verb: "get_dataset", note: "equity, sorted", job: grows, args: given(func(d *desk) object {
-		return object{"dataset_id": d.run.Datasets.Equity, "sort": "equity"}
-	})},
-	{verb: "get_artifact", note: "first time", job: grows, args: func(ctx context.Context, d *desk) (object, error) {
-		run, err := decode[backtestReply](succeeded(d.rest(ctx, "backtest_run", object{"spec": d.newSpec()})))
-		return object{"run_id": run.RunID}, err
-	}},
-	{verb: "propose_strategy", job: flat, args: given(func(d *desk) object { return object{"spec": d.newSpec()} })},
-	{verb: "backtest_run", job: grows, runs: true, args: given(func(d *desk) object { return object{"spec": d.newSpec()} })},
-	{verb: "backtest_sweep", note: "100 cells", job: grows, runs: true, args: given(func(d *desk) object {
-		return object{"spec": d.newSpec(), "grid": object{"fast": span(2, 20, 2), "slow": span(30, 120, 10)}}
-	})},
-	{verb: "import_bars", job: grows, args: given((*desk).newPrices)},
-	{verb: "delete_bars", job: flat, args: func(ctx context.Context, d *desk) (object, error) {
-		prices := d.newPrices()
-		_, err := d.rest(ctx, "import_bars", prices)
-		return object{"symbol": prices["symbol"]}, err
-	}},
-	{verb: "create_workspace", job: flat, args: given(func(d *desk) object { return object{"name": fmt.Sprint("team-", d.next())} })},
-}
-
-// surface is a way to call a verb.
-type surface func(d *desk, ctx context.Context, verb string, args object) (reply, error)
 
 func timeVerbs(ctx context.Context, l *lab) (rows []row, err error) {
+	chosen, err := regexp.Compile(*onlyVerbs)
+	if err != nil {
+		return nil, err
+	}
 	large, err := l.newDesk(ctx, growth)
 	if err != nil {
 		return nil, err
@@ -92,71 +47,139 @@ func timeVerbs(ctx context.Context, l *lab) (rows []row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tools, err := usual.survey(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, v := range verbCalls {
-		surfaces := []surface{nil, (*desk).rest, (*desk).cli}
-		if slices.Contains(tools, v.verb) {
-			surfaces[0] = (*desk).tool
+	verbs, failures := usual.admin.registry(ctx)
+	for _, v := range verbs {
+		if !chosen.MatchString(v.name) {
+			continue
 		}
-		r, err := v.time(ctx, surfaces, large, usual)
+		r, err := v.time(large, usual)
 		if err != nil {
-			return nil, err
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", v.name, err))
+			large.err, usual.err = nil, nil
 		}
 		rows = append(rows, r)
 	}
-	return rows, nil
+	return rows, failures
 }
 
-// time returns one row for all surfaces, whose ratio is the worst of theirs. A nil surface lacks the verb.
-func (v verbCall) time(ctx context.Context, surfaces []surface, large, usual *desk) (row, error) {
-	var ours, theirs []string
+// surface times one call of a verb. A command also reports its peak memory.
+type surface func(*desk, listedVerb) (seconds, peakMB float64, err error)
+
+// time returns one row for MCP, REST and the command line, whose ratio is the worst of theirs.
+func (v listedVerb) time(large, usual *desk) (row, error) {
+	p, measure := plans[v.name], "`"+cmp.Or(v.tool, v.name)+"`"
+	surfaces := []surface{(*desk).overMCP, (*desk).overREST, (*desk).byCommand}
+	switch {
+	case p.untimed != "":
+		return row{measure: measure + ": not timed, as " + p.untimed}, nil
+	case p.command != nil:
+		surfaces[0], surfaces[1] = nil, nil
+	case v.tool == "":
+		surfaces[0] = nil
+	}
+	var times [2][]string
+	var peaksMB [2]float64
 	var worst float64
 	for _, call := range surfaces {
-		if call == nil {
-			ours, theirs = append(ours, "–"), append(theirs, "–")
-			continue
+		on := func(size int, d *desk) trial {
+			return func(int) (float64, error) {
+				seconds, peakMB, err := call(d, v)
+				peaksMB[size] = max(peaksMB[size], peakMB)
+				return seconds, cmp.Or(d.err, err)
+			}
 		}
-		seconds, err := sampleInTurn(v.job.rounds, v.trial(ctx, call, large), v.trial(ctx, call, usual))
-		if err != nil {
-			return row{}, err
+		cells := [2]string{"–", "–"}
+		if call != nil {
+			seconds, err := sampleInTurn(verbRounds, on(0, large), on(1, usual))
+			if err != nil {
+				return row{}, err
+			}
+			cells, worst = [2]string{digits(1000 * seconds[0]), digits(1000 * seconds[1])}, max(worst, seconds[0]/seconds[1])
 		}
-		ours, theirs = append(ours, digits(1000*seconds[0])), append(theirs, digits(1000*seconds[1]))
-		worst = max(worst, seconds[0]/seconds[1])
+		times[0], times[1] = append(times[0], cells[0]), append(times[1], cells[1])
 	}
-	return row{
-		measure: strings.TrimSuffix("`"+v.verb+"`, "+v.note, ", "), ours: strings.Join(ours, " / ") + " ms",
-		against: "usual size", theirs: strings.Join(theirs, " / ") + " ms",
-	}.withRatio(worst, v.job.target), nil
+	figures := func(size int) string { return strings.Join(times[size], " / ") + " ms, " + megabytes(peaksMB[size]) }
+	bound := atMost(noise)
+	if p.grows {
+		bound = atMost(growth)
+	}
+	return row{measure: measure, ours: figures(0), against: "usual size", theirs: figures(1)}.withRatio(max(worst, peaksMB[0]/peaksMB[1]), bound), nil
 }
 
-func (v verbCall) trial(ctx context.Context, call surface, d *desk) trial {
-	return func(int) (float64, error) {
-		args, err := v.args(ctx, d)
-		if err != nil {
-			return 0, err
-		}
-		r, err := call(d, ctx, v.verb, args)
-		if v.runs {
-			r, err = succeeded(r, err)
-		}
-		return r.seconds, err
+// arguments returns those of a verb's plan that it takes, and what else it needs from those that the desk knows.
+func (d *desk) arguments(v listedVerb) object {
+	args := object{}
+	if plan := plans[v.name].args; plan != nil {
+		maps.Copy(args, plan(d))
 	}
+	maps.DeleteFunc(args, func(name string, _ any) bool { return !slices.Contains(v.takes, name) })
+	for _, name := range v.needs {
+		if args[name] == nil {
+			args[name] = d.known[name]
+		}
+		if args[name] == nil {
+			d.err = cmp.Or(d.err, fmt.Errorf("it needs %s: give it a plan, or the desk a value", name))
+		}
+	}
+	if slices.Contains(v.takes, "idempotency_key") {
+		args["idempotency_key"] = d.newName()
+	}
+	return args
 }
 
-// survey returns the verbs that are MCP tools, and logs those of them that verbCalls lacks.
-func (d *desk) survey(ctx context.Context) ([]string, error) {
-	menu, err := decode[struct {
-		Result struct{ Tools []struct{ Name string } }
-	}](d.send(ctx, http.MethodPost, "/mcp", rpc("tools/list", object{})))
-	var tools []string
-	for _, tool := range menu.Result.Tools {
-		tools = append(tools, tool.Name)
-		if !slices.ContainsFunc(verbCalls, func(v verbCall) bool { return v.verb == tool.Name }) {
-			log.Printf("the tool %s is not timed; add it to verbCalls", tool.Name)
+func (d *desk) caller(v listedVerb) client {
+	if slices.Contains(adminVerbs, v.name) {
+		return d.admin
+	}
+	return d.agent
+}
+
+func (d *desk) overMCP(v listedVerb) (seconds, _ float64, err error) {
+	r, err := finished(d.caller(v).tool(d.ctx, v.tool, d.arguments(v)))
+	return r.seconds, 0, err
+}
+
+func (d *desk) overREST(v listedVerb) (seconds, _ float64, err error) {
+	r, err := finished(d.caller(v).rest(d.ctx, v.name, d.arguments(v)))
+	return r.seconds, 0, err
+}
+
+// byCommand times a whole process. It opens the data directory itself, unless it needs an admin's key.
+func (d *desk) byCommand(v listedVerb) (seconds, peakMB float64, err error) {
+	var cmd *exec.Cmd
+	if command := plans[v.name].command; command != nil {
+		cmd = d.install.assay(d.ctx, command(d)...)
+	} else {
+		encoded, err := json.Marshal(d.arguments(v))
+		if err != nil {
+			return 0, 0, err
+		}
+		cmd = d.install.assay(d.ctx, "call", v.name, "-")
+		cmd.Stdin = bytes.NewReader(encoded)
+		if d.caller(v) == d.admin {
+			cmd.Env = append(cmd.Env, "ASSAY_URL="+d.admin.url, "ASSAY_API_KEY="+d.admin.key.Secret)
 		}
 	}
-	return tools, err
+	began := time.Now()
+	out, err := output(cmd)
+	r, err := finished(reply{out, time.Since(began).Seconds()}, err)
+	if err != nil {
+		return 0, 0, err
+	}
+	return r.seconds, peakOf(cmd), nil
+}
+
+// operate runs one of the operator's commands, which is not timed.
+func (d *desk) operate(args ...string) gjson.Result {
+	out, err := output(d.install.assay(d.ctx, args...))
+	d.err = cmp.Or(d.err, err)
+	return gjson.ParseBytes(out)
+}
+
+// finished is succeeded for a reply that may or may not be a run's.
+func finished(r reply, err error) (reply, error) {
+	if state := gjson.GetBytes(r.body, "state").Str; slices.Contains([]string{"queued", "running", "failed"}, state) {
+		return succeeded(r, err)
+	}
+	return r, err
 }

@@ -34,6 +34,8 @@ type install struct {
 	dir string
 	// postgresURL and secret are empty on SQLite, which runs on the defaults.
 	postgresURL, secret string
+	// settings are given to each of its processes, and win over the usual ones.
+	settings []string
 }
 
 // install returns an install that nothing has opened yet.
@@ -80,10 +82,10 @@ func (l *lab) createDatabase(ctx context.Context) (string, error) {
 
 // assay prepares a command of the binary on this install.
 func (in *install) assay(ctx context.Context, args ...string) *exec.Cmd {
-	return command(ctx, []string{
+	return command(ctx, append([]string{
 		"ASSAY_DATA_DIR=" + in.dir, "ASSAY_DATABASE_URL=" + in.postgresURL, "ASSAY_SECRET_KEY=" + in.secret,
 		"ASSAY_RATE_LIMIT=0", "ASSAY_OFFLINE=true",
-	}, in.binary, args...)
+	}, in.settings...), in.binary, args...)
 }
 
 // imported is the reply of import_bars.

@@ -34,7 +34,7 @@ var cases = slices.Concat([]benchCase{
 	{"sweeps", "sweeps with stops and RSI, and over a rotation", timeOtherSweeps},
 	{"start", "idle memory, and the time to answer initialize", timeStart},
 	{"calls", "calls a second at 32 connections", timeCalls},
-	{"verbs", "each verb on each surface, at two sizes", timeVerbs},
+	{"verbs", "every verb on each surface, at two sizes", timeVerbs},
 	{"skills", "searching 1,000 skills, and a cached run", timeSkills},
 	{"audit", "calls and audit queries with a million events stored", timeAudit},
 }, documentCases, tradingCases, consoleCases, opsCases)
