@@ -11,13 +11,13 @@ import (
 // InputSchema describes the verb's arguments in the plain subset of JSON
 // Schema that every client takes: no references, unions or bare true.
 func (v *Verb) InputSchema() *jsonschema.Schema {
-	root := shape{kind: "object", fields: slices.Concat(v.input.fields, v.common())}
+	root := shape{kind: "object", fields: slices.Concat(v.input().fields, v.common())}
 	return root.schema(false)
 }
 
 // OutputSchema describes the verb's reply.
 func (v *Verb) OutputSchema() *jsonschema.Schema {
-	root := shape{kind: "object", fields: slices.Clone(v.output.fields)}
+	root := shape{kind: "object", fields: slices.Clone(v.output().fields)}
 	for _, name := range []string{"workspace_id", "session_id", "as_of", PageMember} {
 		if !root.has(name) && (name != PageMember || v.Tier != "") {
 			root.fields = append(root.fields, field{name: name, shape: &shape{kind: "string"}})

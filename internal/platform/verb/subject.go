@@ -35,7 +35,7 @@ func (v *Verb) Subject(out any) []string {
 	if value.Kind() != reflect.Struct || value.Type() != v.Out && reflect.PointerTo(value.Type()) != v.Out {
 		return nil
 	}
-	for _, s := range v.subjects {
+	for _, s := range v.subjects() {
 		member, err := value.FieldByIndexErr(s.index)
 		if err != nil {
 			continue // It is inside a part that this reply lacks.

@@ -22,6 +22,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -100,27 +101,34 @@ type Verb struct {
 	// In and Out are the handler's types.
 	In, Out reflect.Type
 
-	input, output *shape
-	subjects      []subject
+	// These are worked out when first needed, since a command uses one verb of many.
+	input, output func() *shape
+	subjects      func() []subject
 	run           func(ctx context.Context, call *Call, in any) (any, error)
 }
 
-// New declares a verb. It panics on a declaration that cannot be served, which
-// any test that builds the registry finds.
+// New declares a verb. A declaration that cannot be served panics, at the
+// latest when its schema is made, which the test of the reference does for all.
 func New[In, Out any](spec Spec, handler func(ctx context.Context, call *Call, in In) (Out, error)) Verb {
 	v := Verb{Spec: spec, In: reflect.TypeFor[In](), Out: reflect.TypeFor[Out]()}
-	v.input, v.output = shapeOf(v.In, "", nil), shapeOf(v.Out, "", nil)
-	v.subjects = subjectsOf(v.output)
 	if spec.Name == "" || spec.Summary == "" || spec.Permission == "" || v.In.Kind() != reflect.Struct {
 		panic(fmt.Sprintf("verb %q needs a name, a summary, a permission and a struct as input", spec.Name))
 	}
-	for _, f := range v.input.fields {
-		if commonShape.has(f.name) {
-			panic(fmt.Sprintf("verb %s declares %s, which the dispatcher handles", spec.Name, f.name))
-		}
-	}
+	v.input = sync.OnceValue(func() *shape { return inputShape(spec.Name, v.In) })
+	v.output = sync.OnceValue(func() *shape { return shapeOf(v.Out, "", nil) })
+	v.subjects = sync.OnceValue(func() []subject { return subjectsOf(v.output()) })
 	v.run = func(ctx context.Context, call *Call, in any) (any, error) { return handler(ctx, call, *in.(*In)) }
 	return v
+}
+
+func inputShape(verb string, t reflect.Type) *shape {
+	input := shapeOf(t, "", nil)
+	for _, f := range input.fields {
+		if commonShape.has(f.name) {
+			panic(fmt.Sprintf("verb %s declares %s, which the dispatcher handles", verb, f.name))
+		}
+	}
+	return input
 }
 
 // Path is the verb's REST path, which the audit trail and refusals name on every surface.
@@ -156,10 +164,10 @@ func (v *Verb) common() []field {
 }
 
 // Takes reports whether the verb has an argument, of its own or one that all have.
-func (v *Verb) Takes(name string) bool { return v.input.has(name) || commonShape.has(name) }
+func (v *Verb) Takes(name string) bool { return v.input().has(name) || commonShape.has(name) }
 
 // Replies reports whether the handler's own output has a member.
-func (v *Verb) Replies(name string) bool { return v.output.has(name) }
+func (v *Verb) Replies(name string) bool { return v.output().has(name) }
 
 // Arguments is a call's arguments, checked and converted.
 type Arguments struct {
@@ -184,8 +192,8 @@ func (v *Verb) Parse(raw json.RawMessage) *Arguments {
 		return args
 	}
 	d.fields(commonShape, members, reflect.ValueOf(&args.Common).Elem(), "")
-	d.fields(v.input, members, in.Elem(), "")
-	d.unknown(members, "", v.input.fields, v.common())
+	d.fields(v.input(), members, in.Elem(), "")
+	d.unknown(members, "", v.input().fields, v.common())
 	return args
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -24,6 +23,8 @@ type Server struct {
 	menu       *menu
 	// protocol handles everything about MCP but the tools' work. It is built when first needed.
 	protocol func() *sdk.Server
+	// schemas holds the encoded input schema of each verb that has been listed.
+	schemas sync.Map
 }
 
 // New returns a server that offers the tools of a menu.
@@ -59,10 +60,12 @@ func (s *Server) build(version string) *sdk.Server {
 		// What is listed depends on the key, so no shared cache may keep it.
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
 	})
-	// Adding tools is most of a start, so only the menu's are added; personalise refuses the rest.
+	// The SDK is told only each tool's name, since it would encode every schema
+	// now. Verbs check their own arguments, and personalise describes them.
+	anything := json.RawMessage(`{"type":"object"}`)
 	for _, v := range s.dispatcher.Verbs() {
 		if s.menu.tools[v.Tool()] || s.menu.hasSkills && v.Name == "run_skill" {
-			server.AddTool(tool(v), s.callTool)
+			server.AddTool(&sdk.Tool{Name: v.Tool(), InputSchema: anything}, s.callTool)
 		}
 	}
 	addPrompts(server)
@@ -71,9 +74,14 @@ func (s *Server) build(version string) *sdk.Server {
 	return server
 }
 
-func tool(v *verb.Verb) *sdk.Tool {
+func (s *Server) tool(v *verb.Verb) *sdk.Tool {
+	schema, known := s.schemas.Load(v)
+	if !known {
+		encoded, _ := json.Marshal(v.InputSchema()) // It holds only what the verb's tags say.
+		schema, _ = s.schemas.LoadOrStore(v, json.RawMessage(encoded))
+	}
 	return &sdk.Tool{
-		Name: v.Tool(), Title: v.Title, Description: v.Summary, InputSchema: v.InputSchema(),
+		Name: v.Tool(), Title: v.Title, Description: v.Summary, InputSchema: schema,
 		Annotations: &sdk.ToolAnnotations{
 			ReadOnlyHint: !v.Writes, IdempotentHint: v.Idempotent || !v.Writes, DestructiveHint: new(v.Destructive), OpenWorldHint: new(v.Fetches),
 		},
@@ -97,7 +105,7 @@ func (s *Server) personalise(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		switch list := result.(type) {
 		case *sdk.ListToolsResult:
-			err = s.filterTools(ctx, list)
+			err = s.describeTools(ctx, list)
 		case *sdk.ListResourcesResult:
 			list.Resources = s.recentResources(ctx)
 		}
@@ -105,16 +113,20 @@ func (s *Server) personalise(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-func (s *Server) filterTools(ctx context.Context, list *sdk.ListToolsResult) error {
+// describeTools replaces the names that the SDK has listed with the tools that this peer may call.
+func (s *Server) describeTools(ctx context.Context, list *sdk.ListToolsResult) error {
 	p := peerOf(ctx)
 	request, err := p.request(ctx)
 	if err != nil {
 		return fault.From(err)
 	}
-	list.Tools = slices.DeleteFunc(list.Tools, func(t *sdk.Tool) bool {
-		v, err := s.dispatcher.Find(t.Name)
-		return err != nil || !s.onMenu(p, v) || dispatch.Allowed(request.Caller, v) != nil
-	})
+	named := list.Tools
+	list.Tools = make([]*sdk.Tool, 0, len(named))
+	for _, t := range named {
+		if v, err := s.dispatcher.Find(t.Name); err == nil && s.onMenu(p, v) && dispatch.Allowed(request.Caller, v) == nil {
+			list.Tools = append(list.Tools, s.tool(v))
+		}
+	}
 	return s.appendSkills(ctx, p, list)
 }
 

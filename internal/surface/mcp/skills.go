@@ -39,7 +39,7 @@ func (s *Server) skillTools(ctx context.Context, p *peer) ([]skill.Tool, *verb.V
 func (s *Server) appendSkills(ctx context.Context, p *peer, list *sdk.ListToolsResult) error {
 	tools, runSkill, err := s.skillTools(ctx, p)
 	for _, t := range tools {
-		listed := tool(runSkill)
+		listed := s.tool(runSkill)
 		if t.Input.Properties == nil {
 			t.Input.Properties = map[string]*jsonschema.Schema{}
 		}
