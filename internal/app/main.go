@@ -21,6 +21,9 @@ var Version = "0.1.0-dev"
 
 // Main runs the assay command as a process and returns its exit status.
 func Main() int {
+	if os.Getenv("GOGC") == "" {
+		paceCollector()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal asks for a clean stop, and a second ends the process.

@@ -1,0 +1,25 @@
+package app
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// heapRoom is how much may be allocated between collections while little is in use. Go's own
+// 4 MiB has a busy server collect dozens of times a second, for a tenth of its time.
+const heapRoom = 16 << 20
+
+// paceCollector gives a small heap that room, and a large one Go's usual doubling.
+// It sets the pace again after each collection.
+func paceCollector() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(collectorPercent(live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+func collectorPercent(live uint64) int {
+	const goMinimum = 4 << 20 // Go scales this by the percentage too.
+	return int(max(100, 100*heapRoom/max(live, goMinimum)))
+}
