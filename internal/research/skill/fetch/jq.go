@@ -28,6 +28,8 @@ var prelude = sync.OnceValue(func() []*gojq.FuncDef {
 type scope struct {
 	input, item, page, steps, asOf any
 	now                            time.Time
+	// given counts the bytes that evaluators have given the run.
+	given *int64
 }
 
 var variables = []string{"$input", "$item", "$page", "$steps", "$as_of", "$today", "$now"}
@@ -37,7 +39,13 @@ func (s scope) values() []any {
 }
 
 // expression is compiled jq. A nil one gives no outputs. It cannot read files or the environment.
-type expression struct{ code *gojq.Code }
+type expression struct {
+	text   string
+	code   *gojq.Code
+	limits limits
+	// published is true for one that did not come with Assay, which is evaluated in another process.
+	published bool
+}
 
 func compile(text string) (*expression, error) {
 	if strings.TrimSpace(text) == "" {
@@ -52,7 +60,7 @@ func compile(text string) (*expression, error) {
 	}
 	query.FuncDefs = append(prelude()[:len(prelude()):len(prelude())], query.FuncDefs...)
 	code, err := gojq.Compile(query, append(functions(), gojq.WithVariables(variables))...)
-	return &expression{code}, err
+	return &expression{text: text, code: code, limits: limits{MaxMapTime, MaxMapBytes, MaxOutputBytes}}, err
 }
 
 const (
@@ -62,22 +70,38 @@ const (
 	MaxMapBytes = 1 << 30
 	// MaxRows bounds the outputs of a step, and so a result's rows.
 	MaxRows = 1_000_000
+	// MaxOutputBytes bounds all that a published skill's expressions give in one run, as JSON.
+	MaxOutputBytes = 128 << 20
 )
 
-var errTooMuch = fmt.Errorf("the mapping passed its limits of %s, %d GiB and %d rows", MaxMapTime, MaxMapBytes>>30, MaxRows)
+// limits bound an evaluation.
+type limits struct {
+	Time        time.Duration
+	HeapBytes   uint64
+	OutputBytes int64
+}
+
+var errTooMuch = fmt.Errorf("the mapping passed its limits of %s, %d GiB of memory, %d rows and %d MiB of output",
+	MaxMapTime, MaxMapBytes>>30, MaxRows, MaxOutputBytes>>20)
 
 // all returns every output.
 func (e *expression) all(ctx context.Context, input any, s scope) ([]any, error) {
 	if e == nil {
 		return nil, nil
 	}
+	if e.published {
+		return e.apart(ctx, input, s)
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	// Nearly every evaluation is over before the watch begins.
-	defer time.AfterFunc(watchEvery, func() { watch(ctx, cancel) }).Stop()
+	defer time.AfterFunc(watchEvery, func() { e.limits.watch(ctx, heapBytes(), cancel) }).Stop()
+	return e.run(ctx, input, s.values())
+}
 
+func (e *expression) run(ctx context.Context, input any, values []any) ([]any, error) {
 	var outputs []any
-	for iter := e.code.RunWithContext(ctx, input, s.values()...); len(outputs) <= MaxRows; {
+	for iter := e.code.RunWithContext(ctx, input, values...); len(outputs) <= MaxRows; {
 		output, ok := iter.Next()
 		if !ok {
 			return outputs, nil
@@ -96,17 +120,18 @@ func (e *expression) all(ctx context.Context, input any, s scope) ([]any, error)
 const watchEvery = 10 * time.Millisecond
 
 // watch stops an evaluation that runs away. jq has no limits of its own.
-func watch(ctx context.Context, stop context.CancelCauseFunc) {
-	heap := func() uint64 {
-		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		metrics.Read(sample)
-		return sample[0].Value.Uint64()
-	}
-	for limit, deadline := heap()+MaxMapBytes, time.Now().Add(MaxMapTime); ctx.Err() == nil; time.Sleep(watchEvery) {
-		if heap() > limit || time.Now().After(deadline) {
+func (l limits) watch(ctx context.Context, heapBefore uint64, stop context.CancelCauseFunc) {
+	for deadline := time.Now().Add(l.Time); ctx.Err() == nil; time.Sleep(watchEvery) {
+		if heapBytes() > heapBefore+l.HeapBytes || time.Now().After(deadline) {
 			stop(errTooMuch)
 		}
 	}
+}
+
+func heapBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // first returns the first output, or nil.

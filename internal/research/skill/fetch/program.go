@@ -41,17 +41,24 @@ type compiler struct {
 	faults fault.List
 	// origins are the schemes and hosts that its requests go to, by field.
 	origins map[string]*url.URL
+	// published is true for a manifest that is not built in.
+	published bool
 }
 
 func (c *compiler) expression(text, field string) *expression {
 	e, err := compile(text)
-	c.note(err, field)
+	if c.note(err, field); e != nil {
+		e.published = c.published
+	}
 	return e
 }
 
 func (c *compiler) template(text, field string) template {
 	t, err := compileTemplate(text)
 	c.note(err, field)
+	for _, hole := range t.holes {
+		hole.published = c.published
+	}
 	return t
 }
 
@@ -72,7 +79,7 @@ func (c *compiler) templates(texts map[string]string, field string) map[string]t
 // Compile compiles a manifest's sources, given the built-in providers. For a
 // published one, reach is asked about each host. It returns every fault.
 func Compile(m *manifest.Manifest, owner string, builtIn map[string]*manifest.Provider, reach func(*url.URL) error) (*Program, fault.List) {
-	c := &compiler{origins: map[string]*url.URL{}}
+	c := &compiler{origins: map[string]*url.URL{}, published: owner != ""}
 	p := &Program{Manifest: m, Owner: owner}
 	if len(m.Sources) == 0 || len(m.Columns) == 0 {
 		c.faults.Add("manifest", "A skill needs sources and columns.", "Add at least one of each.")

@@ -79,7 +79,8 @@ func typedCell(kind dataset.Type, value any) (any, bool) {
 	case dataset.Number:
 		value, err := readNumber(value)
 		n, ok := asFloat(value)
-		if !ok || math.IsNaN(n) || math.IsInf(n, 0) {
+		// jq writes infinity as the largest number.
+		if !ok || math.IsNaN(n) || math.Abs(n) >= math.MaxFloat64 {
 			return nil, err == nil
 		}
 		return n, true

@@ -36,8 +36,8 @@ type Job struct {
 	// Report, if set, is told how many requests are done and how many are known of.
 	Report func(done, total int64)
 
-	requests, expected int64
-	depth, calls       int
+	requests, expected, given int64
+	depth, calls              int
 }
 
 // Result is what a skill fetched.
@@ -87,7 +87,7 @@ func (j *Job) usable(ctx context.Context, p *Program, input map[string]any) ([]s
 }
 
 func (j *Job) scope(input map[string]any) scope {
-	s := scope{input: input, steps: map[string]any{}, now: j.Now}
+	s := scope{input: input, steps: map[string]any{}, now: j.Now, given: &j.given}
 	if j.AsOf != "" {
 		s.asOf = string(j.AsOf)
 	}
