@@ -3,7 +3,6 @@ package grant
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -112,6 +111,11 @@ type Status struct {
 	Clients         []Reviewed     `json:"clients" doc:"The newest 500, those that the organisation has met first."`
 }
 
+// reviewable selects the clients that the organisation $1 has met. A registration belongs to no
+// organisation, so those that nobody has met are added only for the operator's own, where $2 is true.
+const reviewable = `oauth_clients LEFT JOIN oauth_reviews ours ON ours.client_id = oauth_clients.id AND ours.org = $1
+	WHERE (ours.state IS NOT NULL OR ($2 AND ` + unmet + `))`
+
 func (s *Service) status(ctx context.Context, call *verb.Call, _ struct{}) (out Status, err error) {
 	if out = (Status{Open: s.Open(), Scopes: s.Scopes(), RequireApproval: s.RequireApproval}); out.Open {
 		out.URL = s.Audience()
@@ -119,10 +123,8 @@ func (s *Service) status(ctx context.Context, call *verb.Call, _ struct{}) (out 
 	if out.HaltedAt, err = store.Get[store.Time](ctx, s.parts.DB, `SELECT COALESCE(MAX(at), 0) FROM oauth_halts WHERE org = $1`, call.Org); err != nil {
 		return out, err
 	}
-	// A registration belongs to no organisation, so only the operator's own sees those that nobody has met.
 	out.Clients, err = store.Select[Reviewed](ctx, s.parts.DB, `SELECT oauth_clients.id, metadata, COALESCE(ours.state, 'pending') AS state, created_at
-		FROM oauth_clients LEFT JOIN oauth_reviews ours ON ours.client_id = oauth_clients.id AND ours.org = $1
-		WHERE ours.state IS NOT NULL OR ($2 AND `+unmet+`) ORDER BY ours.state IS NULL, created_at DESC LIMIT $3`, call.Org, call.Org == identity.LocalOrg, listed)
+		FROM `+reviewable+` ORDER BY ours.state IS NULL, created_at DESC LIMIT $3`, call.Org, call.Org == identity.LocalOrg, listed)
 	return out, err
 }
 
@@ -132,13 +134,15 @@ type reviewInput struct {
 }
 
 func (s *Service) review(ctx context.Context, call *verb.Call, in reviewInput) (reviewInput, error) {
-	if _, err := s.stored(ctx, in.ClientID); errors.Is(err, errUnknownClient) {
-		return in, fault.NotFound("There is no client %s.", fault.Quote(in.ClientID)).At("client_id")
-	} else if err != nil {
-		return in, err
-	}
 	return verb.Commit(ctx, call, func(tx *store.Tx) (reviewInput, error) {
-		_, _, err := meet(ctx, tx, call.Org, in.ClientID)
+		// An admin reviews only the clients that their page lists, and so learns of no other organisation's.
+		known, err := store.Get[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM `+reviewable+` AND oauth_clients.id = $3)`,
+			call.Org, call.Org == identity.LocalOrg, in.ClientID)
+		if err != nil || !known {
+			return in, cmp.Or[error](err, fault.NotFound("There is no client %s to review. One is listed once a user of yours has opened its consent page.",
+				fault.Quote(in.ClientID)).At("client_id"))
+		}
+		_, _, err = meet(ctx, tx, call.Org, in.ClientID)
 		if err == nil && in.State == Revoked {
 			err = s.revoke(ctx, tx, `org = $2 AND client_id = $3`, call.Org, in.ClientID)
 		}

@@ -202,3 +202,16 @@ func TestTheKillSwitchRefusesGrantsUntilItIsLifted(t *testing.T) {
 		works(t, w.App, w.client.Grant(t, w.ada, "read:market"))
 	})
 }
+
+func TestAnAdminLearnsNothingOfAnotherOrganisationsClient(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, w *world) {
+		w.approve(t, w.client)
+		grace := w.FirstAdmin(t, "globex", "grace")
+		for _, id := range []string{w.client.ID, w.Register(t, nil).ID, "cli_none"} {
+			grace.Post(t, remotePage, "do", "review", "client_id", id, "state", "approved").Says(t, 404, "There is no client")
+		}
+		if page := grace.Get(t, remotePage); strings.Contains(string(page.Body), w.client.ID) {
+			t.Error("the client is listed for another organisation")
+		}
+	})
+}
