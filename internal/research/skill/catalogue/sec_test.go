@@ -251,3 +251,21 @@ func TestSECInstitutionalHoldingsApplyAmendments(t *testing.T) {
 	w.Client.Call(t, "session_context", args{"as_of": "2024-05-15"})
 	w.Run(t, "sec.institutional_holdings", args{"company": "7"}).Has(t, args{"cusip": "A", "weight": 1})
 }
+
+func TestSECInstitutionalHoldingsJudgeTheUnitByDistinctSecurities(t *testing.T) {
+	var many []string
+	for i := range 20 {
+		many = append(many, fmt.Sprint("C", i))
+	}
+	cheap := func(value string, cusips ...string) string {
+		return strings.ReplaceAll(form13F("", cusips...), "5000", value)
+	}
+	w := edgar(t)
+	fileWithEdgar(t, w, 7,
+		edgarFiling{"13F-HR", "2024-05-01", "2024-03-31", cheap("50", "A", "A", "A", "A", "A")},
+		edgarFiling{"13F-HR", "2020-05-01", "2020-03-31", cheap("300", many...)})
+	// One share at 50 cents in five accounts is no evidence of thousands.
+	w.Fails(t, "sec.institutional_holdings", args{"company": "7"}, "invalid_input", "values_in")
+	// Twenty shares cost $3, and not $3,000.
+	w.Run(t, "sec.institutional_holdings", args{"company": "7", "period": "2020-03-31"}).Has(t, args{"cusip": "C0", "value": 300})
+}

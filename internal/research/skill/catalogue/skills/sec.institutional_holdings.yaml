@@ -53,11 +53,13 @@ sources:
         format: text
         map: |
           # A bond's price is per 100. Warrants and rights cost cents, and so say nothing of the unit.
-          def prices: map(select(.shares > 0 and .value > 0 and (.class // "" | test("^\\*W|WARR|\\bWTS?\\b|RIGHT"; "i") | not))
-            | .value / .shares * (if .amount_type == "PRN" then 100 else 1 end)) | sort;
+          # A security counts once, however many accounts hold it.
+          def prices: map(select(.shares > 0 and .value > 0 and (.class // "" | test("^\\*W|WARR|\\bWTS?\\b|RIGHT"; "i") | not)))
+            | unique_by(.cusip) | map(.value / .shares * (if .amount_type == "PRN" then 100 else 1 end)) | sort;
+          # Few shares cost $1,000, so they cannot be half of a long list.
           # A short list that would come to over ten billion dollars may be one of penny stocks.
           def unit: (map(.value) | add) as $total | prices | .[length / 2 | floor] as $median
-            | (if $item.filed < "2023-01-03" then ["thousands", "dollars", $median >= 5] else ["dollars", "thousands", $median < 1] end)
+            | (if $item.filed < "2023-01-03" then ["thousands", "dollars", $median >= (if length >= 20 then 1 else 5 end)] else ["dollars", "thousands", $median < 1] end)
               as [$ruled, $other, $implausible]
             | if . == [] or ($implausible | not) then $ruled
               elif length >= (if $other == "thousands" and $total >= 1e7 then 100 else 5 end) then $other
@@ -77,6 +79,8 @@ sources:
           | if . == [] and ($cover.summaryPage.tableEntryTotal | num) > 0 then error("the table of holdings is missing") else . end
           | ($input.values_in // unit) as $unit
           | (select($unit == "thousands") | note("Filing \($item.accession) reports thousands, which were turned into dollars.")),
+            (select($input.values_in == null and ($unit == "thousands") != ($item.filed < "2023-01-03"))
+              | note("The prices in filing \($item.accession) show that it is in \($unit), against the rule of its day; values_in overrides that.")),
             {
               adds: ($cover.coverPage.amendmentInfo | (objects | .amendmentType == "NEW HOLDINGS") // false),
               rows: (if $unit == "thousands" then map(.value *= 1000) else . end)
