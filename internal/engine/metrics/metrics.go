@@ -54,6 +54,23 @@ type Metrics struct {
 type Report struct {
 	Metrics
 	Benchmark Metrics `json:"benchmark"`
+	// Overlap is set where the benchmark has bars for only part of the run. Its
+	// figures, and those that compare the two, are then of that part.
+	Overlap *Overlap `json:"overlap,omitempty"`
+}
+
+// Overlap is the part of a run that its benchmark covers, with the strategy's own figures there.
+type Overlap struct {
+	Start       string   `json:"start"`
+	End         string   `json:"end"`
+	TotalReturn *float64 `json:"total_return"`
+	Sharpe      *float64 `json:"sharpe"`
+}
+
+// Narrow replaces all that depends on the benchmark with what was measured on a part of the run.
+func (r *Report) Narrow(part Report, start, end string) {
+	r.Benchmark, r.Overlap = part.Benchmark, &Overlap{Start: start, End: end, TotalReturn: part.TotalReturn, Sharpe: part.Sharpe}
+	r.Beta, r.Alpha, r.ExcessSharpe, r.UpCapture, r.DownCapture = part.Beta, part.Alpha, part.ExcessSharpe, part.UpCapture, part.DownCapture
 }
 
 // Trading is what a run's orders add to its equity curve.

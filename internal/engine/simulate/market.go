@@ -157,6 +157,18 @@ func (m *market) holdBenchmark(ctx context.Context, dst []float64) error {
 	})
 }
 
+// benchmarked returns the closes in range over which the benchmark's value is known: from the
+// first that has seen a bar of it, up to the one that sees its last. There is at least one.
+func (m *market) benchmarked() (from, to int) {
+	times := m.Dates.Time[m.from:]
+	if m.benchmark == nil {
+		return 0, len(times)
+	}
+	from, _ = slices.BinarySearch(times, m.benchmark.Time[0])
+	last, _ := slices.BinarySearch(times, m.benchmark.Time[m.benchmark.Len()-1])
+	return from, min(last+1, len(times))
+}
+
 func (m *market) holdSymbol(dst []float64) {
 	b, next, first := m.benchmark, 0, 0.0
 	for i, t := range m.Dates.Time[m.from:] {

@@ -130,7 +130,20 @@ func (r *Result) Measure(ctx context.Context) (metrics.Report, error) {
 	if err := r.holdBenchmark(ctx); err != nil {
 		return metrics.Report{}, err
 	}
-	return metrics.Measure(ctx, r.Equity, r.benchmark, calendar.PeriodsPerYear(r.market.Dates), r.trading)
+	periods := calendar.PeriodsPerYear(r.market.Dates)
+	report, err := metrics.Measure(ctx, r.Equity, r.benchmark, periods, r.trading)
+	from, to := r.market.benchmarked()
+	if err != nil || to-from == len(r.Equity) {
+		return report, err
+	}
+	// Outside its bars the benchmark stands still, which would flatter the strategy and dilute beta.
+	equity := r.Equity[from:to]
+	if !(equity[0] > 0) {
+		equity = make([]float64, len(equity)) // An account that is already ruined has no returns.
+	}
+	part, err := metrics.Measure(ctx, equity, r.benchmark[from:to], periods, metrics.Trading{})
+	report.Narrow(part, r.Dates.Date(from), r.Dates.Date(to-1))
+	return report, err
 }
 
 // Release lets later runs reuse the memory of Equity and Orders, which must not

@@ -40,8 +40,8 @@ func (s *Service) Ticket(call *verb.Call, tool string) (*Ticket, error) {
 	}
 	// curl -T appends the file's name to a URL that ends in a slash.
 	return &Ticket{UploadID: id, UploadURL: made.URL + "/", ExpiresAt: made.ExpiresAt,
-		Next: "Send the file once with `curl -T FILE UPLOAD_URL`, or have the person open upload_url in a browser and choose files. " +
-			"Then call " + tool + " again with upload_id."}, nil
+		Next: "Send once, with `curl -T FILE UPLOAD_URL` or for several files `curl -F f=@FILE1 -F f=@FILE2 UPLOAD_URL`, " +
+			"or have the person open upload_url in a browser. Then call " + tool + " again with upload_id."}, nil
 }
 
 type receiveInput struct {

@@ -13,6 +13,7 @@ import (
 	"assay/internal/platform/fault"
 	"assay/internal/platform/run"
 	"assay/internal/platform/verb"
+	"assay/internal/research/market"
 	"assay/internal/research/skill"
 )
 
@@ -128,7 +129,7 @@ func (l *loader) eventDays(ctx context.Context, in eventsInput) (map[string][]in
 		if err != nil {
 			return nil, err
 		}
-		names, rows := t.bySymbol()
+		names, rows := market.BySymbol(t.Table)
 		for _, name := range names {
 			for _, row := range slices.DeleteFunc(rows[name], func(row int) bool { return t.text(row, column) == "" }) {
 				at, err := t.moment(row, column)
@@ -138,7 +139,7 @@ func (l *loader) eventDays(ctx context.Context, in eventsInput) (map[string][]in
 				keep(name, at.day())
 			}
 		}
-		if len(l.Symbols) == 0 && l.DatasetID == "" && t.symbolColumn() >= 0 {
+		if len(l.Symbols) == 0 && l.DatasetID == "" && market.SymbolColumn(t.Table) >= 0 {
 			l.DatasetID, l.narrowed = in.EventsDatasetID, t
 		}
 	}

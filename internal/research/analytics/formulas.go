@@ -13,7 +13,6 @@ import (
 	"assay/internal/engine/formula"
 	"assay/internal/engine/series"
 	"assay/internal/platform/dataset"
-	"assay/internal/research/market"
 )
 
 var (
@@ -74,11 +73,7 @@ func (l *loader) attachFacts(ctx context.Context, wanted []formula.Fact, assets 
 	if wanted == nil {
 		return nil
 	}
-	refs := make([]market.Ref, len(assets))
-	for i, a := range assets {
-		refs[i] = market.Ref{Symbol: a.name, Currency: a.currency}
-	}
-	ref, notes, err := l.facts.Pin(ctx, l.job.Call, refs, wanted)
+	ref, notes, err := l.facts.Pin(ctx, l.job.Call, refsOf(assets), wanted)
 	if err != nil {
 		return err
 	}

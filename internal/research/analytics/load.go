@@ -32,6 +32,15 @@ type asset struct {
 	name, currency string
 }
 
+// refsOf gives the symbol and currency of each asset.
+func refsOf(assets []asset) []market.Ref {
+	refs := make([]market.Ref, len(assets))
+	for i, a := range assets {
+		refs[i] = market.Ref{Symbol: a.name, Currency: a.currency}
+	}
+	return refs
+}
+
 // loader reads the series of one run, and notes on its output what a reader should know of them.
 type loader struct {
 	*service
@@ -255,13 +264,13 @@ func (l *loader) fromDataset(ctx context.Context, id string) ([]asset, error) {
 			return nil, err
 		}
 	}
-	names, groups := t.bySymbol()
+	names, groups := market.BySymbol(t.Table)
 	assets := make([]asset, len(names))
 	named, returns := l.Column, l.Values == "returns"
 	if l.DatasetID != "" && id != l.DatasetID {
 		named, returns = "", false
 	}
-	if t.symbolColumn() >= 0 && named == "" && !t.isBars() {
+	if market.SymbolColumn(t.Table) >= 0 && named == "" && !t.isBars() {
 		for i, name := range names {
 			assets[i].name = name
 		}

@@ -13,6 +13,7 @@ import (
 	"assay/internal/engine/optimize"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/run"
+	"assay/internal/research/market"
 	"assay/internal/research/skill"
 )
 
@@ -54,7 +55,7 @@ type optimizeInput struct {
 func (s *service) optimize(ctx context.Context, job *run.Job, in optimizeInput) (*skill.Output, error) {
 	l := s.loader(job, in.Source, maxCompared)
 	assets, err := l.several(ctx)
-	if err := cmp.Or(err, sameCurrency(assets)); err != nil {
+	if err := cmp.Or(err, market.OneCurrency("input.symbols", refsOf(assets))); err != nil {
 		return nil, err
 	}
 	if in.MaxWeight*float64(len(assets)) < 1-1e-12 {

@@ -69,7 +69,7 @@ func (l *loader) holdings(ctx context.Context, given map[string]float64) ([]asse
 	if cash := 1 - floats.Sum(weights); math.Abs(cash) > 1e-6 {
 		note(l.out, "The weights leave %.4g in cash, which earns and costs nothing.", cash)
 	}
-	return assets, weights, sameCurrency(assets)
+	return assets, weights, market.OneCurrency("input.symbols", refsOf(assets))
 }
 
 // weightColumn returns the weights of the source's dataset, or none if it has no such columns.
@@ -80,28 +80,16 @@ func (l *loader) weightColumn(ctx context.Context) (map[string]float64, error) {
 	}
 	l.narrowed = t
 	weights, column := map[string]float64{}, t.find(dataset.Number, "weight")
-	if column < 0 || t.symbolColumn() < 0 {
+	if column < 0 || market.SymbolColumn(t.Table) < 0 {
 		return weights, nil
 	}
-	names, rows := t.bySymbol()
+	names, rows := market.BySymbol(t.Table)
 	for _, name := range names {
 		if weights[name] = t.number(rows[name][0], column); len(rows[name]) > 1 || math.IsNaN(weights[name]) {
 			return nil, invalid("dataset_id", "The dataset does not have exactly one weight for %s; narrow it with analytics.screen's filter.", name)
 		}
 	}
 	return weights, nil
-}
-
-// sameCurrency refuses to add up returns in different kinds of money.
-func sameCurrency(assets []asset) error {
-	stated := slices.DeleteFunc(slices.Clone(assets), func(a asset) bool { return a.currency == "" })
-	for _, a := range stated {
-		if a.currency != stated[0].currency {
-			return fault.Invalid("mixed_currencies", "%s is in %s and %s in %s, and nothing is converted; use symbols of one currency.",
-				stated[0].name, stated[0].currency, a.name, a.currency)
-		}
-	}
-	return nil
 }
 
 // blend returns the curve of a portfolio that is set back to its weights on every shared date.

@@ -94,11 +94,9 @@ func (t table) isBars() bool {
 	if t.find(dataset.Date, "date") < 0 || t.find(dataset.Number, "open") < 0 || t.find(dataset.Number, "close") < 0 {
 		return false
 	}
-	names, _ := t.bySymbol()
+	names, _ := market.BySymbol(t.Table)
 	return t.Rows >= 2*len(names)
 }
-
-func (t table) symbolColumn() int { return t.find(dataset.Text, "symbol", "ticker") }
 
 // dateColumn returns the column named date, or else the only one of dates.
 func (t table) dateColumn() (int, error) {
@@ -106,23 +104,6 @@ func (t table) dateColumn() (int, error) {
 		return t.Index(dates[0]), nil
 	}
 	return t.need(dataset.Date, "date")
-}
-
-// bySymbol groups the rows. A table without symbols is one group with an empty name.
-func (t table) bySymbol() (names []string, rows map[string][]int) {
-	column := t.symbolColumn()
-	rows = map[string][]int{}
-	for row := range t.Rows {
-		name := market.Symbol(t.text(row, column))
-		if name == "" && column >= 0 {
-			continue
-		}
-		if rows[name] == nil {
-			names = append(names, name)
-		}
-		rows[name] = append(rows[name], row)
-	}
-	return names, rows
 }
 
 // moment is a date cell as a series keeps it.

@@ -47,7 +47,7 @@ func TestResultHashesAreTheSameBitsOnAnyMachine(t *testing.T) {
 		}{
 			{"backtest_run", "84fb4399e90a73e4", args{"spec": signals, "session_id": now}},
 			{"backtest_run", "9bad8810bb4aaedb", args{"spec": signals, "session_id": earlier}},
-			{"backtest_run", "2b191ca098383c79", args{"spec": rank, "session_id": now}},
+			{"backtest_run", "144beb077876193b", args{"spec": rank, "session_id": now}},
 			{"backtest_run", "312ed2d61fc73df5", args{"spec": allocate, "session_id": now}},
 			{"backtest_sweep", "411848fadec8a8a1", args{"spec": signals, "session_id": now, "grid": args{"n": []int{3, 9, 27, 999}}, "walk_forward": 3}},
 		} {

@@ -128,6 +128,10 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	defer evidence.Result.Release()
 
 	out.Scope = newScope(in, p, evidence.Result.Dates)
+	if part := out.Metrics.Overlap; part != nil {
+		out.Notes = append(out.Notes, fmt.Sprintf("The figures of the benchmark %s, and those measured against it, are for %s to %s, where it has bars. "+
+			"The strategy returned %s in that time.", content.Benchmark, part.Start, part.End, figure.Percent(figure.OrNaN(part.TotalReturn))))
+	}
 	return out, out.seal(content, in, out.orders.hash, out.Metrics)
 }
 

@@ -186,22 +186,11 @@ func (s *Service) resolve(ctx context.Context, call *verb.Call, j *job, find fin
 // checkCurrencies refuses to add up, or to compare, money of different kinds. A
 // symbol that only a formula reads may be in any.
 func (in *inputs) checkCurrencies(benchmark string) error {
-	var first market.Ref
-	for i, ref := range in.all() {
-		field := "spec.universe"
-		if i >= len(in.Universe) {
-			field = "spec.benchmark"
-		}
-		switch {
-		case ref.Currency == "" || (i >= len(in.Universe) && ref.Symbol != benchmark):
-		case first.Currency == "":
-			first = ref
-		case ref.Currency != first.Currency:
-			return fault.Invalid("mixed_currencies", "%s is in %s and %s in %s, and a backtest converts nothing; use symbols of one currency.",
-				first.Symbol, first.Currency, ref.Symbol, ref.Currency).At(field)
-		}
+	err := market.OneCurrency("spec.universe", in.Universe)
+	if i := in.index(benchmark); err == nil && i >= len(in.Universe) {
+		err = market.OneCurrency("spec.benchmark", append(slices.Clip(in.Universe), in.all()[i]))
 	}
-	return nil
+	return err
 }
 
 var clockPhrases = [...]string{series.Day: "plain days", series.Wall: "times without a zone", series.Instant: "times with a zone"}

@@ -27,15 +27,16 @@ const unnamed = "unnamed"
 
 // subject is the arguments that say what to run, and over which days.
 type subject struct {
-	StrategyID string          `json:"strategy_id" max:"400" doc:"From propose_strategy. A strategy's name works too."`
+	StrategyID string          `json:"strategy_id" max:"400" doc:"Or its name."`
 	Version    int             `json:"version" min:"1" max:"1000000000" doc:"Default: the newest."`
-	Spec       json.RawMessage `json:"spec" doc:"In place of strategy_id: a spec as propose_strategy takes it, which is stored too."`
+	Spec       json.RawMessage `json:"spec" doc:"In place of strategy_id: a spec as for propose_strategy, stored too."`
 	Start      verb.Day        `json:"start" doc:"First day traded, YYYY-MM-DD. Earlier bars only warm the indicators up."`
 	End        verb.Day        `json:"end" doc:"Last day traded."`
 }
 
 type runInput struct {
 	subject
+	Params json.RawMessage `json:"params" doc:"Other values for its params, such as a sweep's best."`
 	run.Wait
 }
 
@@ -104,7 +105,7 @@ func (s *Service) runVerb() verb.Verb {
 }
 
 func (s *Service) start(ctx context.Context, call *verb.Call, in runInput) (Reply, error) {
-	j, err := s.plan(ctx, call, in.subject)
+	j, err := s.plan(ctx, call, in.subject, in.Params)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -115,7 +116,7 @@ func (s *Service) start(ctx context.Context, call *verb.Call, in runInput) (Repl
 	})
 }
 
-// saveSpec returns the write that stores a spec that came with the call, or nil.
+// saveSpec returns the write that stores a spec that came with the call or was changed by it, or nil.
 func (j *job) saveSpec(call *verb.Call) func(context.Context, *store.Tx) error {
 	if j.Strategy.StrategyID != "" {
 		return nil
@@ -135,7 +136,7 @@ func (j *job) spec() (*spec.Spec, error) {
 }
 
 // plan refuses all that can be refused before any bars are read, and fixes the series that the run will use if all are stored.
-func (s *Service) plan(ctx context.Context, call *verb.Call, in subject) (*job, error) {
+func (s *Service) plan(ctx context.Context, call *verb.Call, in subject, params json.RawMessage) (*job, error) {
 	var faults fault.List
 	id := strings.TrimSpace(in.StrategyID)
 	switch {
@@ -166,6 +167,13 @@ func (s *Service) plan(ctx context.Context, call *verb.Call, in subject) (*job, 
 			return nil, err
 		}
 		j.content, j.Spec, j.Strategy = stored.Spec, stored.Canonical, stored.Ref
+	}
+	if params != nil {
+		content, err := j.content.With(params)
+		if err != nil {
+			return nil, err
+		}
+		j.content, j.Spec, j.Strategy = content, content.Canonical(), strategy.Ref{}
 	}
 	// The size of a result is not known yet, so a run needs only some room to be left.
 	err := s.parts.Quotas.Check(ctx, s.parts.DB, call, quota.StoredBytes, 1)

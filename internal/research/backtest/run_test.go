@@ -230,3 +230,46 @@ func TestAWideRunRepliesBrieflyAndKeepsEverything(t *testing.T) {
 		}
 	})
 }
+
+func TestABenchmarkIsComparedOnlyWhereItHasBars(t *testing.T) {
+	t.Parallel()
+	c := apptest.New(t).As(t, "acme")
+	lines := strings.SplitAfter(prices(100, 100, 200, 220, 198, 237.6, 950), "\n")
+	c.Call(t, "import_bars", args{"symbol": "AAA", "text": strings.Join(lines, "")})
+	// From the third close to the sixth it moves twice as far: +20%, -20%, +40%.
+	part := strings.SplitAfter(prices(1, 1, 50, 60, 48, 67.2), "\n")
+	c.Call(t, "import_bars", args{"symbol": "PART", "text": part[0] + strings.Join(part[3:], "")})
+	r := succeed(t, c, args{"spec": args{"allocate": args{"weights": args{"AAA": 1}}, "benchmark": "PART", "execution": args{"cost_bps": 0, "slippage_bps": 0}}})
+	m := r.Metrics
+	if m.Overlap == nil || m.Overlap.Start != lines[3][:10] || m.Overlap.End != lines[6][:10] || !near(*m.Overlap.TotalReturn, 0.188) {
+		t.Fatalf("overlap = %+v", m.Overlap)
+	}
+	if !near(*m.TotalReturn, 8.5) || !near(*m.Benchmark.TotalReturn, 0.344) || m.Benchmark.Returns != 3 || !near(*m.Beta, 0.5) {
+		t.Errorf("return %v, benchmark's %v over %d returns, beta %v", *m.TotalReturn, *m.Benchmark.TotalReturn, m.Benchmark.Returns, *m.Beta)
+	}
+	if check := checkOf(t, r, "benchmark"); !near(*check.Value, 0.188-0.344) || !strings.Contains(check.Message, m.Overlap.End) || len(r.Notes) != 1 {
+		t.Errorf("check = %+v, notes = %q", check, r.Notes)
+	}
+	if whole := succeed(t, c, args{"spec": args{"allocate": args{"weights": args{"PART": 1}}, "benchmark": "AAA"}}); whole.Metrics.Overlap != nil {
+		t.Errorf("a benchmark that covers the run has the overlap %+v", whole.Metrics.Overlap)
+	}
+}
+
+func TestOtherParamsMakeTheVersionThatASpecWithThemWould(t *testing.T) {
+	t.Parallel()
+	c := apptest.New(t).As(t, "acme")
+	store(t, c, "AAA", wave(200, 30)...)
+	c.Call(t, "propose_strategy", args{"spec": apptest.Cross("AAA", 3, 12)})
+	name := apptest.Cross("AAA", 3, 12)["name"]
+	varied := succeed(t, c, args{"strategy_id": name, "params": args{"fast": 5}})
+	written := succeed(t, c, args{"spec": apptest.Cross("AAA", 5, 12)})
+	if varied.Version != 2 || varied.Ref != written.Ref || varied.ResultHash != written.ResultHash {
+		t.Errorf("with params %+v, and written out %+v", varied.Ref, written.Ref)
+	}
+	if refusal := c.Refused(t, "backtest_run", args{"strategy_id": name, "params": args{"fats": 5}}, 422, "invalid_arguments"); !strings.Contains(refusal.Message, `"fast"`) {
+		t.Errorf("a misspelt parameter: %s", refusal.Message)
+	}
+	for _, value := range []any{0, "many", []int{1, 2}} {
+		c.Refused(t, "backtest_run", args{"strategy_id": name, "params": args{"fast": value}}, 422, "invalid_spec")
+	}
+}

@@ -90,7 +90,7 @@ func (s *Service) sweepVerb() verb.Verb {
 }
 
 func (s *Service) startSweep(ctx context.Context, call *verb.Call, in sweepInput) (SweepReply, error) {
-	planned, err := s.plan(ctx, call, in.subject)
+	planned, err := s.plan(ctx, call, in.subject, nil)
 	if err != nil {
 		return SweepReply{}, err
 	}

@@ -191,6 +191,9 @@ func (s *Service) UnknownTo(ctx context.Context, call *verb.Call, field string, 
 	if call.AsOf != "" {
 		hint += fmt.Sprintf(" Bars after %s, the as_of in force, are hidden.", call.AsOf)
 	}
+	if s.fetcher == nil {
+		held += ", and ASSAY_OFFLINE forbids fetching"
+	}
 	return fault.NotFound("No %s bars are stored for %s.%s %s. Add prices with import_bars.",
 		interval, fault.Some(missing, listedSymbols), hint, held).At(field).
 		With("missing", missing[:min(len(missing), listedSymbols)]).With("missing_count", len(missing)).

@@ -147,12 +147,16 @@ func (e *Evidence) costs() Check {
 // benchmark measures total return above the benchmark's. Earning less is no concern if it was for less risk.
 func (e *Evidence) benchmark() Check {
 	ours, theirs := e.Metrics.Metrics, e.Metrics.Benchmark
+	status, lead, when := Pass, "The strategy", ""
+	if part := e.Metrics.Overlap; part != nil {
+		ours.TotalReturn, ours.Sharpe = part.TotalReturn, part.Sharpe
+		when = ", over the part that both cover, " + part.Start + " to " + part.End
+	}
 	excess := figure.OrNaN(ours.TotalReturn) - figure.OrNaN(theirs.TotalReturn)
-	status, lead := Pass, "The strategy"
 	if steadier := figure.OrNaN(ours.Sharpe) >= figure.OrNaN(theirs.Sharpe); excess < 0 && !steadier {
 		status, lead = Warn, "Holding the benchmark did better: the strategy"
 	}
-	return check("benchmark", status, excess, "%s returned %s with a Sharpe ratio of %s, against the benchmark's %s and %s.", lead,
+	return check("benchmark", status, excess, "%s returned %s with a Sharpe ratio of %s, against the benchmark's %s and %s%s.", lead,
 		figure.Percent(figure.OrNaN(ours.TotalReturn)), figure.Ratio(figure.OrNaN(ours.Sharpe)),
-		figure.Percent(figure.OrNaN(theirs.TotalReturn)), figure.Ratio(figure.OrNaN(theirs.Sharpe)))
+		figure.Percent(figure.OrNaN(theirs.TotalReturn)), figure.Ratio(figure.OrNaN(theirs.Sharpe)), when)
 }
