@@ -154,3 +154,11 @@ func TestAListRefusesACursorThatItDidNotGive(t *testing.T) {
 		c.Refused(t, list, args{"cursor": "2"}, 422, "invalid_cursor")
 	}
 }
+
+func TestARefusalThatGivesItsCauseIsNotLoggedAsAFailure(t *testing.T) {
+	app := apptest.New(t)
+	app.As(t, "local").Refused(t, "send_telegram_alert", apptest.Args{"message": "Hello."}, 503, "telegram_not_configured")
+	if log := app.Log.String(); strings.Contains(log, "ERROR") {
+		t.Errorf("the log has %s", log)
+	}
+}

@@ -68,7 +68,8 @@ func (x *exchange) describe(reply Reply) {
 
 // end makes the call's event durable, if its write has not already, and returns the reply.
 func (x *exchange) end(ctx context.Context, body []byte, err error) Reply {
-	if err != nil && fault.From(err).Status >= 500 && !errors.Is(err, context.Canceled) {
+	// A refusal that states its own cause is in the audit trail, and needs no line in the log.
+	if err != nil && fault.From(err).HidesFailure() && !errors.Is(err, context.Canceled) {
 		x.failed("a call failed", err)
 	}
 	switch {

@@ -132,6 +132,9 @@ func Code(err error) string {
 	return From(err).Type
 }
 
+// HidesFailure reports whether the refusal is the server's fault, for a cause that the caller is not told.
+func (e *Error) HidesFailure() bool { return e.Status >= 500 && e.cause != nil }
+
 // Cause returns what the log should say of an error: a refusal's private cause, or else the error.
 func Cause(err error) string {
 	if e, ok := errors.AsType[*Error](err); ok && e.cause != nil {
