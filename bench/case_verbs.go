@@ -23,7 +23,7 @@ const (
 	growth = 10
 	// noise is how much slower a job may be there if it has no reason to grow.
 	noise      = 2
-	verbRounds = 5
+	verbRounds = 7
 )
 
 var onlyVerbs = flag.String("verbs", "", "time only the verbs that match this `pattern`, in the case of that name")

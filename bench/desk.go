@@ -51,9 +51,16 @@ func (l *lab) newDesk(ctx context.Context, times int) (d *desk, err error) {
 	}
 	chat := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"ok":true}`) }))
 	l.later(func() error { chat.Close(); return nil })
-	d.install.settings = []string{
-		"ASSAY_MCP_TOOLS=all", "ASSAY_OFFLINE=false", "ASSAY_PROVIDER_YAHOO_URL=" + l.serveQuotes(),
+	// A broker's stand-in cannot be reached offline, so every provider is led to loopback instead.
+	settings, quotes := []string{
+		"ASSAY_MCP_TOOLS=all", "ASSAY_OFFLINE=false",
 		"ASSAY_TELEGRAM_URL=" + chat.URL, "ASSAY_TELEGRAM_TOKEN=1:token", "ASSAY_TELEGRAM_CHAT_ID=1",
+	}, l.serveQuotes()
+	for _, provider := range texts(d.operate("call", "check_providers").Get("providers.#.provider")) {
+		settings = append(settings, "ASSAY_PROVIDER_"+strings.ToUpper(provider)+"_URL="+quotes)
+	}
+	if d.install.settings = settings; d.err != nil {
+		return nil, d.err
 	}
 	if d.agent, err = d.install.serve(ctx, "analyst"); err != nil {
 		return nil, err
