@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"runtime/debug"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 
 	"assay/internal/extract/cells"
@@ -19,6 +17,7 @@ import (
 	"assay/internal/extract/lazy"
 	"assay/internal/extract/markdown"
 	"assay/internal/extract/pdf"
+	"assay/internal/extract/sheet"
 	"assay/internal/extract/word"
 	"assay/internal/platform/fault"
 )
@@ -72,10 +71,8 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Map
 	if len(data) > MaxBytes {
 		return nil, layout.TooLarge()
 	}
-	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		if data, err = gunzip(data); err != nil {
-			return nil, err
-		}
+	if data, err = sheet.Gunzip(data, MaxBytes); err != nil {
+		return nil, err
 	}
 	doc := &Document{Original: data}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
@@ -117,29 +114,6 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Map
 }
 
 func unreadable(message string) *fault.Error { return fault.Invalid("unreadable_file", "%s", message) }
-
-// gunzip measures before it keeps anything, so that a file that expands without end takes no memory.
-func gunzip(data []byte) ([]byte, error) {
-	unpack := func(to io.Writer) (int64, error) {
-		packed, err := gzip.NewReader(bytes.NewReader(data))
-		if err != nil {
-			return 0, err
-		}
-		return io.Copy(to, io.LimitReader(packed, MaxBytes+1))
-	}
-	size, err := unpack(io.Discard)
-	if size > MaxBytes {
-		return nil, layout.TooLarge()
-	}
-	unpacked := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if err == nil {
-		_, err = unpack(unpacked)
-	}
-	if err != nil {
-		return nil, layout.Damaged("gzip", err)
-	}
-	return unpacked.Bytes(), nil
-}
 
 // sniffBytes is how much of a file's start tells its format.
 const sniffBytes = 8192

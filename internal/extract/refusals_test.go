@@ -46,7 +46,7 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		"half.html":   {[]byte("<html>" + strings.Repeat("<p>Revenue was $12", 500)), "unreadable_file", "cut short"},
 		"spans.html":  {[]byte("<table><tr>" + strings.Repeat("<td colspan=9999 rowspan=99999>a", 20) + strings.Repeat("<tr><td>", 20_000)), "file_too_large", "cells"},
 		"cut.gz":      {gzipped(t, pdf)[:100], "unreadable_file", "cut short"},
-		"endless.gz":  {bytes.Repeat(gzipped(t, make([]byte, 8<<20)), 1000), "file_too_large", "200 MB"},
+		"endless.gz":  {bytes.Repeat(gzipped(t, make([]byte, 8<<20)), 1000), "file_too_large", "200 MiB"},
 		"large.txt":   {make([]byte, extract.MaxBytes+1), "file_too_large", "200 MB"},
 		"marks.csv":   {[]byte("Line;FY2023\nRevenue;1.250\n"), "ambiguous_numbers", `"1.250"`},
 	} {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -63,25 +64,30 @@ type Sheet struct {
 	columns *columns
 }
 
-// Open returns the sheets of a file, whose format it tells from the content.
+// Open returns the sheets of a file, which may be gzipped, and whose format it tells from the content.
+// Text without a byte-order mark that is not UTF-8 is Windows-1252.
 // The sheets may share data, which must not be changed while they are in use.
 func Open(data []byte, options Options) ([]*Sheet, error) {
-	switch {
-	case len(data) > MaxBytes:
+	if len(data) > MaxBytes {
 		return nil, TooLarge()
+	}
+	data, err := Gunzip(data, MaxBytes)
+	switch {
+	case err != nil:
+		return nil, err
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return openWorkbook(data, options)
 	case bytes.HasPrefix(data, []byte("PAR1")):
 		return openParquet(data)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return nil, unreadable("This is an old .xls workbook, or one with a password; save it as a plain .xlsx or as CSV.")
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return nil, unreadable("The file is compressed with gzip; unpack it first.")
+	case isGzipped(data):
+		return nil, unreadable("The file is compressed with gzip more than once; unpack it first.")
 	}
 	text := bytes.TrimPrefix(data, []byte("\ufeff"))
 	if !utf8.Valid(text) {
 		// The decoder replaces what it cannot read, and so never fails.
-		text, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+		text, _, _ = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data)
 	}
 	if bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0 {
 		return nil, unreadable("The file is not text, xlsx or Parquet; save it as CSV in UTF-8.")

@@ -3,6 +3,7 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"encoding/csv"
 	"fmt"
 	"strings"
@@ -44,11 +45,12 @@ func TestDelimitedText(t *testing.T) {
 		"\ufeffa;b\n1,5;2,5\n":                     "1:a|b 2:1,5|2,5",
 		"1,5;2,5\n3,5;4,5\n":                       "1:1,5|2,5 2:3,5|4,5",
 		"one; two\na,b\n1,2\n3,4\n":                "1:one; two 2:a|b 3:1|2 4:3|4",
+		gzipped("a,b\n1,2\n"):                      "1:a|b 2:1|2",
 		utf16:                                      "1:é|b 2:1|2",
 		"a, \"x,\"\"y\"\"\" ,c\n\"1\n2\",b,c\nd,,": "1:a|x,\"y\"|c 2:1\n2|b|c 4:d||",
 		"5\" disk,\"a\" b\n\"open,c\n":             "1:5\" disk|\"a\" b 2:\"open|c",
 		"=\"007\",=1\n":                            "1:007|=1",
-		"caf\xe9,b\n":                              "1:caf\ufffd|b",
+		"caf\xe9,b\n":                              "1:café|b",
 	} {
 		if got := dump(open(t, []byte(text))[0].Rows()); got != want {
 			t.Errorf("%q gave %q, want %q", text, got, want)
@@ -237,4 +239,12 @@ func FuzzNextPlain(f *testing.F) {
 			}
 		}
 	})
+}
+
+func gzipped(text string) string {
+	var file bytes.Buffer
+	packer := gzip.NewWriter(&file)
+	_, _ = packer.Write([]byte(text)) // A buffer takes everything.
+	_ = packer.Close()
+	return file.String()
 }
