@@ -74,12 +74,22 @@ func (h Hours) IsOpen(t time.Time) bool { return !h.Next(t).Open.After(t) }
 
 // LastOpen returns t if a session is in progress, and otherwise the close of the one before.
 func (h Hours) LastOpen(t time.Time) time.Time {
-	for local := h.Local(t); ; local -= 24 * 60 * 60 {
-		if session, held := h.On(local); held && !session.Open.After(t) {
-			if session.Close.After(t) {
-				return t
-			}
-			return session.Close
+	switch session, held := h.On(h.Local(t)); {
+	case !held || session.Open.After(t):
+		return h.Before(t).Close
+	case session.Close.After(t):
+		return t
+	default:
+		return session.Close
+	}
+}
+
+// Before returns the last session on a day before that of a time.
+func (h Hours) Before(t time.Time) Session {
+	for local := h.Local(t); ; {
+		local -= 24 * 60 * 60
+		if session, held := h.On(local); held {
+			return session
 		}
 	}
 }

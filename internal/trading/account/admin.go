@@ -172,7 +172,7 @@ type configureInput struct {
 	desk.Choice
 	settings
 	ResetLimits []string `json:"reset_limits" max:"20" doc:"Names of limits to put back to their defaults, which for most is none."`
-	Revoke      []string `json:"revoke" max:"1000" doc:"Ids whose grants end. Their held orders are cancelled."`
+	Revoke      []string `json:"revoke" max:"1000" doc:"Ids whose grants end. What they have waiting for approval ends too."`
 }
 
 func (s *Service) configure(ctx context.Context, call *verb.Call, in configureInput) (out View, err error) {

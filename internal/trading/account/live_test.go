@@ -77,6 +77,11 @@ func TestGoingLiveTakesLimitsAGrantAndAPersonWithACode(t *testing.T) {
 			t.Errorf("after the grant ended, the broker has %d orders: %s", alpaca.Count(), reply.Body)
 		}
 		expect(t, w.Agent.Call(t, "analyzer_toggle", args{"mode": true}), "mode", "paper", "approval_id", nil)
+
+		// A request that was waiting must not give a revoked grant back.
+		asked = w.Agent.Call(t, "analyzer_toggle", args{"mode": false})
+		w.Admin.Call(t, "configure_account", args{"account_id": "main", "revoke": w.Agent.KeyID})
+		expect(t, w.Admin.Call(t, "get_approval", args{"approval_id": asked.Text("approval_id")}), "state", "expired")
 	})
 }
 

@@ -54,7 +54,7 @@ func TestEveryIndicatorThatTheDocsNameHasValues(t *testing.T) {
 	}
 	for name := range strings.SplitSeq(regexp.MustCompile("(?m)^`adl`.*`").FindString(string(page)), ", ") {
 		var reply struct{ Values map[string]*float64 }
-		w.Agent.Call(t, "calculate_indicator", onHill("indicator", strings.Trim(name, "`"))).Into(t, &reply)
+		w.Agent.Call(t, "calculate_indicator", onHill("indicator", strings.Trim(name, "`"), "inputs", []string{"close", "high"})).Into(t, &reply)
 		for output, value := range reply.Values {
 			if value == nil {
 				t.Errorf("%s has no %s", name, output)
@@ -99,4 +99,18 @@ func TestNoAnalysisSeesPastTheAsOfOrAReplaysClock(t *testing.T) {
 	w.Agent.Call(t, "session_context", args{"as_of": "2020-01-21"})
 	expect(t, w.Agent.Call(t, "get_momentum_snapshot", onHill("end_date", "2020-03-01")), "close", 120, "values.rsi_14", 100)
 	expect(t, w.Agent.Call(t, "get_historical_data", onHill("bars", 1)), "bars.0.date", "2020-01-21")
+}
+
+func TestInputsAsOpenAlgoGivesThemChangeNoChannel(t *testing.T) {
+	w := hill(t)
+	plain := w.Agent.Call(t, "calculate_indicator", onHill("indicator", "keltner"))
+	expect(t, w.Agent.Call(t, "calculate_indicator", onHill("indicator", "keltner", "inputs", []string{"high", "low", "close"})), "values", plain.Get("values"))
+	w.Agent.Refused(t, "calculate_indicator", onHill("indicator", "correlation"), 422, "invalid_arguments")
+}
+
+func TestAnIntradayCorrelationIsDatedOnItsMarketsClock(t *testing.T) {
+	t.Parallel()
+	w := tradingtest.New(t)
+	pair := args{"account_id": w.Live(t, "kite", nil).Account, "symbol1": "INFY", "symbol2": "NIFTY", "exchange2": "NSE_INDEX", "interval": "15m", "end_date": "2030-03-06"}
+	expect(t, w.Agent.Call(t, "correlation_beta", pair), "date", "2030-03-06T15:15:00+05:30", "values.beta", near(1))
 }

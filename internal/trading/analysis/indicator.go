@@ -37,7 +37,8 @@ var indicators = func() map[string]indicator {
 		"aroon":      {params{"period": 25}, []output{{"up", "aroon_up(period)"}, {"down", "aroon_down(period)"}}},
 		"donchian":   {params{"period": 20}, []output{{"upper", "highest(high, period)"}, {"lower", "lowest(low, period)"}}},
 		"keltner": {params{"ema_period": 20, "atr_period": 10, "multiplier": 2}, []output{
-			{"upper", "ema(x, ema_period) + multiplier * atr(atr_period)"}, {"middle", "ema(x, ema_period)"}, {"lower", "ema(x, ema_period) - multiplier * atr(atr_period)"},
+			{"upper", "ema(close, ema_period) + multiplier * atr(atr_period)"}, {"middle", "ema(close, ema_period)"},
+			{"lower", "ema(close, ema_period) - multiplier * atr(atr_period)"},
 		}},
 		"supertrend": {params{"period": 10, "multiplier": 3}, []output{
 			{upperBand, "(high + low) / 2 + multiplier * atr(period)"}, {lowerBand, "(high + low) / 2 - multiplier * atr(period)"},
@@ -93,6 +94,9 @@ func (c Choice) compute(ctx context.Context, bars *series.Series) (columns, para
 			faults.Add("params."+param, name+" has no such parameter.", fault.Suggest(param, slices.Sorted(maps.Keys(chosen.params))))
 		}
 		used[param] = c.Params[param]
+	}
+	if name == "correlation" && len(c.Inputs) < 2 {
+		faults.Add("inputs", "A correlation is of two columns.", `Give two, such as ["close", "volume"]; correlation_beta compares two instruments.`)
 	}
 	inputs := append(slices.Clone(c.Inputs), "close", "close")
 	for n := range inputs {

@@ -91,6 +91,9 @@ func (s Service) correlate(ctx context.Context, call *verb.Call, in correlateInp
 	for bar, at := range first.Time {
 		if other, shared := slices.BinarySearch(second.Time, at); shared {
 			both.Time, both.Close, both.Open = append(both.Time, at), append(both.Close, first.Close[bar]), append(both.Open, second.Close[other])
+			if first.Offset != nil {
+				both.Offset = append(both.Offset, first.Offset[bar])
+			}
 		}
 	}
 	if both.Len() < 3 {

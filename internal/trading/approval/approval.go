@@ -149,6 +149,13 @@ func Withdraw(ctx context.Context, tx *store.Tx, id, why string) error {
 	return err
 }
 
+// WithdrawAll expires every request that a credential has waiting on an account.
+func WithdrawAll(ctx context.Context, tx *store.Tx, account *ledger.Account, keyID, why string) error {
+	_, err := tx.Exec(ctx, `UPDATE approvals SET state = 'expired', note = $1 WHERE workspace_id = $2 AND account_id = $3 AND requested_by = $4 AND state = 'pending'`,
+		why, account.Workspace, account.ID, keyID)
+	return err
+}
+
 const columns = `id, org, workspace_id, account_id, kind, mode, state, summary, reason, strategy_id, through, requested_by, session_id,
 	created_at, expires_at, decided_by, decided_at, note, deployment_id`
 

@@ -137,6 +137,12 @@ func (t Terms) Equal(o Terms) bool {
 	return t.Type == o.Type && t.Quantity.Equal(o.Quantity) && t.Price.Equal(o.Price) && t.Trigger.Equal(o.Trigger)
 }
 
+// Became reports whether a broker's listing shows that terms which were asked for have replaced those before.
+// Market protection has a broker list an order that has no limit with a limit of its own.
+func (t Terms) Became(before, listed Terms) bool {
+	return t.Equal(listed) || !t.Type.HasLimit() && !before.Equal(listed) && t.Quantity.Equal(listed.Quantity) && t.Trigger.Equal(listed.Trigger)
+}
+
 // Order is an order as a broker is told of it.
 type Order struct {
 	ID string `json:"id"`
@@ -177,7 +183,8 @@ const (
 // Final reports whether an order in this status has ended.
 func (s Status) Final() bool { return s == Filled || s == Cancelled || s == Rejected || s == Expired }
 
-// Report is a broker's account of one order. Its ID is empty unless Assay placed the order and the broker can tell.
+// Report is a broker's account of one order. Its ID is empty unless Assay may have placed the order, and
+// is only the end of the order's id where a broker keeps no more.
 type Report struct {
 	Order
 	// Status is New for any order that is working, or else final.
@@ -187,6 +194,17 @@ type Report struct {
 	// Message is the broker's own words.
 	Message string
 }
+
+// Tally adds up the trades of one order.
+type Tally struct{ Quantity, value money.Decimal }
+
+// Plus returns the tally with one more trade.
+func (t Tally) Plus(quantity, price money.Decimal) Tally {
+	return Tally{t.Quantity.Add(quantity), t.value.Add(quantity.Mul(price))}
+}
+
+// Mean returns the mean price of the trades, or 0 if there are none.
+func (t Tally) Mean() money.Decimal { return t.value.Div(t.Quantity.Or(money.One), money.MeanPlaces) }
 
 // Position is what a broker says that an account holds.
 type Position struct {

@@ -1,6 +1,7 @@
 package broker_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -9,7 +10,10 @@ import (
 	"time"
 
 	"assay/internal/apptest"
+	"assay/internal/platform/store"
+	"assay/internal/trading/broker"
 	"assay/internal/trading/broker/brokertest"
+	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
 )
 
@@ -40,9 +44,7 @@ func (v *venue) lastAtBroker() (id string) {
 
 func TestAnOrderWhoseAnswerIsLostIsFoundAndNeverSentAgain(t *testing.T) {
 	eachVendor(t, func(t *testing.T, v *venue) {
-		v.Env = v.With("ASSAY_FETCH_TIMEOUT", "2s")
-		v.Restart(t, 0)
-		for i, then := range []answer{brokertest.Hang, brokertest.Drop, brokertest.Status(500), brokertest.Status(504), brokertest.Garble} {
+		for i, then := range []answer{brokertest.Drop, brokertest.Status(408), brokertest.Status(500), brokertest.Status(504), brokertest.Garble} {
 			v.Inject(brokertest.Fault{Action: "place", Acts: true, Then: then})
 			order := v.order("BUY", i+1)
 			id := v.call("place_order", order).Text("order_id")
@@ -52,6 +54,30 @@ func TestAnOrderWhoseAnswerIsLostIsFoundAndNeverSentAgain(t *testing.T) {
 		}
 		if v.agrees(5, "15"); len(v.Requests("place")) != 5 {
 			t.Errorf("%d orders were sent", len(v.Requests("place")))
+		}
+	})
+}
+
+func TestGivingUpOnAnAnswerIsNoRefusal(t *testing.T) {
+	eachVendor(t, func(t *testing.T, v *venue) {
+		a, err := ledger.Get(t.Context(), v.Desk().DB, v.Broker.Account)
+		if err != nil {
+			t.Fatal(err)
+		}
+		line, err := v.Desk().Line(t.Context(), a)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The time runs out once the broker has the order, however long that takes.
+		ctx, expire := context.WithCancelCause(t.Context())
+		v.Inject(brokertest.Fault{Action: "place", Acts: true, Then: func(_ *brokertest.Server, _ http.ResponseWriter, r *http.Request) {
+			expire(context.DeadlineExceeded)
+			<-r.Context().Done()
+		}})
+		o := broker.Order{ID: store.NewID("ord", v.Now()), Instrument: v.Listed[0], Product: broker.Delivery, Side: broker.Buy, Terms: broker.Terms{Type: broker.Market, Quantity: money.One}}
+		o.Instrument.Spelling = v.Share.Symbol
+		if _, err := line.Broker.Place(ctx, o); err == nil || broker.Refused(err) || len(v.Requests("place")) != 1 || v.Count() != 1 {
+			t.Errorf("after %d requests the broker has %d orders, and the error is %v", len(v.Requests("place")), v.Count(), err)
 		}
 	})
 }
@@ -242,6 +268,7 @@ func TestEachBrokersRateIsKeptUnderABurst(t *testing.T) {
 		v.call("get_quote", args{"symbol": v.Share.Symbol})
 		v.reconcile()
 		v.Pass(time.Minute)
+		v.Paced.Store(true)
 		other, burst, sent := *v.Agent, 16, len(v.Requests(""))
 		other.URL = v.Another(t, v.Env).URL
 		var all sync.WaitGroup

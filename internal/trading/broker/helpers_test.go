@@ -45,7 +45,7 @@ func live(t *testing.T, vendor string) *venue {
 	w := tradingtest.New(t)
 	v := &venue{World: w, Broker: w.Live(t, vendor, nil), t: t, vendor: vendor, pause: func() { w.Pass(2 * time.Second) }}
 	if vendor == "alpaca" {
-		v.Inspect = againstAlpacasDocuments(t)
+		v.checkAgainstAlpacasDocuments()
 	}
 	return v
 }
@@ -65,7 +65,7 @@ func (v *venue) order(action string, quantity any, more ...any) args {
 	return tradingtest.Order(v.Broker.Account, action, quantity, v.Share.Symbol, more...)
 }
 
-// call calls a verb on the account, a moment after the last, so that no rate makes the test wait.
+// call calls a verb on the account, a moment after the last.
 func (v *venue) call(verb string, a args) apptest.Reply {
 	v.t.Helper()
 	if v.pause(); a == nil {
@@ -125,20 +125,19 @@ var alpacasDocuments struct {
 
 type routeKey struct{}
 
-// againstAlpacasDocuments returns a check of each request against Alpaca's OpenAPI documents, where those are at hand.
-func againstAlpacasDocuments(t *testing.T) (inspect func(*http.Request, []byte)) {
-	t.Run("with its OpenAPI documents", func(sub *testing.T) {
+// checkAgainstAlpacasDocuments holds each later request against Alpaca's OpenAPI documents, where those are at hand.
+func (v *venue) checkAgainstAlpacasDocuments() {
+	v.t.Run("with its OpenAPI documents", func(sub *testing.T) {
 		d, folder := &alpacasDocuments, testenv.Shared(sub, "data/brokers/alpaca")
 		if d.Do(func() { d.routes, d.err = loadRoutes(folder+"/trading-api.json", folder+"/market-data-api.json") }); d.err != nil {
 			sub.Fatal(d.err)
 		}
-		inspect = func(r *http.Request, body []byte) {
+		v.Watch(func(r *http.Request, body []byte) {
 			if err := check(d.routes, r, body); err != nil {
-				t.Errorf("%s %s %s: %v", r.Method, r.URL, body, err)
+				v.t.Errorf("%s %s %s: %v", r.Method, r.URL, body, err)
 			}
-		}
+		})
 	})
-	return inspect
 }
 
 func check(routes *http.ServeMux, r *http.Request, body []byte) error {

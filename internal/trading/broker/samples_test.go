@@ -95,7 +95,7 @@ func TestAnOpenAlgoHostsSamplesAreRead(t *testing.T) {
 	s.reads(s.Place(ctx, broker.Order{Instrument: share}))("broker_id", "250408000989443")
 	s.reads(s.Orders(ctx, nil, true))("0.Status", "filled", "0.Filled", "1", "0.AveragePrice", "1180.1", "1.Status", "cancelled", "1.Filled", "0")
 	s.reads(s.Positions(ctx))("0.Last", "1569.9", "2.Quantity", "5", "4.Quantity", "-104", "4.Product", "MIS", "5", nil)
-	s.reads(s.Funds(ctx))("available", "320.66", "equity", "2760.12")
+	s.reads(s.Funds(ctx))("available", "320.66", "equity", "2763.48")
 	s.reads(s.Instruments(ctx, "NFO"))("0.kind", "call", "0.strike", "25000", "0.expiry", "2026-08-25", "0.lot_size", "65")
 	quotes, err := s.Quotes(ctx, []broker.Instrument{share})
 	s.reads(quotes[share.Key], err)("ltp", "3162.9", "ask", nil, "prev_close", "3119.2")

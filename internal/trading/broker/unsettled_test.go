@@ -21,7 +21,12 @@ func TestSharesThatAHostLeavesOutUntilTheySettleAreKept(t *testing.T) {
 	v.agrees(1, "5")
 	expect(t, v.call("place_smart_order", v.order("BUY", 1, "position_size", 5)), "status", "no_action")
 
-	// Shares that are still missing once they have settled are gone.
+	// Two holidays that Assay does not know of may put the settlement off.
+	nextSession()
+	nextSession()
+	v.agrees(1, "5")
+
+	// Shares that are still missing after that are gone.
 	nextSession()
 	expect(t, v.reconcile(), "incidents.0.kind", "position_difference")
 }

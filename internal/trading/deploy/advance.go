@@ -265,9 +265,7 @@ func (st *stage) tradeOwn(ctx context.Context, s *desk.Sitting) error {
 			bar = tape.At(s.Clock)
 		}
 		if bar >= 0 {
-			if err := s.ApplyActions(ctx, mine, tape.Actions, s.Day()); err != nil {
-				return err
-			}
+			s.ApplyActions(mine, tape.Actions, s.Day())
 			paper.Trade(s.Book, s.Working(func(o *ledger.Order) bool { return mine(o.Slot()) && o.PlacedAt.Time().Unix() < tape.Local(bar) }), feed.BarOf(tape.Series, bar))
 			if err := closeBar(ctx, s, tape, bar, mine); err != nil {
 				return err

@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -80,4 +81,18 @@ func TestADifferenceInItsHoldingsPausesADeployment(t *testing.T) {
 	if w.CheckBooks(t, b.Account); b.Count() != 2 {
 		t.Errorf("the broker had %d orders, want 2", b.Count())
 	}
+}
+
+func TestAPositionIsSoldOnceThePriceIsPastAStopThatTheBrokerWillNotTake(t *testing.T) {
+	w, b, request := atBroker(t, "alpaca", args{"stop_loss": 0.1})
+	b.Inject(brokertest.Fault{Action: "place", Acts: true, Then: func(s *brokertest.Server, w http.ResponseWriter, r *http.Request) {
+		s.SetPrice(b.Share, 85)
+		brokertest.Drop(s, w, r)
+	}})
+	w.deployment = args{"deployment_id": w.Deploy(t, request["run_id"].(string), b.Account)}
+	w.Work(t, "it is sold", func() bool {
+		w.Pass(10 * time.Second)
+		return b.Count() == 2 && w.shown(t).Number("position_count") == 0
+	})
+	expect(t, w.Agent.Call(t, "get_order_book", args{"account_id": b.Account}), "orders.0.price_type", "MARKET", "orders.0.reason", "stop", "orders.1.status", "rejected")
 }

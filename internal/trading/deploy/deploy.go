@@ -96,6 +96,8 @@ type progress struct {
 	NextBar     store.Time `json:"next_bar,omitzero"`
 	EvaluatedAt store.Time `json:"evaluated_at,omitzero"`
 	Missed      int        `json:"missed,omitempty"`
+	// Unrecorded is how many of those lie before LastBar, and so are gaps in the equity curve.
+	Unrecorded int `json:"unrecorded,omitempty"`
 	// Behind says that the next decision must catch up with the backtest's present target.
 	Behind bool    `json:"behind,omitempty"`
 	Peak   float64 `json:"peak"`

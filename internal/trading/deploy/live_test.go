@@ -2,6 +2,7 @@ package deploy_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -143,4 +144,50 @@ func TestALiveFeedIsReadWithTheFactsThatWereApproved(t *testing.T) {
 	w.Agent.Call(t, "doc_connect", args{"text": filing + "AAA,revenue,2029-01-01,2029-12-31,1,USD,2030-03-01"})
 	w.until(t, "last_bar", w.closeAt(105))
 	expect(t, w.shown(t), "intents", nil)
+}
+
+func TestMissedBarsCountInTheAnnualReturn(t *testing.T) {
+	w := above(t, 110, nil)
+	w.until(t, "metrics.orders", 1)
+	w.Stop()
+	w.closeAt(110)
+	w.closeAt(110)
+	last := w.closeAt(111)
+	w.Restart(t, 0)
+	w.until(t, "last_bar", last)
+	shown := w.shown(t)
+	if bars := math.Log1p(shown.Number("metrics.total_return")) / math.Log1p(shown.Number("metrics.annual_return")) * 252; math.Abs(bars-3) > 0.3 {
+		t.Errorf("the return is annualised as that of %.2f bars, want 3: %s", bars, shown.Body)
+	}
+}
+
+func TestOnAHolidayThatIsNotKnownADeploymentWaitsForTheNextOpen(t *testing.T) {
+	w := above(t, 90, nil)
+	w.until(t, "last_bar", "2030-03-05")
+	w.until(t, "last_bar", w.closeAt(105))
+	// The calendar has a session here, and the market stays shut.
+	w.PassTo(calendar.NewYork.Next(w.Now()).Open.Add(time.Hour))
+	w.until(t, "warning", "The feed has no fresh quote for AAA, so its orders wait.")
+	w.PassTo(calendar.NewYork.Next(w.Now()).Close.Add(time.Hour))
+	w.openAt(106)
+	w.until(t, "metrics.orders", 1)
+	expect(t, w.shown(t), "missed_bars", 0, "positions.0.average_price", "106.053")
+}
+
+func TestSharesThatALateSplitAddsAfterTheExitAreSoldToo(t *testing.T) {
+	w := above(t, 110, nil)
+	w.until(t, "metrics.orders", 1)
+	w.until(t, "last_bar", w.closeAt(95))
+	w.Market.SetActionsDown(true)
+	w.Market.AddSplit("AAA", calendar.NewYork.Next(w.Now()).Open, 2)
+	w.openAt(48)
+	w.until(t, "position_count", 0)
+	w.Market.SetActionsDown(false)
+	w.Pass(15 * time.Minute)
+	w.Agent.Call(t, "get_funds", nil)
+	w.until(t, "last_bar", w.closeAt(48))
+	w.openAt(48)
+	w.until(t, "metrics.orders", 3)
+	w.until(t, "last_bar", w.closeAt(48))
+	expect(t, w.shown(t), "position_count", 0, "metrics.final_equity", tradingtest.Near(500+99_500*96/110.11*0.999))
 }

@@ -135,15 +135,15 @@ func (t *trader) send(ctx context.Context, l *leg) error {
 	}
 	o.Type = broker.Market
 	// The stop and the target must be gone first, or both they and this order could be filled.
-	guards := t.working(l.Symbol)
+	brackets := t.working(l.Symbol)
 	if refusal := t.s.PlaceOwn(o); refusal != nil {
 		l.Ended, l.Failed, l.Refused, t.Problem = true, true, refusal.Status < http.StatusInternalServerError && !l.Reduces, refusal.Message
 		t.s.Tell("order.refused", desk.Show(t.s.Account, o), "an order of %s was refused. %s", t.terms.Backtest.Name, refusal.Message)
 		return nil
 	}
-	l.Order, o.After = o.ID, desk.IDs(guards)
-	for _, guard := range guards {
-		if err := t.s.Cancel(ctx, guard, "The deployment is trading its position."); err != nil {
+	l.Order, o.After = o.ID, desk.IDs(brackets)
+	for _, bracket := range brackets {
+		if err := t.s.Cancel(ctx, bracket, "The deployment is trading its position."); err != nil {
 			return err
 		}
 	}

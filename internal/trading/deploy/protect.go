@@ -11,6 +11,7 @@ import (
 	"assay/internal/platform/store"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/desk"
+	"assay/internal/trading/guard"
 	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
 )
@@ -54,8 +55,11 @@ func (t *trader) protectOne(ctx context.Context, symbol string) error {
 		t.Unprotected = t.Unprotected || slices.ContainsFunc(standing, func(o *ledger.Order) bool { return o.BrokerID == "" && t.s.Mode() == ledger.Live })
 		return nil
 	}
-	if waits, err := t.rested(ctx, symbol, standing); waits || err != nil {
+	if waits, err := t.rested(ctx, symbol, standing); err != nil {
 		return err
+	} else if waits {
+		t.exitIfPast(symbol, wanted)
+		return nil
 	}
 	for _, o := range standing {
 		if err := t.s.Cancel(ctx, o, "Replaced, as the position or its stop has moved."); err != nil {
@@ -96,6 +100,19 @@ func (t *trader) rested(ctx context.Context, symbol string, standing []*ledger.O
 		t.s.Tell("deployment.unprotected", desk.Show(t.s.Account, last), "%s", problem)
 	}
 	return last.UpdatedAt > store.At(t.s.Now.Add(-protectAgainAfter)), nil
+}
+
+// exitIfPast has a position closed at the market if the price is past its stop. A broker rejects such a stop, where a backtest sells.
+func (t *trader) exitIfPast(symbol string, brackets []*ledger.Order) {
+	if len(brackets) == 0 || !brackets[0].Type.HasTrigger() {
+		return
+	}
+	stop, p := brackets[0], t.State.Positions[symbol]
+	q, err := t.s.Quote(stop.Instrument.Key)
+	if err == nil && broker.Hours(stop.Instrument.Exchange).IsOpen(t.s.Now) && !guard.Stale(t.s.Account, q, t.s.Now) && stop.Trigger.Cmp(q.Last) != stop.Side.Sign() {
+		p.Working, p.Goal = simulate.Stop, 0
+		t.State.Positions[symbol] = p
+	}
 }
 
 // brackets returns the stop and the target that a position should have, in that order.

@@ -71,6 +71,12 @@ func (t *trader) adopt() {
 	if cash := t.sleeve().Cash.Float(); math.Abs(cash-t.State.Cash) > cashRounding {
 		t.State.Cash = cash
 	}
+	for symbol, slot := range t.slots {
+		// A split or a fill that comes after the exit leaves shares that the strategy does not want.
+		if _, known := t.State.Positions[symbol]; !known && t.s.Position(slot) != nil {
+			t.State.Positions[symbol] = simulate.Position{Working: simulate.Exit}
+		}
+	}
 	for symbol, p := range t.State.Positions {
 		held, scale := t.s.Position(t.slots[symbol]), t.scale(symbol)
 		if held == nil {
@@ -150,6 +156,7 @@ func (t *trader) decide(ctx context.Context, c closing) error {
 		ON CONFLICT DO NOTHING`, t.ID, c.stamp, c.date, equity); err != nil {
 		return fmt.Errorf("record a bar: %w", err)
 	}
+	t.Unrecorded = t.Missed
 	t.Bar, t.LastBar, t.EvaluatedAt, t.Behind, t.Peak = c.stamp, c.date, store.At(t.s.At), false, max(t.Peak, equity)
 	if limit, fall := t.spec.Risk.MaxDrawdown, 1-equity/t.Peak; limit > 0 && fall > limit && t.sleeve().ReduceOnly == "" {
 		t.sleeve().ReduceOnly = fmt.Sprintf("on %s the deployment was %.1f%% below its peak, and its spec's max_drawdown is %.4g%%", c.date, 100*fall, 100*limit)

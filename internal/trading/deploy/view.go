@@ -3,7 +3,6 @@ package deploy
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"assay/internal/engine/metrics"
@@ -18,6 +17,7 @@ import (
 	"assay/internal/trading/desk"
 	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
+	"assay/internal/trading/quote"
 )
 
 const (
@@ -132,10 +132,13 @@ func (s *Service) summary(ctx context.Context, call *verb.Call, d *deployment, a
 	if len(equity) == 0 {
 		equity = []float64{d.terms.Capital.Float()}
 	}
-	sum, sleeve := metrics.Summarize(equity, d.terms.Backtest.Metrics.PeriodsPerYear), cmp.Or(a.Sleeves[d.ID], d.Final, new(ledger.Sleeve))
+	// A step of the curve that spans missed bars is longer than a bar, so fewer steps make a year.
+	steps := float64(max(len(equity)-1, 1))
+	perYear := d.terms.Backtest.Metrics.PeriodsPerYear * (steps / (steps + float64(d.Unrecorded)))
+	sum, sleeve := metrics.Summarize(equity, perYear), cmp.Or(a.Sleeves[d.ID], d.Final, new(ledger.Sleeve))
 	out.Metrics = &Metrics{
-		equity[len(equity)-1], defined(sum.TotalReturn), defined(sum.AnnualReturn), defined(sum.AnnualVolatility), defined(sum.Sharpe), defined(sum.MaxDrawdown),
-		sleeve.Orders, sleeve.Fees.Float(),
+		equity[len(equity)-1], quote.Defined(sum.TotalReturn), quote.Defined(sum.AnnualReturn), quote.Defined(sum.AnnualVolatility),
+		quote.Defined(sum.Sharpe), quote.Defined(sum.MaxDrawdown), sleeve.Orders, sleeve.Fees.Float(),
 	}
 	return out, nil
 }
@@ -146,13 +149,6 @@ func (s *Summary) equity() []float64 {
 		equity[i] = p.Equity
 	}
 	return equity
-}
-
-func defined(value float64) *float64 {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return nil
-	}
-	return &value
 }
 
 type listInput struct {

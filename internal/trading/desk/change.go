@@ -61,6 +61,9 @@ func (s *Sitting) Modify(call *verb.Call, o *ledger.Order, terms broker.Terms) e
 		return fault.Conflict("order_not_modifiable", "The order is %s, and only one that is new or partially_filled can be modified.", o.Status).At("order_id")
 	case o.Protective || o.Closes:
 		return fault.Conflict("order_not_modifiable", "Assay placed this order to protect or close a position; cancel it and place another.").At("order_id")
+	case s.Mode() == ledger.Live && o.Filled.Sign() > 0:
+		// No broker's documents say whether the new quantity would count what is filled.
+		return fault.Conflict("order_not_modifiable", "The order is partly filled, and a broker might then fill too much of a changed one; cancel it and place another.").At("order_id")
 	case !terms.Quantity.Above(o.Filled):
 		return fault.Invalid("invalid_arguments", "%s of the order are filled, so its quantity must be more than that.", o.Filled).At("quantity")
 	case o.Quantity.Above(terms.Quantity) && slices.ContainsFunc(s.Open, func(sale *ledger.Order) bool { return sale.Unsent() && slices.Contains(sale.Needs, o.ID) }):

@@ -120,12 +120,15 @@ func (s *Sitting) decide(request *approval.Approval, batch string, count int) er
 	return nil
 }
 
-// Withdraw ends the orders that a credential has waiting for approval, since it has lost the account.
+// Withdraw ends all that a credential has waiting for approval on the account, since it has lost that.
 func (s *Sitting) Withdraw(ctx context.Context, keyID string) error {
-	_, err := s.CancelAll(ctx, func(o *ledger.Order) bool {
+	const why = "The credential that asked no longer has the account."
+	if _, err := s.CancelAll(ctx, func(o *ledger.Order) bool {
 		return o.Status == broker.Held && access.OwnedBy(s.Org, o.Owner).KeyID == keyID
-	}, "The credential that asked no longer has the account.")
-	return err
+	}, why); err != nil {
+		return err
+	}
+	return approval.WithdrawAll(ctx, s.Tx, s.Account, keyID, why)
 }
 
 // Instruments returns those of some orders.

@@ -56,6 +56,9 @@ func (d *Desk) Prices(ctx context.Context, a *ledger.Account, more ...broker.Ins
 	for _, position := range a.Positions {
 		wanted = append(wanted, position.Instrument)
 	}
+	for _, c := range a.Claims {
+		wanted = append(wanted, c.Instrument)
+	}
 	for _, o := range resting {
 		wanted = append(wanted, o.Instrument)
 	}

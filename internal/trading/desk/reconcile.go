@@ -3,12 +3,12 @@ package desk
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
-	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
@@ -23,9 +23,6 @@ const (
 
 // equityDrift is the share by which equity may differ from the broker's, as two requests see two prices.
 var equityDrift = money.New(5, -4)
-
-// coinFee is the largest share of a position in a coin that may have gone in fees.
-var coinFee = money.New(3, -3)
 
 // consult asks a live account's broker something, and applies the answer in a Sitting.
 func (d *Desk) consult(ctx context.Context, a *ledger.Account, ask func(broker.Broker) (apply func(*Sitting) error, outage, err error)) (_ *ledger.Account, outage, err error) {
@@ -60,6 +57,8 @@ type statement struct {
 	orders    asked
 	// splits holds those of the instruments whose quantities differ.
 	splits map[broker.Key][]series.Action
+	// overnight holds the quotes of the positions that have no mark of today, which tell where the day began.
+	overnight map[broker.Key]broker.Quote
 	// outside holds the symbols that orders other than Assay's have traded.
 	outside map[string]bool
 }
@@ -77,13 +76,26 @@ func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Acco
 			st.orders, outage, err = d.ask(ctx, a, b, true)
 		}
 		st.align(a)
-		for _, p := range a.Positions {
-			if slot := p.Slot(); outage == nil && !st.quantity(slot).Equal(net(a, slot)) && p.Through < a.DayOf(st.began) {
-				st.splits[slot.Key], _ = d.actions(ctx, p.Instrument, p.Through)
-			}
+		if outage == nil {
+			d.fetchOvernight(ctx, a, b, st)
 		}
 		return func(s *Sitting) error { return s.reconcile(ctx, st) }, outage, err
 	})
+}
+
+// fetchOvernight adds what has happened to the positions since an earlier day: a split if the quantity differs, and otherwise
+// the previous close, which after a split may not be adjusted. The statement stands without what cannot be had.
+func (d *Desk) fetchOvernight(ctx context.Context, a *ledger.Account, b broker.Broker, st *statement) {
+	var unmarked []broker.Instrument
+	for _, p := range a.Positions {
+		switch slot, today := p.Slot(), a.DayOf(st.began); {
+		case !st.quantity(slot).Equal(net(a, slot)) && p.Through < today:
+			st.splits[slot.Key], _ = d.actions(ctx, p.Instrument, p.Through)
+		case a.DayOf(p.MarkedAt.Time()) < today:
+			unmarked = append(unmarked, p.Instrument)
+		}
+	}
+	st.overnight, _ = b.Quotes(ctx, unmarked)
 }
 
 func (st *statement) quantity(slot ledger.Slot) (total money.Decimal) {
@@ -171,6 +183,11 @@ func (s *Sitting) stranger(ctx context.Context, st *statement, r broker.Report, 
 	// The account is compared as an expression, or SQLite would read all of its orders through that index.
 	ids, err := store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE id = $2 AND account_id = $1
 		UNION SELECT id FROM orders WHERE broker_id = $3 AND broker_id <> '' AND account_id || '' = $1`, s.ID, r.ID, r.BrokerID)
+	if err == nil && len(ids) == 0 && r.ID != "" {
+		// A broker that keeps only the end of an id lists only the day's orders.
+		ids, err = store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE account_id = $1 AND id >= $2 AND broker_id = ''`, s.ID, store.FirstID("ord", s.Now.AddDate(0, 0, -2)))
+		ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasSuffix(id, r.ID) })
+	}
 	if err != nil {
 		return err
 	}
@@ -195,84 +212,4 @@ func (s *Sitting) stranger(ctx context.Context, st *statement, r broker.Report, 
 		incident.ResolvedAt, incident.Note = store.At(s.Now), "It had ended before the account was added."
 	}
 	return s.Report(ctx, incident, "The broker has the order %s (%s, %s), which is not in Assay's journal.", r.BrokerID, describe(r.Order), r.Status)
-}
-
-// compare takes on the broker's quantity of a position, where it differs, as the account's own. That pauses each deployment that holds the instrument.
-func (s *Sitting) compare(ctx context.Context, st *statement, theirs broker.Position, first bool) error {
-	slot := ledger.Slot{Key: theirs.Instrument.Key, Product: theirs.Product}
-	holders := slices.DeleteFunc(slices.Clone(s.Positions), func(p *ledger.Position) bool { return p.Instrument.Key != slot.Key || p.Product != slot.Product })
-	quantity := st.quantity(slot)
-	s.explainBySplit(holders, st.splits[slot.Key], quantity)
-	ours, mark := net(s.Account, slot), theirs.Last
-	for _, p := range holders {
-		if mark = mark.Or(p.Mark); !theirs.Last.IsZero() {
-			s.Mark(p, broker.Quote{Last: theirs.Last, At: s.Now})
-		}
-	}
-	if quantity.Equal(ours) {
-		for _, p := range holders {
-			p.Through = max(p.Through, s.Day().Add(-1))
-		}
-		return nil
-	}
-	before, price := s.Equity(), mark
-	if ours.IsZero() {
-		price = theirs.AveragePrice.Or(mark)
-	}
-	// Brokers take their fee on a coin out of the coins bought, which is no news.
-	change := quantity.Sub(ours)
-	fee := theirs.Instrument.Kind == broker.Crypto && change.Sign() < 0 && !change.Abs().Above(ours.Mul(coinFee))
-	if fee {
-		price = money.Decimal{}
-	}
-	for _, p := range holders {
-		if sleeve := s.Sleeves[p.Deployment]; sleeve != nil && !fee {
-			sleeve.Paused = "The broker's position in " + slot.Symbol + " differed from the journal's."
-		}
-		// What the account's own position cannot bear, a deployment gives up, so that its exit cannot open a position.
-		lost := change.Add(s.Quantity(slot)).Signed(-p.Quantity.Sign()).Min(p.Quantity.Abs()).Min(change.Abs())
-		if p.Deployment != "" && lost.Sign() > 0 && change.Sign() == -p.Quantity.Sign() {
-			if err := s.giveUp(ctx, p, lost, price); err != nil {
-				return err
-			}
-			change = change.Sub(lost.Signed(change.Sign()))
-		}
-	}
-	if !change.IsZero() {
-		s.Book.Book(theirs.Instrument, slot, ledger.Fill{Kind: ledger.Reconciliation, Change: change, Price: price}).Mark = mark.Or(price)
-	}
-	if s.Today.Equity = s.Today.Equity.Add(s.Equity().Sub(before)); first || fee {
-		return nil
-	}
-	return s.Report(ctx, Incident{Kind: Difference, Subject: s.LastFill},
-		"The broker holds %s of %s (%s), and the journal had %s. Assay has taken the broker's figure, and paused any deployment that held it.",
-		quantity, slot.Symbol, slot.Product, ours)
-}
-
-// giveUp takes some of a deployment's position away, with the stop and target that would now close too much.
-func (s *Sitting) giveUp(ctx context.Context, p *ledger.Position, lost, price money.Decimal) error {
-	for _, o := range s.Working(func(o *ledger.Order) bool { return o.Slot() == p.Slot() }) {
-		if err := s.Cancel(ctx, o, "The broker no longer holds all of its position."); err != nil {
-			return err
-		}
-	}
-	s.Book.Book(p.Instrument, p.Slot(), ledger.Fill{Kind: ledger.Reconciliation, Change: lost.Signed(-p.Quantity.Sign()), Price: price})
-	return nil
-}
-
-// explainBySplit rescales the positions in an instrument if a split since they were last compared gives the broker's quantity.
-func (s *Sitting) explainBySplit(holders []*ledger.Position, actions []series.Action, theirs money.Decimal) {
-	for _, action := range actions {
-		if len(holders) == 0 || action.Type != series.Split || verb.Day(action.Date()) > s.Day() {
-			continue
-		}
-		// A broker pays cash for the fraction of a share that a split leaves.
-		ours := net(s.Account, holders[0].Slot())
-		if !ours.IsZero() && !ours.Equal(theirs) && money.One.Above(ours.Mul(money.Float(action.Value)).Sub(theirs).Abs()) {
-			for _, p := range holders {
-				s.Rescale(p, ledger.Split, p.Quantity, theirs.Div(ours, 2*money.QuantityPlaces))
-				p.Through = s.Day()
-			}
-		}
-	}
 }

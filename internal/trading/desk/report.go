@@ -3,6 +3,7 @@ package desk
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/platform/store"
@@ -11,12 +12,8 @@ import (
 	"assay/internal/trading/money"
 )
 
-const (
-	// cancelAgainAfter is how long a cancel may go without effect before it is repeated.
-	cancelAgainAfter = 5 * time.Second
-	// fillPlaces is the precision of a fill's price, which is worked out from two of the broker's means.
-	fillPlaces = 10
-)
+// cancelAgainAfter is how long a cancel may go without effect before it is repeated.
+const cancelAgainAfter = 5 * time.Second
 
 // apply brings an order up to a broker's report. A report that is repeated, or older than one already applied, changes nothing.
 func (s *Sitting) apply(ctx context.Context, o *ledger.Order, r broker.Report) error {
@@ -30,7 +27,7 @@ func (s *Sitting) apply(ctx context.Context, o *ledger.Order, r broker.Report) e
 		o.BrokerID = r.BrokerID
 		s.Touch(o)
 	}
-	if o.Change != nil && o.Change.Equal(r.Terms) {
+	if o.Change != nil && o.Change.Became(o.Terms, r.Terms) {
 		o.Terms, o.Change = *o.Change, nil
 		s.Touch(o)
 	}
@@ -44,7 +41,7 @@ func (s *Sitting) apply(ctx context.Context, o *ledger.Order, r broker.Report) e
 		}
 	}
 	switch {
-	case found && o.Status.Final():
+	case found && o.Status.Final() && r.Status != broker.Rejected:
 		s.Set(o, r.Status, "The broker has it after all.")
 		return s.Report(ctx, Incident{Kind: LateOrder, Subject: o.ID}, "The order %s (%s) had been given up as never placed, and the broker has it after all.", o.ID, describe(o.Order))
 	case o.Status.Final():
@@ -67,7 +64,7 @@ func (s *Sitting) fill(ctx context.Context, o *ledger.Order, r broker.Report, mo
 			return err
 		}
 	}
-	price := r.Filled.Mul(r.AveragePrice).Sub(o.Filled.Mul(o.AveragePrice)).Div(more, fillPlaces)
+	price := r.Filled.Mul(r.AveragePrice).Sub(o.Filled.Mul(o.AveragePrice)).Div(more, money.MeanPlaces)
 	if price.Sign() <= 0 {
 		price = r.AveragePrice // The broker's rounding of its mean has swamped a small fill.
 	}
@@ -119,7 +116,7 @@ func (d *Desk) ask(ctx context.Context, a *ledger.Account, b broker.Broker, all 
 }
 
 func matches(o *ledger.Order, r broker.Report) bool {
-	return r.ID == o.ID || r.BrokerID != "" && r.BrokerID == o.BrokerID
+	return r.ID != "" && strings.HasSuffix(o.ID, r.ID) || r.BrokerID != "" && r.BrokerID == o.BrokerID
 }
 
 // hear applies a broker's reports to the open orders, and returns those that are about no open order.

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"time"
 
 	"assay/internal/platform/store"
 	"assay/internal/trading/broker"
@@ -10,7 +9,10 @@ import (
 	"assay/internal/trading/money"
 )
 
-// settling adds to moving the shares of which a broker lacks no more than Assay has bought in the last two sessions, if it is one
+// settlingSessions is how many sessions after their purchase shares may be unsettled: one, and two holidays that the calendar may lack.
+const settlingSessions = 3
+
+// settling adds to moving the shares of which a broker lacks no more than Assay has bought lately, if it is one
 // that lists them late and nobody else has traded them. Believing the journal is safe: a delivery sale cannot open a short in India.
 func (s *Sitting) settling(ctx context.Context, st *statement, moving map[broker.Key]bool) error {
 	if _, late := st.orders.broker.(broker.LateLister); !late {
@@ -27,8 +29,10 @@ func (s *Sitting) settling(ctx context.Context, st *statement, moving map[broker
 			continue
 		}
 		hours := broker.Hours(slot.Exchange)
-		lastOpening := func(before time.Time) time.Time { return hours.Next(hours.LastOpen(before).Add(-time.Second)).Open }
-		since := lastOpening(lastOpening(st.began).Add(-time.Second))
+		since := hours.LastOpen(st.began)
+		for range settlingSessions {
+			since = hours.Before(since).Open
+		}
 		fills, err := ledger.SelectFills(ctx, s.Tx, `account_id = $1 AND id >= $2`, s.ID, store.FirstID("fil", since))
 		if err != nil {
 			return err

@@ -82,7 +82,7 @@ func (d *Desk) Refresh(ctx context.Context, a *ledger.Account) (_ *ledger.Accoun
 	case a.Mode() == ledger.Live:
 		a, _, err = d.Poll(ctx, a)
 		return a, err
-	case a.DueAt == 0 && (a.Replays() || len(a.Positions) == 0 && a.Problem == "" && a.Today.Day == a.DayOf(d.Now())):
+	case a.DueAt == 0 && (a.Replays() || len(a.Positions)+len(a.Claims) == 0 && a.Problem == "" && a.Today.Day == a.DayOf(d.Now())):
 		return a, nil
 	}
 	prices, err := d.Prices(ctx, a)

@@ -50,11 +50,15 @@ type Exposure struct {
 
 // Measure returns the exposure of an account with some open orders.
 func Measure(a *ledger.Account, open []*ledger.Order) *Exposure {
+	return measure(a, open, spreadsAmong(open))
+}
+
+// measure is Measure, told which batches are spreads.
+func measure(a *ledger.Account, open []*ledger.Order, together map[string]bool) *Exposure {
 	e := &Exposure{account: a, lines: make(map[ledger.Slot]*line, len(a.Positions)+1), spreads: map[string][]leg{}, buybacks: map[string]*ledger.Order{}}
 	for _, p := range a.Positions {
 		e.lines[p.Slot()] = &line{instrument: &p.Instrument, held: p.Quantity, mark: p.Mark}
 	}
-	together := spreadsAmong(open)
 	for _, o := range open {
 		if o.Working() {
 			e.add(o, together[o.Batch])
@@ -134,7 +138,7 @@ func (e *Exposure) Totals() (t Totals) {
 	for slot, l := range e.lines {
 		if l.instrument.Kind.IsOption() {
 			// A purchase may never be filled, so it costs its premium and covers nothing. A sale may take a cover away.
-			options = append(options, leg{l.instrument, l.held, l.mark, false}, leg{l.instrument, l.sells.quantity.Neg(), l.mark, true})
+			options = append(options, leg{l.instrument, l.held, l.mark, nil}, leg{l.instrument, l.sells.quantity.Neg(), l.mark, slot})
 			bought := l.buys.beyond(l.held.Neg())
 			t.Gross, t.Margin = t.Gross.Add(bought), t.Margin.Add(bought)
 			continue
@@ -143,10 +147,13 @@ func (e *Exposure) Totals() (t Totals) {
 		margin := exposure.Div(Leverage(e.account, l.instrument, slot.Product), money.CashPlaces)
 		t.Gross, t.Margin, used[slot.Deployment] = t.Gross.Add(exposure), t.Margin.Add(margin), used[slot.Deployment].Add(margin)
 	}
-	risk := worstLoss(options)
-	for _, legs := range e.spreads {
-		risk = risk.Add(worstLoss(legs))
+	for batch, legs := range e.spreads {
+		for _, l := range legs {
+			l.fate = batch
+			options = append(options, l)
+		}
 	}
+	risk := worstLoss(options)
 	t.Gross, t.Margin = t.Gross.Add(risk), t.Margin.Add(risk)
 	for id := range e.account.Sleeves {
 		t.Reserved = t.Reserved.Add(e.account.SleeveEquity(id).Sub(used[id]).Positive())

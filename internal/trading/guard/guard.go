@@ -35,12 +35,17 @@ type Request struct {
 // Judge returns the value of the orders that do more than reduce a position, or the
 // refusal of the first guard that fails. It notes its findings on each order.
 func Judge(b *ledger.Book, r Request) (added money.Decimal, err error) {
-	open := b.Open
+	open, together := b.Open, spreadsAmong(slices.Concat(b.Open, r.Orders))
 	if r.Replaces != nil {
 		open = slices.DeleteFunc(slices.Clone(open), func(o *ledger.Order) bool { return o == r.Replaces })
 	}
-	j := &judge{Book: b, Request: r, exposure: Measure(b.Account, open)}
-	before, together := j.exposure.Totals(), spreadsAmong(r.Orders)
+	j := &judge{Book: b, Request: r, exposure: measure(b.Account, open, together)}
+	before := j.exposure.Totals()
+	if r.Replaces != nil && together[r.Replaces.Batch] {
+		// A spread never stands without this purchase, so the change is measured from the spread as it is.
+		before = Measure(b.Account, b.Open).Totals()
+		j.rest = slices.DeleteFunc(slices.Clone(open), func(o *ledger.Order) bool { return o.Batch != r.Replaces.Batch })
+	}
 	for _, o := range r.Orders {
 		j.orders, o.Checks = []*ledger.Order{o}, nil
 		if err := j.order(o); err != nil {
@@ -51,7 +56,7 @@ func Judge(b *ledger.Book, r Request) (added money.Decimal, err error) {
 	if j.orders = slices.DeleteFunc(slices.Clone(r.Orders), func(o *ledger.Order) bool { return o.Reduces }); len(j.orders) == 0 {
 		return added, nil
 	}
-	return Stake(j.orders), j.limits(before)
+	return j.stake(), j.limits(before)
 }
 
 type judge struct {
@@ -60,6 +65,16 @@ type judge struct {
 	exposure *Exposure
 	// orders are those that the present guard is judging.
 	orders []*ledger.Order
+	// rest is the other open legs of a spread whose purchase is being modified.
+	rest []*ledger.Order
+}
+
+// stake returns what the orders put at stake. A spread's purchase loses no more than its premium, and no more than the spread.
+func (j *judge) stake() money.Decimal {
+	if len(j.rest) > 0 {
+		return Stake(j.orders).Min(Stake(slices.Concat(j.orders, j.rest)))
+	}
+	return Stake(j.orders)
 }
 
 // place says which of several orders a refusal is about.
@@ -225,8 +240,12 @@ func (j *judge) fresh(o *ledger.Order, q broker.Quote, missing error) error {
 	age := j.Now.Sub(q.At).Round(time.Second)
 	switch open := hours.IsOpen(j.Now); {
 	case stale && (open || age > longestClosure):
+		advice := "try again when it has caught up"
+		if open && q.At.Before(hours.Next(j.Now).Open) {
+			advice = "it is from before today's open, so the market may be shut for a holiday"
+		}
 		return refusal(http.StatusServiceUnavailable, "stale_feed", "max_quote_age_s", j.Limits.MaxQuoteAgeS.String(), money.Float(age.Seconds()).String(),
-			"the feed is stale. Its last quote for %s is %s old, and the limit is %s seconds; try again when it has caught up.", symbol, age, j.Limits.MaxQuoteAgeS)
+			"the feed is stale. Its last quote for %s is %s old, and the limit is %s seconds; %s.", symbol, age, j.Limits.MaxQuoteAgeS, advice)
 	case !open && (stale || j.Mode() == ledger.Live) && !o.Type.HasLimit():
 		opens := hours.Next(j.Now).Open.Format(time.RFC3339)
 		return refusal(http.StatusConflict, "market_closed", "session", opens, j.Now.In(hours.Zone()).Format(time.RFC3339),

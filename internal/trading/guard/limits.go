@@ -80,7 +80,7 @@ func (j *judge) sizes() error {
 	}
 	for _, j.orders = range parts {
 		key := j.orders[0].Instrument.Key
-		err := j.within("max_order_value", j.Limits.MaxOrderValue, Stake(j.orders), "the value ordered of "+key.Symbol)
+		err := j.within("max_order_value", j.Limits.MaxOrderValue, j.stake(), "the value ordered of "+key.Symbol)
 		if limit := j.Limits.MaxPositionValue; err == nil && limit != nil {
 			err = j.within("max_position_value", limit, j.exposure.position(&j.orders[0].Instrument), "the position in "+key.Symbol+" with its working orders")
 		}

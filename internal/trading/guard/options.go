@@ -13,12 +13,13 @@ import (
 type leg struct {
 	instrument      *broker.Instrument
 	quantity, price money.Decimal
-	// working marks an order that may never be filled, which counts only at the prices where it loses.
-	working bool
+	// fate is nil for what is held. Otherwise it names the legs that are filled together or perhaps never,
+	// and which so count only at the prices where together they lose.
+	fate any
 }
 
 func legOf(o *ledger.Order) leg {
-	return leg{&o.Instrument, o.Remaining().Signed(o.Side.Sign()), o.Reference, false}
+	return leg{&o.Instrument, o.Remaining().Signed(o.Side.Sign()), o.Reference, nil}
 }
 
 // series names the options that expire together on one underlying. Only these cover each other.
@@ -46,17 +47,25 @@ func worstLoss(legs []leg) (total money.Decimal) {
 		}
 		var worst money.Decimal
 		for _, underlying := range ends {
-			var loss money.Decimal
-			for _, l := range group {
-				if lost := l.instrument.Value(l.quantity, l.price.Sub(l.instrument.Intrinsic(underlying))); !l.working || lost.Sign() > 0 {
-					loss = loss.Add(lost)
-				}
-			}
-			worst = worst.Max(loss)
+			worst = worst.Max(lossAt(group, underlying))
 		}
 		total = total.Add(worst)
 	}
 	return total
+}
+
+// lossAt returns the most that some options lose if they expire with their underlying at a price.
+func lossAt(legs []leg, underlying money.Decimal) (loss money.Decimal) {
+	lost := map[any]money.Decimal{}
+	for _, l := range legs {
+		lost[l.fate] = lost[l.fate].Add(l.instrument.Value(l.quantity, l.price.Sub(l.instrument.Intrinsic(underlying))))
+	}
+	for fate, part := range lost {
+		if fate == nil || part.Sign() > 0 {
+			loss = loss.Add(part)
+		}
+	}
+	return loss
 }
 
 // uncovers reports whether selling an option that is held would leave a short one without
@@ -76,7 +85,7 @@ func (e *Exposure) uncovers(o *ledger.Order) bool {
 	}
 	var before []leg
 	for slot, l := range e.lines {
-		before = append(before, leg{l.instrument, l.held.Sub(l.sells.quantity).Add(awaited[slot]), l.mark, false})
+		before = append(before, leg{l.instrument, l.held.Sub(l.sells.quantity).Add(awaited[slot]), l.mark, nil})
 	}
 	before = slices.DeleteFunc(before, unlike)
 	for _, spread := range e.spreads {
@@ -85,7 +94,7 @@ func (e *Exposure) uncovers(o *ledger.Order) bool {
 			before = append(before, alike...)
 		}
 	}
-	after := append(slices.Clone(before), leg{&o.Instrument, o.Remaining().Neg(), e.line(o).mark, false})
+	after := append(slices.Clone(before), leg{&o.Instrument, o.Remaining().Neg(), e.line(o).mark, nil})
 	return netQuantity(after).Sign() < 0 || worstLoss(after).Above(worstLoss(before))
 }
 
@@ -112,7 +121,9 @@ func valueOf(orders []*ledger.Order, filled func(*ledger.Order) bool) (value mon
 	for _, o := range orders {
 		if o.Instrument.Kind.IsOption() {
 			l := legOf(o)
-			l.working = !filled(o)
+			if !filled(o) {
+				l.fate = o
+			}
 			legs = append(legs, l)
 		} else {
 			value = value.Add(o.Instrument.Value(o.Remaining(), o.Reference))

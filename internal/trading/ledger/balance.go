@@ -16,6 +16,8 @@ type Balance struct {
 	Realized  money.Decimal `json:"realized,omitzero"`
 	Fees      money.Decimal `json:"fees,omitzero"`
 	Positions []*Position   `json:"positions,omitempty"`
+	// Claims wait for splits and dividends that could not be fetched before a paper position was traded.
+	Claims []*Claim `json:"claims,omitempty"`
 	// Sleeves holds the part of each deployment that has not been stopped, by its id.
 	Sleeves map[string]*Sleeve `json:"sleeves,omitempty"`
 	Today   Day                `json:"today"`
@@ -95,18 +97,11 @@ func (p *Position) Value() money.Decimal { return p.Instrument.Value(p.Quantity,
 
 // AveragePrice weighs every fill that built the position.
 func (p *Position) AveragePrice() money.Decimal {
-	return averagePrice(&p.Instrument, p.Cost, p.Quantity)
-}
-
-func averagePrice(i *broker.Instrument, value, quantity money.Decimal) money.Decimal {
-	if quantity.IsZero() {
+	if p.Quantity.IsZero() {
 		return money.Decimal{}
 	}
-	return value.Div(quantity.Mul(i.Multiplier.Or(money.One)), averagePlaces)
+	return p.Cost.Div(p.Quantity.Mul(p.Instrument.Multiplier.Or(money.One)), money.MeanPlaces)
 }
-
-// averagePlaces shows the price of the cheapest coin, and hides the rounding of cash.
-const averagePlaces = 10
 
 // Position returns what a slot holds, or nil.
 func (b *Balance) Position(slot Slot) *Position {

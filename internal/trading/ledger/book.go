@@ -117,6 +117,7 @@ func (b *Book) Execute(o *Order, quantity, price, fee, mark money.Decimal) {
 	if sleeve := b.Sleeves[o.Deployment]; sleeve != nil && o.Filled.IsZero() {
 		sleeve.Orders++
 	}
+	b.claim(o.Slot(), quantity.Signed(sign))
 	paid := o.AveragePrice.Mul(o.Filled).Add(price.Mul(quantity))
 	o.Filled, o.Value, o.Fees, o.FilledAt = o.Filled.Add(quantity), o.Value.Add(value), o.Fees.Add(fee), store.At(b.At)
 	o.AveragePrice = paid.Div(o.Filled, pricePlaces)
@@ -177,22 +178,6 @@ func (b *Book) Mark(p *Position, q broker.Quote) {
 	p.Mark, p.MarkedAt = q.Last, store.At(q.At)
 }
 
-// Rescale multiplies the part of a position that was held before a split, or before a dividend that is reinvested.
-func (b *Book) Rescale(p *Position, kind Kind, held, ratio money.Decimal) {
-	b.Book(p.Instrument, p.Slot(), Fill{Kind: kind, Change: held.Mul(ratio.Sub(money.One)).Round(money.QuantityPlaces)})
-	p.Mark = p.Mark.Div(ratio, pricePlaces)
-}
-
-// RescaleOrder restates an open paper order for a split.
-func (b *Book) RescaleOrder(o *Order, ratio money.Decimal) {
-	o.Quantity = o.Filled.Add(o.Remaining().Mul(ratio).Round(money.QuantityPlaces))
-	for _, price := range []*money.Decimal{&o.Price, &o.Trigger, &o.Reference, &o.Quoted} {
-		*price = price.Div(ratio, pricePlaces)
-	}
-	b.Set(o, o.Status, "Restated, as each share has become "+ratio.Round(money.CashPlaces).String()+".")
-	b.Touch(o)
-}
-
 // Dissolve ends a deployment's sleeve. Its positions and open orders become the account's own.
 func (b *Book) Dissolve(deployment string) {
 	for _, p := range b.Positions {
@@ -200,6 +185,11 @@ func (b *Book) Dissolve(deployment string) {
 			b.Positions = slices.DeleteFunc(slices.Clone(b.Positions), func(other *Position) bool { return other == p })
 			p.Deployment = ""
 			b.move(*p, p.Quantity, p.Cost, false)
+		}
+	}
+	for _, c := range b.Claims {
+		if c.Deployment == deployment {
+			c.Deployment = ""
 		}
 	}
 	for _, o := range b.Open {

@@ -27,6 +27,8 @@ const (
 const (
 	CashPlaces     = 8
 	QuantityPlaces = 9
+	// MeanPlaces shows the mean price of the cheapest coin, and hides the rounding of cash.
+	MeanPlaces = 10
 )
 
 // priceDigits is how many digits of a float are taken for meant. The rest is rounding error.

@@ -75,3 +75,25 @@ func TestSellingTheNearerOfTwoCoversIsNoReduction(t *testing.T) {
 	f.refused("place_order", f.one("SELL", atTheMoney), "kill_switch")
 	expect(t, f.call("place_order", f.one("SELL", far)), "status", "filled")
 }
+
+func TestAWaitingPurchaseIsRepricedAsPartOfItsSpread(t *testing.T) {
+	f := onPaper(t, 50_000, args{"max_order_value": 5000})
+	id := f.call(multi, resting(f.legs("BUY ATM CE", "SELL OTM1 CE"), 0, 390)).Text("order_id")
+	expect(t, f.call("modify_order", args{"order_id": id, "price": 395}), "price", "395")
+	f.refused("modify_order", args{"order_id": id, "quantity": 2 * f.lot}, "max_order_value")
+	f.Admin.Call(t, "configure_account", args{"account_id": f.account, "reset_limits": "max_order_value"})
+	f.refused("modify_order", args{"order_id": id, "quantity": 7 * f.lot}, "buying_power")
+}
+
+func TestTheLastPurchaseOfACondorCanBeRepriced(t *testing.T) {
+	f := onPaper(t, 50_000, args{"max_order_value": 10_000})
+	condor := f.call(multi, resting(f.legs("BUY OTM2 CE", "BUY OTM2 PE", "SELL OTM1 CE", "SELL OTM1 PE"), 1, 290))
+	expect(t, condor, "orders.0.status", "filled", "orders.1.status", "new")
+	// The call that is held covers the sale that waits, and so no other.
+	f.refused("place_order", f.one("SELL", nextUp), "max_order_value")
+	f.Admin.Call(t, "configure_account", args{"account_id": f.account, "limits": args{"max_order_value": 1e7}})
+	f.refused("place_order", f.one("SELL", nextUp), "buying_power")
+	f.Admin.Call(t, "configure_account", args{"account_id": f.account, "limits": args{"max_order_value": 10_000}})
+	expect(t, f.call("modify_order", args{"order_id": condor.Text("orders.1.order_id"), "price": 301}), "status", "filled")
+	expect(t, f.call("get_position_book", args{}), "count", 4)
+}

@@ -192,3 +192,14 @@ func TestAChainSaysWhatItLacks(t *testing.T) {
 	f.Agent.Refused(t, "get_option_greeks", args{"account_id": f.account, "symbol": "AAPL"}, 422, "not_an_option")
 	f.Agent.Refused(t, "calculate_margin", args{"account_id": f.account, "positions": []args{{"symbol": "AAPL", "action": "BUY", "quantity": 1}}}, 422, "not_supported")
 }
+
+func TestASplitOfItsUnderlyingDoesNotPutAnOptionInTheMoney(t *testing.T) {
+	f := open(t, "alpaca", nil)
+	f.account = f.Account(t, args{"feed_account_id": f.vendor.Account, "fee_bps": 0})
+	expect(t, f.call(multi, f.legs("BUY ATM PE")), "average_price", "2.05")
+	f.Stop()
+	f.Market.AddSplit("AAPL", f.Now().AddDate(0, 0, 7), 4)
+	f.vendor.SetPrice(f.vendor.Share, 24.75)
+	f.Restart(t, time.Date(2030, time.March, 28, 22, 0, 0, 0, time.UTC).Sub(f.Now()))
+	expect(t, f.call("get_funds", args{}), "cash", "99895", "equity", "99895")
+}

@@ -113,6 +113,12 @@ func (s Service) modify(ctx context.Context, call *verb.Call, in modifyInput) (d
 	if err := in.same(a, o); err != nil {
 		return desk.View{}, err
 	}
+	// Whether it can be changed depends on fills that the journal may not have yet.
+	if a.Mode() == ledger.Live {
+		if a, _, err = s.Poll(ctx, a); err != nil {
+			return desk.View{}, err
+		}
+	}
 	a, prices, err := s.Ready(ctx, a, o.Instrument)
 	if err != nil {
 		return desk.View{}, err

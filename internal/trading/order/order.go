@@ -157,7 +157,7 @@ type Batch struct {
 // Summarize returns the reply about some of an account's orders.
 func Summarize(a *ledger.Account, orders []*ledger.Order, duplicate bool) Batch {
 	b := Batch{Status: "no_action", Label: a.Label(), Orders: verb.Fit(desk.ShowAll(a, orders), verb.PageBytes), Count: len(orders), Duplicate: duplicate}
-	var filled, paid money.Decimal
+	var filled broker.Tally
 	var failed []string
 	alike := true
 	for i, o := range orders {
@@ -170,11 +170,11 @@ func Summarize(a *ledger.Account, orders []*ledger.Order, duplicate bool) Batch 
 			failed = append(failed, o.Instrument.Symbol+" is "+string(o.Status))
 		}
 		alike = alike && o.Instrument.Key == orders[0].Instrument.Key && o.Side == orders[0].Side
-		filled, paid = filled.Add(o.Filled), paid.Add(o.Filled.Mul(o.AveragePrice))
+		filled = filled.Plus(o.Filled, o.AveragePrice)
 	}
 	if alike {
-		if b.Filled = &filled; filled.Sign() > 0 {
-			b.AveragePrice = new(paid.Div(filled, 10))
+		if b.Filled = &filled.Quantity; filled.Quantity.Sign() > 0 {
+			b.AveragePrice = new(filled.Mean())
 		}
 	}
 	switch {

@@ -3,9 +3,7 @@ package quote
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"assay/internal/engine/calendar"
@@ -42,19 +40,22 @@ func (s Service) venue(ctx context.Context, call *verb.Call, in Venue) (*ledger.
 	return a, exchange, nil
 }
 
+const unknownHolidays = "holidays_unknown"
+
 // closures returns an exchange's holidays in a year: its broker's list if that has one, and else Assay's own.
 // It refuses a year that neither knows, since an empty list would say that there are none.
 func (s Service) closures(ctx context.Context, a *ledger.Account, exchange string, year int) ([]broker.Holiday, error) {
 	if line, err := s.LineOf(ctx, a); err == nil && a.Currency == "INR" && exchange != broker.US && exchange != broker.Coins {
 		if lister, ok := line.Broker.(broker.HolidayLister); ok {
-			if listed, err := lister.Holidays(ctx, strings.TrimSuffix(exchange, "_INDEX"), year); err != nil || len(listed) > 0 {
+			if listed, err := lister.Holidays(ctx, exchange, year); err != nil || len(listed) > 0 {
 				return listed, err
 			}
 		}
 	}
 	market, found := broker.Hours(exchange).Market, []broker.Holiday{}
 	if market == calendar.Weekdays || !market.Knows(year) {
-		return nil, broker.Unsupported("Assay", fmt.Sprintf("give the holidays of %s in %d, as it has no table of them", exchange, year))
+		return nil, fault.Invalid(unknownHolidays, "Assay does not know the holidays of %s in %d, so any weekday may be one; the exchange publishes the list. "+
+			"Trading does not depend on it: a day without quotes admits no new position, and deployments wait.", exchange, year)
 	}
 	for day := time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC); day.Year() == year; day = day.AddDate(0, 0, 1) {
 		if calendar.Weekdays.IsSession(day.Unix()) && !market.IsSession(day.Unix()) {
@@ -143,7 +144,7 @@ func (s Service) timings(ctx context.Context, call *verb.Call, in timingsInput) 
 	}
 	for _, exchange := range exchanges {
 		shut, err := s.isClosed(ctx, a, exchange, out.Date)
-		if err != nil && fault.Code(err) != "not_supported" {
+		if err != nil && fault.Code(err) != unknownHolidays {
 			return out, err
 		}
 		if session, _ := broker.Hours(exchange).On(out.Date.Start().Unix()); !shut {

@@ -78,7 +78,7 @@ type Quoted struct {
 func (s Service) Latest(ctx context.Context, a *ledger.Account, instruments []broker.Instrument) ([]Quoted, error) {
 	// The account's own positions and orders are not asked about.
 	bare := *a
-	bare.Positions, bare.DueAt = nil, 0
+	bare.Positions, bare.Claims, bare.DueAt = nil, nil, 0
 	prices, err := s.Prices(ctx, &bare, instruments...)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package tradingtest
 
 import (
 	"maps"
+	"net/http"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +17,8 @@ type Broker struct {
 	Account string
 	// Share is an instrument that the vendor lists, at 100.
 	Share broker.Key
+	// Paced leaves the vendor's rates in force. Otherwise they are forgotten at each request, so that a test does not wait for them.
+	Paced atomic.Bool
 }
 
 // Live opens an account at a vendor's stand-in, in its market's hours, and grants it to the agent. Unless
@@ -23,6 +27,12 @@ func (w *World) Live(t testing.TB, vendor string, limits Args) *Broker {
 	t.Helper()
 	b := &Broker{Server: brokertest.Open(vendor, w.Now), Share: brokertest.Apple}
 	t.Cleanup(b.Close)
+	b.Watch(func(r *http.Request, _ []byte) {
+		if !b.Paced.Load() {
+			// While the server is stopped this fails, and a request may wait.
+			_, _ = w.db.Load().Exec(r.Context(), `DELETE FROM provider_turns`)
+		}
+	})
 	if vendor != "alpaca" {
 		b.Share = brokertest.Infosys
 		w.PassTo(broker.Hours("NSE").Next(w.Now()).Open.Add(time.Hour))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -34,7 +35,8 @@ type Market struct {
 	quotes map[string]Quote
 	bars   map[string][]Bar
 	events map[string]map[string]map[string]any
-	down   bool
+	// down fails every request, and actionsDown those for a few days' splits and dividends.
+	down, actionsDown bool
 }
 
 // SetDown makes the provider fail every request, or work again.
@@ -42,6 +44,13 @@ func (m *Market) SetDown(down bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.down = down
+}
+
+// SetActionsDown makes the provider fail the requests for recent splits and dividends, or answer them again.
+func (m *Market) SetActionsDown(down bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.actionsDown = down
 }
 
 // SetQuote sets a symbol's quote.
@@ -84,8 +93,9 @@ func (m *Market) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var reply object
+	from, _ := strconv.ParseInt(r.URL.Query().Get("period1"), 10, 64) // A request for quotes has none.
 	switch {
-	case m.down:
+	case m.down, m.actionsDown && time.Unix(from, 0).After(m.now().AddDate(0, -1, 0)):
 		w.WriteHeader(http.StatusBadGateway)
 		return
 	case strings.HasSuffix(r.URL.Path, "/finance/quote"):

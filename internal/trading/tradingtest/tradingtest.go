@@ -20,6 +20,7 @@ import (
 	"assay/internal/platform/access"
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/identity"
+	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/research/skill/catalogue"
 	"assay/internal/testenv"
@@ -49,6 +50,8 @@ type World struct {
 	Workspace    string
 
 	ahead atomic.Int64
+	// db is that of the server which was started last.
+	db atomic.Pointer[store.DB]
 }
 
 // New starts a world on SQLite. Overrides are pairs of a setting's name and its value.
@@ -82,6 +85,7 @@ func On(t testing.TB, postgresURL string, overrides ...string) *World {
 func (w *World) Another(t testing.TB, env apptest.Env) *apptest.App {
 	a := apptest.Start(t, env, func(s *app.Settings) { s.Outbound.Backoff = time.Millisecond })
 	a.Advance(time.Duration(w.ahead.Load()))
+	w.db.Store(a.Desk().DB)
 	return a
 }
 

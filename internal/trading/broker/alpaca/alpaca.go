@@ -28,6 +28,8 @@ type client struct {
 	trading, data service
 	assets        broker.Daily[string, broker.Instrument]
 	lists         broker.Daily[string, []broker.Instrument]
+	// replaced holds the order that each one replaced, if any.
+	replaced broker.Daily[string, string]
 }
 
 // service is one of Alpaca's two APIs. Each has a limit of its own.

@@ -49,11 +49,14 @@ func clientID(o broker.Order) string {
 	return o.ID + stopMark + o.Partner
 }
 
+// named reports whether Assay gave the order its client_order_id.
+func (o *order) named() bool { return strings.HasPrefix(o.ClientID, "ord_") }
+
 // reports returns the report of an order and those of its legs. A replacement
 // stands for the order that it replaced, unless it was rejected, and carries its fills.
 func (o *order) reports() (reports []broker.Report) {
 	var id, stop string
-	if strings.HasPrefix(o.ClientID, "ord_") {
+	if o.named() {
 		id, _, _ = strings.Cut(o.ClientID, replacementMark)
 		id, stop, _ = strings.Cut(id, stopMark)
 	}
@@ -154,14 +157,18 @@ func (c *client) PlaceBracket(ctx context.Context, stop, target broker.Order) ([
 	return reports, err
 }
 
+func (c *client) get(ctx context.Context, id string) (o order, err error) {
+	err = c.call(ctx, c.trading, http.MethodGet, "/v2/orders/"+url.PathEscape(id), url.Values{"nested": {"true"}}, nil, &o)
+	return o, err
+}
+
 // mostReplacements bounds the chain of replacements that is followed.
 const mostReplacements = 200
 
 // latest returns the order that now stands for one.
 func (c *client) latest(ctx context.Context, id string) (o order, err error) {
 	for range mostReplacements {
-		o = order{}
-		if err = c.call(ctx, c.trading, http.MethodGet, "/v2/orders/"+url.PathEscape(id), url.Values{"nested": {"true"}}, nil, &o); err != nil || o.Status != "replaced" {
+		if o, err = c.get(ctx, id); err != nil || o.Status != "replaced" {
 			return o, err
 		}
 		id = o.ReplacedBy
@@ -177,9 +184,6 @@ func (c *client) Modify(ctx context.Context, o broker.Order) error {
 		return &broker.Refusal{Fault: fault.From(err)}
 	case priceTypes[o.Type] != now.Type:
 		return broker.Unsupported(who, "change an order's price_type; cancel it and place another")
-	case !now.Filled.IsZero():
-		// Its documents do not say whether the new quantity would count what is filled.
-		return broker.Unsupported(who, "safely change an order that is partly filled; cancel it and place another")
 	}
 	body := prices(o, object{"client_order_id": o.ID + replacementMark + strconv.FormatInt(c.Now().UnixMicro(), 36)})
 	if !o.Quantity.Equal(now.Quantity.Decimal) {
@@ -203,81 +207,4 @@ func (c *client) Cancel(ctx context.Context, o broker.Order) error {
 		return err
 	}
 	return cancel(now.ID)
-}
-
-const (
-	// pageOrders is the most that Alpaca lists at once, and closedOrders how many that have ended are looked through.
-	pageOrders   = 500
-	closedOrders = 100
-	// fewOrders is how many are asked after one by one, since that takes no more requests than the two lists.
-	fewOrders = 2
-	// mostPages bounds any list.
-	mostPages = 100
-)
-
-// Orders implements broker.Broker.
-func (c *client) Orders(ctx context.Context, open []broker.Order, all bool) (reports []broker.Report, err error) {
-	if all || len(open) > fewOrders {
-		if reports, err = c.list(ctx); err != nil {
-			return nil, err
-		}
-	}
-	for _, o := range open {
-		if slices.ContainsFunc(reports, func(r broker.Report) bool { return r.ID == o.ID }) {
-			continue
-		}
-		found, err := c.find(ctx, o)
-		if err != nil && fault.Code(err) != "not_found" {
-			return nil, err
-		}
-		reports = append(reports, found...)
-	}
-	return reports, nil
-}
-
-// list returns every open order, and then the latest that have ended, so that one which ends meanwhile is not missed.
-func (c *client) list(ctx context.Context) (reports []broker.Report, err error) {
-	query := url.Values{"status": {"open"}, "nested": {"true"}, "limit": {strconv.Itoa(pageOrders)}}
-	for range mostPages {
-		var page []order
-		if err := c.call(ctx, c.trading, http.MethodGet, "/v2/orders", query, nil, &page); err != nil {
-			return nil, err
-		}
-		for _, o := range page {
-			reports = append(reports, o.reports()...)
-		}
-		switch {
-		case query.Get("status") == "closed":
-			return reports, nil
-		case len(page) == pageOrders:
-			query.Set("before_order_id", page[len(page)-1].ID)
-		default:
-			query = url.Values{"status": {"closed"}, "nested": {"true"}, "limit": {strconv.Itoa(closedOrders)}}
-		}
-	}
-	return nil, c.Incomplete("end to its orders")
-}
-
-func (c *client) find(ctx context.Context, o broker.Order) ([]broker.Report, error) {
-	id := o.BrokerID
-	if id == "" {
-		var named order
-		if err := c.call(ctx, c.trading, http.MethodGet, "/v2/orders:by_client_order_id", url.Values{"client_order_id": {clientID(o)}}, nil, &named); err != nil {
-			return nil, err
-		} else if id = named.ID; id == "" {
-			return nil, c.Incomplete("order")
-		}
-	}
-	found, err := c.latest(ctx, id)
-	switch {
-	case err != nil:
-		return nil, err
-	case found.ID == "":
-		return nil, c.Incomplete("order")
-	case len(found.Legs) > 0:
-		return found.reports(), nil
-	case o.BrokerID == "" && o.Partner != "":
-		return nil, c.Incomplete("legs")
-	}
-	return []broker.Report{found.report(o.ID)}, nil
 }

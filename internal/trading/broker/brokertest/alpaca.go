@@ -118,6 +118,8 @@ func (a alpaca) place(state *State, r *http.Request) any {
 		return failure{http.StatusUnprocessableEntity, "invalid time_in_force"}
 	case side == broker.Sell && a.crosses(state, i, t.Qty.Decimal):
 		return failure{http.StatusUnprocessableEntity, "insufficient qty available for order"}
+	case side == broker.Sell && t.Stop.Or(t.StopLoss.Stop.Decimal).Above(state.Prices[i.Key]):
+		return failure{http.StatusUnprocessableEntity, "stop price must be less than current price"}
 	}
 	order := broker.Order{ID: t.ClientID, Instrument: i, Product: broker.Delivery, Side: side, Protective: t.Lasts == "gtc"}
 	if order.Terms = (broker.Terms{Type: alpacaTypes[t.Type], Quantity: t.Qty.Decimal, Price: t.Limit.Or(t.TakeProfit.Limit.Decimal), Trigger: t.Stop.Decimal}); i.Expiry != "" {
@@ -178,10 +180,7 @@ func (a alpaca) replace(state *State, r *http.Request) any {
 	}
 	order := old.Order
 	order.ID, order.Quantity, order.Price, order.Trigger = t.ClientID, t.Qty.Or(old.Quantity), t.Limit.Or(old.Price), t.Stop.Or(old.Trigger)
-	old.Status = broker.Cancelled
-	o := state.Accept(order, a.Now())
-	o.Replaces, old.ReplacedBy = old.BrokerID, o.BrokerID
-	return a.show(state, o, false)
+	return a.show(state, state.Replace(old, order, a.Now()), false)
 }
 
 func (a alpaca) cancel(state *State, r *http.Request) any {
@@ -252,7 +251,7 @@ func (a alpaca) snapshots(state *State, r *http.Request) any {
 	for _, i := range a.asked(r) {
 		at, last := broker.Hours(i.Exchange).LastOpen(a.Now()), number(state.Prices[i.Key])
 		all[i.Symbol] = object{
-			"latestTrade": object{"t": at, "p": last}, "prevDailyBar": object{"c": last},
+			"latestTrade": object{"t": at, "p": last}, "prevDailyBar": object{"c": state.previousClose(i.Key)},
 			"latestQuote": object{"t": at, "bp": number(state.Touch(i.Key, broker.Sell)), "ap": number(state.Touch(i.Key, broker.Buy))},
 		}
 	}

@@ -66,7 +66,9 @@ type State struct {
 	Orders    []*Order
 	Positions map[Holding]*broker.Position
 	Prices    map[broker.Key]money.Decimal
-	Cash      money.Decimal
+	// Closes holds the previous close, where that is not the present price.
+	Closes map[broker.Key]money.Decimal
+	Cash   money.Decimal
 	// Slow leaves orders unfilled until a test fills them.
 	Slow bool
 	// OnCancel, if set, is given each order that is about to be cancelled.
@@ -82,7 +84,9 @@ var Spread = money.New(5, -2)
 
 // NewExchange returns an account with a million in cash.
 func NewExchange(now func() time.Time) *Exchange {
-	return &Exchange{Now: now, State: State{Positions: map[Holding]*broker.Position{}, Prices: map[broker.Key]money.Decimal{}, Cash: money.Int(1_000_000)}}
+	return &Exchange{Now: now, State: State{
+		Positions: map[Holding]*broker.Position{}, Prices: map[broker.Key]money.Decimal{}, Closes: map[broker.Key]money.Decimal{}, Cash: money.Int(1_000_000),
+	}}
 }
 
 // Do runs a function with the exchange locked.
@@ -134,9 +138,21 @@ func (s *State) Accept(order broker.Order, at time.Time) *Order {
 	return o
 }
 
+// Replace ends an order, and accepts another in its place.
+func (s *State) Replace(old *Order, order broker.Order, at time.Time) *Order {
+	old.Status = broker.Cancelled
+	o := s.Accept(order, at)
+	o.Replaces, old.ReplacedBy = old.BrokerID, o.BrokerID
+	return o
+}
+
 // Touch returns the price at which a side deals.
 func (s *State) Touch(key broker.Key, side broker.Side) money.Decimal {
 	return s.Prices[key].Add(Spread.Signed(side.Sign()))
+}
+
+func (s *State) previousClose(key broker.Key) money.Number {
+	return number(s.Closes[key].Or(s.Prices[key]))
 }
 
 func (s *State) match(o *Order) {

@@ -33,7 +33,7 @@ func Kite(e *Exchange, listed ...broker.Instrument) *Server {
 	k := kite{s}
 	for pattern, answer := range map[string]func(*State, *http.Request) any{
 		"POST /session/token": k.session, "POST /orders/regular": k.place, "PUT /orders/regular/{id}": k.modify, "DELETE /orders/regular/{id}": k.cancel,
-		"GET /orders": k.orders, "GET /portfolio/holdings": k.holdings, "GET /portfolio/positions": k.positions, "GET /user/margins": k.margins,
+		"GET /orders": k.orders, "GET /trades": k.trades, "GET /portfolio/holdings": k.holdings, "GET /portfolio/positions": k.positions, "GET /user/margins": k.margins,
 		"GET /quote": k.quote, "GET /instruments/{exchange}": k.instruments, "GET /instruments/historical/{token}/{interval}": k.history, "POST /margins/basket": k.basket,
 	} {
 		s.handle(pattern, func(state *State, r *http.Request) any {
@@ -121,11 +121,34 @@ func (k kite) orders(state *State, _ *http.Request) any {
 	rows := []object{}
 	for _, o := range today(state, k.Now()) {
 		filled, price := o.Filled()
+		if o.Status != broker.Filled {
+			price = money.Decimal{} // Kite promises an average only for an order that is complete.
+		}
+		terms := protected(state, o)
 		rows = append(rows, object{
 			"order_id": o.BrokerID, "status": indianStatus(o), "status_message": nil, "tag": o.ID, "exchange": o.Instrument.Exchange, "tradingsymbol": spelling(o.Instrument),
-			"order_type": o.Type, "transaction_type": o.Side, "product": o.Product, "quantity": number(o.Quantity), "price": number(o.Price),
+			"order_type": terms.Type, "transaction_type": o.Side, "product": o.Product, "quantity": number(o.Quantity), "price": number(terms.Price),
 			"trigger_price": number(o.Trigger), "average_price": number(price), "filled_quantity": number(filled),
 		})
+	}
+	return rows
+}
+
+// protected returns an order's terms as Zerodha lists them. Market protection gives one without a limit a limit of Zerodha's own.
+func protected(state *State, o *Order) broker.Terms {
+	terms := o.Terms
+	if limited, ok := map[broker.PriceType]broker.PriceType{broker.Market: broker.Limit, broker.StopMarket: broker.StopLimit}[o.Type]; ok {
+		terms.Type, terms.Price = limited, o.Trigger.Or(state.Prices[o.Instrument.Key]).Mul(money.New(100+2*int64(o.Side.Sign()), -2))
+	}
+	return terms
+}
+
+func (k kite) trades(state *State, _ *http.Request) any {
+	rows := []object{}
+	for _, o := range today(state, k.Now()) {
+		for _, f := range o.Fills {
+			rows = append(rows, object{"trade_id": f.ID, "order_id": o.BrokerID, "quantity": number(f.Quantity), "average_price": number(f.Price)})
+		}
 	}
 	return rows
 }
@@ -143,7 +166,7 @@ func tradedToday(state *State, now time.Time, holding Holding) (quantity, paid m
 // split is a position as Indian brokers show it: what was delivered before today, and the rest.
 type split struct {
 	broker.Position
-	delivered, paidToday money.Decimal
+	delivered, tradedToday, paidToday money.Decimal
 }
 
 func splits(state *State, now time.Time) (all []split) {
@@ -156,7 +179,7 @@ func splits(state *State, now time.Time) (all []split) {
 	for _, p := range positions {
 		s := split{Position: p}
 		traded, paid := tradedToday(state, now, Holding{p.Instrument.Key, p.Product})
-		if s.paidToday = paid; p.Product == broker.Delivery {
+		if s.tradedToday, s.paidToday = traded, paid; p.Product == broker.Delivery {
 			s.delivered, s.Quantity = p.Quantity.Sub(traded), traded
 		}
 		all = append(all, s)
@@ -169,8 +192,9 @@ func (k kite) holdings(state *State, _ *http.Request) any {
 	for _, s := range splits(state, k.Now()) {
 		if s.delivered.Sign() > 0 {
 			// A holding is listed under either exchange, wherever it was bought.
+			sold := s.Quantity.Neg().Positive()
 			rows = append(rows, object{
-				"tradingsymbol": spelling(s.Instrument), "exchange": "BSE", "product": "CNC", "quantity": number(s.delivered.Add(s.Quantity.Min(money.Decimal{}))),
+				"tradingsymbol": spelling(s.Instrument), "exchange": "BSE", "product": "CNC", "quantity": number(s.delivered.Sub(sold)), "used_quantity": number(sold),
 				"opening_quantity": number(s.delivered), "average_price": number(s.AveragePrice), "last_price": number(s.Last),
 			})
 		}
@@ -212,7 +236,7 @@ func (k kite) quote(state *State, r *http.Request) any {
 		if i, listed := k.find(exchange, symbol); listed {
 			last := number(state.Prices[i.Key])
 			all[name] = object{
-				"timestamp": calendar.Mumbai.LastOpen(k.Now()).In(india()).Format(time.DateTime), "last_price": last, "oi": 0, "ohlc": object{"close": last},
+				"timestamp": calendar.Mumbai.LastOpen(k.Now()).In(india()).Format(time.DateTime), "last_price": last, "oi": 0, "ohlc": object{"close": state.previousClose(i.Key)},
 				"depth": object{"buy": levels(state, i.Key, broker.Sell, 7), "sell": levels(state, i.Key, broker.Buy, 9)},
 			}
 		}

@@ -96,9 +96,10 @@ func (host) cancel(state *State, in hostRequest) any {
 func (h host) orders(state *State, _ hostRequest) any {
 	rows := []object{}
 	for _, o := range today(state, h.Now()) {
+		terms := protected(state, o)
 		rows = append(rows, object{
-			"orderid": o.BrokerID, "symbol": o.Instrument.Symbol, "exchange": o.Instrument.Exchange, "action": o.Side, "product": o.Product, "pricetype": o.Type,
-			"quantity": o.Quantity, "price": number(o.Price), "trigger_price": number(o.Trigger), "order_status": strings.ToLower(indianStatus(o)),
+			"orderid": o.BrokerID, "symbol": o.Instrument.Symbol, "exchange": o.Instrument.Exchange, "action": o.Side, "product": o.Product, "pricetype": terms.Type,
+			"quantity": o.Quantity, "price": number(terms.Price), "trigger_price": number(o.Trigger), "order_status": strings.ToLower(indianStatus(o)),
 		})
 	}
 	return object{"data": object{"orders": rows}}
@@ -118,7 +119,10 @@ func (h host) trades(state *State, _ hostRequest) any {
 func (h host) positions(state *State, _ hostRequest) any {
 	rows := []object{}
 	for _, s := range splits(state, h.Now()) {
-		rows = append(rows, object{"symbol": s.Instrument.Symbol, "exchange": s.Instrument.Exchange, "product": s.Product, "quantity": s.Quantity, "average_price": s.AveragePrice, "ltp": s.Last})
+		rows = append(rows, object{
+			"symbol": s.Instrument.Symbol, "exchange": s.Instrument.Exchange, "product": s.Product, "quantity": s.Quantity, "average_price": s.AveragePrice, "ltp": s.Last,
+			"pnl": s.tradedToday.Mul(s.Last).Sub(s.paidToday),
+		})
 	}
 	return object{"data": rows}
 }
@@ -133,14 +137,13 @@ func (h host) holdings(state *State, _ hostRequest) any {
 	return object{"data": object{"holdings": rows, "statistics": object{"totalholdingvalue": number(total)}}}
 }
 
+// funds counts the day's purchases among the debits, and its sales against them.
 func (h host) funds(state *State, _ hostRequest) any {
 	var blocked money.Decimal
 	for _, s := range splits(state, h.Now()) {
-		if s.Product != broker.Delivery || s.Quantity.Sign() > 0 {
-			blocked = blocked.Add(s.Quantity.Mul(s.Last))
-		}
+		blocked = blocked.Add(s.paidToday).Add(s.Quantity.Sub(s.tradedToday).Mul(s.Last))
 	}
-	return object{"data": object{"availablecash": state.Cash, "utiliseddebits": blocked, "m2munrealized": "0.00"}}
+	return object{"data": object{"availablecash": state.Cash, "utiliseddebits": blocked}}
 }
 
 func hostInstrument(i broker.Instrument) object {
@@ -169,7 +172,7 @@ func (h host) quotes(state *State, in hostRequest) any {
 	for _, i := range h.Listed {
 		if last := number(state.Prices[i.Key]); slices.Contains(in.Symbols, i.Key) {
 			rows = append(rows, object{"symbol": i.Symbol, "exchange": i.Exchange, "data": object{
-				"ltp": last, "prev_close": last, "bid": number(state.Touch(i.Key, broker.Sell)), "ask": number(state.Touch(i.Key, broker.Buy)),
+				"ltp": last, "prev_close": state.previousClose(i.Key), "bid": number(state.Touch(i.Key, broker.Sell)), "ask": number(state.Touch(i.Key, broker.Buy)),
 			}})
 		}
 	}
@@ -196,6 +199,9 @@ func (host) margin(_ *State, in hostRequest) any {
 }
 
 func (host) holidays(_ *State, in hostRequest) any {
+	if in.Year < 2020 || in.Year > 2050 {
+		return failure{http.StatusBadRequest, "Must be greater than or equal to 2020 and less than or equal to 2050."}
+	}
 	day := func(monthDay, name string, closed ...string) object {
 		return object{"date": strconv.Itoa(in.Year) + monthDay, "description": name, "closed_exchanges": closed}
 	}

@@ -1,6 +1,7 @@
 package brokertest
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -28,8 +29,6 @@ type Server struct {
 	*httptest.Server
 	// Listed holds the instruments that the vendor has.
 	Listed []broker.Instrument
-	// Inspect, if set, is given each request before it is served.
-	Inspect func(r *http.Request, body []byte)
 
 	routes *http.ServeMux
 	// refuse answers with a failure in the vendor's own form.
@@ -38,6 +37,7 @@ type Server struct {
 	mu       sync.Mutex
 	faults   []Fault
 	requests []Request
+	watchers []func(r *http.Request, body []byte)
 	// signedOut refuses the credentials.
 	signedOut bool
 }
@@ -66,9 +66,6 @@ func Status(status int) func(*Server, http.ResponseWriter, *http.Request) {
 // Drop is a Fault's answer that closes the connection.
 func Drop(*Server, http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
-// Hang is a Fault's answer that waits until the client has gone.
-func Hang(_ *Server, _ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-
 // Garble is a Fault's answer that is a success, and a page from some gateway.
 func Garble(_ *Server, w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") }
 
@@ -77,6 +74,13 @@ func (s *Server) Inject(f Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults = append(s.faults, f)
+}
+
+// Watch has a function given each later request before it is served.
+func (s *Server) Watch(watcher func(r *http.Request, body []byte)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers = append(s.watchers, watcher)
 }
 
 // SignOut makes the server refuse its credentials, or take them again.
@@ -120,16 +124,18 @@ func newServer(e *Exchange, listed []broker.Instrument, refuse func(http.Respons
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // A request that breaks off is served as far as it came.
-	if r.Body = io.NopCloser(strings.NewReader(string(body))); s.Inspect != nil {
-		s.Inspect(r, body)
-	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	var fault Fault
 	s.mu.Lock()
+	watchers := s.watchers
 	s.requests = append(s.requests, Request{actionOf(r), time.Now()})
 	if i := slices.IndexFunc(s.faults, func(f Fault) bool { return f.Action == actionOf(r) }); i >= 0 {
 		fault, s.faults = s.faults[i], slices.Delete(slices.Clone(s.faults), i, i+1)
 	}
 	s.mu.Unlock()
+	for _, watch := range watchers {
+		watch(r, body)
+	}
 	if fault.Then == nil {
 		s.routes.ServeHTTP(w, r)
 		return

@@ -214,6 +214,11 @@ func (c *client) Bars(ctx context.Context, i broker.Instrument, interval series.
 	} else if to.After(from.AddDate(0, 0, span.days*mostRequests)) {
 		return nil, fault.TooLarge("too_many_pages", "%s gives %d days of %s bars at a time, and this would take more than %d requests; ask for less.", who, span.days, interval, mostRequests)
 	}
+	if !interval.Intraday() {
+		// A day's candle is dated at midnight in India, which is before that day begins in UTC.
+		year, month, day := from.In(india()).Date()
+		from = time.Date(year, month, day, 0, 0, 0, 0, india())
+	}
 	var candles []broker.Candle
 	for ; from.Before(to); from = from.AddDate(0, 0, span.days-1) {
 		until := slices.MinFunc([]time.Time{from.AddDate(0, 0, span.days-1), to}, time.Time.Compare)

@@ -124,15 +124,21 @@ type held struct {
 	Average money.Number `json:"average_price"`
 	Last    money.Number `json:"last_price"`
 	Close   money.Number `json:"close_price"`
-	// Opening is a holding's as the day began. What is traded today shows among the positions until tomorrow.
+	// A holding's Quantity is only what is settled, free and unsold.
 	Opening   money.Number `json:"opening_quantity"`
-	Settled   money.Number `json:"realised_quantity"`
 	Unsettled money.Number `json:"t1_quantity"`
+	Used      money.Number `json:"used_quantity"`
+	Pledged   money.Number `json:"collateral_quantity"`
 	Overnight money.Number `json:"overnight_quantity"`
 	Bought    money.Number `json:"day_buy_value"`
 	Sold      money.Number `json:"day_sell_value"`
 }
 
+// funded is the product of shares bought with Zerodha's money. Overnight they are in no quantity of a holding,
+// so they are left out of the day's positions too, where a sale of them would pass for a short.
+const funded = "MTF"
+
+// portfolio returns the holdings as the day began, and the positions, which have what is traded today until tomorrow.
 func (c *client) portfolio(ctx context.Context) (holdings, positions []held, err error) {
 	if holdings, err = get[[]held](ctx, c, "/portfolio/holdings"); err != nil {
 		return nil, nil, err
@@ -142,10 +148,11 @@ func (c *client) portfolio(ctx context.Context) (holdings, positions []held, err
 		err = c.Incomplete("positions")
 	}
 	for i, h := range holdings {
-		// Kite's documents do not say whether the opening quantity counts yesterday's purchases.
-		holdings[i].Quantity.Decimal, holdings[i].Product = h.Opening.Max(h.Settled.Add(h.Unsettled.Decimal)), broker.Delivery
+		// The opening quantity is the sum of the first three. Whether it counts the fourth is not documented.
+		parts := h.Quantity.Add(h.Unsettled.Decimal).Add(h.Used.Decimal).Add(h.Pledged.Decimal)
+		holdings[i].Quantity.Decimal, holdings[i].Product = h.Opening.Max(parts), broker.Delivery
 	}
-	return holdings, both.Net, err
+	return holdings, slices.DeleteFunc(both.Net, func(p held) bool { return p.Product == funded }), err
 }
 
 // Positions implements broker.Broker. A share's holding and today's trades in it come as two rows.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"assay/internal/trading/broker"
@@ -13,8 +14,6 @@ import (
 
 // tagLength is the most that a tag may have. The end of an order's id is its random part.
 const tagLength = 20
-
-func tagOf(o broker.Order) string { return o.ID[len(o.ID)-tagLength:] }
 
 // Check implements broker.Broker.
 func (*client) Check(o broker.Order) error {
@@ -55,7 +54,8 @@ type receipt struct {
 func (c *client) Place(ctx context.Context, o broker.Order) (broker.Report, error) {
 	form := terms(o)
 	for name, value := range map[string]string{
-		"tradingsymbol": o.Instrument.Spelling, "exchange": o.Instrument.Exchange, "transaction_type": string(o.Side), "product": o.Product, "tag": tagOf(o),
+		"tradingsymbol": o.Instrument.Spelling, "exchange": o.Instrument.Exchange, "transaction_type": string(o.Side), "product": o.Product,
+		"tag": o.ID[len(o.ID)-tagLength:],
 	} {
 		form.Set(name, value)
 	}
@@ -79,10 +79,10 @@ func (c *client) Cancel(ctx context.Context, o broker.Order) error {
 }
 
 // finals gives the statuses that end an order. Kite has many others that it passes through.
-var finals = map[string]broker.Status{"COMPLETE": broker.Filled, "CANCELLED": broker.Cancelled, "REJECTED": broker.Rejected}
+var finals = map[string]broker.Status{"COMPLETE": broker.Filled, "CANCELLED": broker.Cancelled, "CANCELLED AMO": broker.Cancelled, "REJECTED": broker.Rejected}
 
 // Orders implements broker.Broker.
-func (c *client) Orders(ctx context.Context, open []broker.Order, _ bool) ([]broker.Report, error) {
+func (c *client) Orders(ctx context.Context, _ []broker.Order, _ bool) ([]broker.Report, error) {
 	rows, err := get[[]struct {
 		named
 		receipt
@@ -96,23 +96,49 @@ func (c *client) Orders(ctx context.Context, open []broker.Order, _ bool) ([]bro
 		Filled  money.Number     `json:"filled_quantity"`
 		Average money.Number     `json:"average_price"`
 	}](ctx, c, "/orders")
-	ours := map[string]string{}
-	for _, o := range open {
-		ours[tagOf(o)] = o.ID
-	}
 	reports := make([]broker.Report, len(rows))
 	for n := 0; n < len(rows) && err == nil; n++ {
 		row := rows[n]
 		reports[n] = broker.Report{Status: broker.New, Filled: row.Filled.Decimal, AveragePrice: row.Average.Decimal, Message: row.Message, Order: broker.Order{
-			ID: ours[row.Tag], BrokerID: row.ID, Product: row.Product, Side: row.Side,
+			BrokerID: row.ID, Product: row.Product, Side: row.Side,
 			Terms: broker.Terms{Type: row.Type, Quantity: row.Quantity.Decimal, Price: row.Price.Decimal, Trigger: row.Trigger.Decimal},
 		}}
+		if len(row.Tag) == tagLength {
+			reports[n].ID = row.Tag
+		}
 		if final, ended := finals[row.Status]; ended {
 			reports[n].Status = final
 		}
 		reports[n].Instrument, err = c.resolve(ctx, row.named)
 	}
-	return reports, err
+	if err != nil {
+		return nil, err
+	}
+	return reports, c.priceParts(ctx, reports)
+}
+
+// priceParts prices from their trades the orders that are only partly filled. Kite promises an average only for one that is complete.
+func (c *client) priceParts(ctx context.Context, reports []broker.Report) error {
+	unpriced := func(r broker.Report) bool { return r.Filled.Sign() > 0 && r.AveragePrice.IsZero() }
+	if !slices.ContainsFunc(reports, unpriced) {
+		return nil
+	}
+	trades, err := get[[]struct {
+		receipt
+		Quantity money.Number
+		Price    money.Number `json:"average_price"`
+	}](ctx, c, "/trades")
+	tallies := map[string]broker.Tally{}
+	for _, t := range trades {
+		tallies[t.ID] = tallies[t.ID].Plus(t.Quantity.Decimal, t.Price.Decimal)
+	}
+	for n, r := range reports {
+		// While the trades are behind the book, the order stays without a price, and is asked after again.
+		if tally := tallies[r.BrokerID]; unpriced(r) && !r.Filled.Above(tally.Quantity) {
+			reports[n].Filled, reports[n].AveragePrice = tally.Quantity, tally.Mean()
+		}
+	}
+	return err
 }
 
 // Margin implements broker.Marginer. It is what is blocked once all the orders are filled, with the account's positions.

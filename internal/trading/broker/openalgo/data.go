@@ -108,11 +108,15 @@ func (c *client) Quotes(ctx context.Context, instruments []broker.Instrument) (m
 		if err := c.post(ctx, c.others, "multiquotes", object{"symbols": keys}, &reply); err != nil {
 			return quotes, err
 		}
+		open := map[string]time.Time{}
 		for _, r := range reply.Results {
+			if _, known := open[r.Exchange]; !known {
+				open[r.Exchange] = c.lastOpen(ctx, r.Exchange)
+			}
 			d := r.Data
 			quotes[r.Key] = broker.Quote{
 				Last: d.LTP.Decimal, Bid: d.Bid.Decimal, Ask: d.Ask.Decimal, Open: d.Open.Decimal, High: d.High.Decimal, Low: d.Low.Decimal, PreviousClose: d.Previous.Decimal,
-				Volume: d.Volume.Decimal, OpenInterest: d.OI.Decimal, Currency: "INR", At: broker.Hours(r.Exchange).LastOpen(c.Now()).UTC(),
+				Volume: d.Volume.Decimal, OpenInterest: d.OI.Decimal, Currency: "INR", At: open[r.Exchange],
 			}
 		}
 	}
@@ -167,18 +171,4 @@ func (c *client) Bars(ctx context.Context, i broker.Instrument, interval series.
 		candles[n], candles[n].Start = r.Candle, r.Timestamp.Time
 	}
 	return broker.Series(who, i, interval, series.SplitsApplied, candles)
-}
-
-// Holidays implements broker.HolidayLister. A host also lists days on which only settlement stops.
-func (c *client) Holidays(ctx context.Context, exchange string, year int) (found []broker.Holiday, err error) {
-	rows, err := data[[]struct {
-		broker.Holiday
-		Closed []string `json:"closed_exchanges"`
-	}](ctx, c, "market/holidays", object{"year": year})
-	for _, row := range rows {
-		if slices.Contains(row.Closed, exchange) {
-			found = append(found, row.Holiday)
-		}
-	}
-	return found, err
 }

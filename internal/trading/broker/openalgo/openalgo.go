@@ -36,6 +36,7 @@ type client struct {
 	orders, others outbound.Rate
 	symbols        broker.Daily[broker.Key, broker.Instrument]
 	lists          broker.Daily[string, []broker.Instrument]
+	holidays       broker.Daily[int, []holiday]
 }
 
 func connect(connection broker.Connection) broker.Broker {
@@ -92,14 +93,24 @@ func data[T any](ctx context.Context, c *client, endpoint string, body object) (
 
 type held struct {
 	broker.Key
-	Product       string
-	Quantity, LTP money.Number
-	Average       money.Number `json:"average_price"`
+	Product            string
+	Quantity, LTP, PnL money.Number
+	Average            money.Number `json:"average_price"`
 }
+
+// sold reports whether the row is of shares sold out of a holding. They are gone from it already, and show again as a short.
+func (h held) sold() bool { return h.Product == broker.Delivery && h.Quantity.Sign() < 0 }
 
 type portfolio struct {
 	Holdings   []held
 	Statistics struct{ TotalHoldingValue money.Number }
+}
+
+func (c *client) portfolio(ctx context.Context) (delivered portfolio, today []held, err error) {
+	if delivered, err = data[portfolio](ctx, c, "holdings", object{}); err == nil {
+		today, err = data[[]held](ctx, c, "positionbook", object{})
+	}
+	return delivered, today, err
 }
 
 // ListsLate implements broker.LateLister. For Zerodha, a host's holdings have only what has settled.
@@ -107,11 +118,7 @@ func (*client) ListsLate() {}
 
 // Positions implements broker.Broker.
 func (c *client) Positions(ctx context.Context) (all []broker.Position, err error) {
-	delivered, err := data[portfolio](ctx, c, "holdings", object{})
-	if err != nil {
-		return nil, err
-	}
-	today, err := data[[]held](ctx, c, "positionbook", object{})
+	delivered, today, err := c.portfolio(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +127,10 @@ func (c *client) Positions(ctx context.Context) (all []broker.Position, err erro
 	}
 	var unpriced []broker.Instrument
 	for _, row := range slices.Concat(delivered.Holdings, today) {
-		// Shares sold out of a holding are gone from it already, and show again as a short.
-		if row.Quantity.IsZero() || row.Product == broker.Delivery && row.Quantity.Sign() < 0 {
+		if row.Quantity.IsZero() || row.sold() {
 			continue
+		} else if row.Symbol == "" {
+			return nil, c.Incomplete("symbol for a position") // The host's list of instruments is out of date.
 		}
 		i, err := c.resolve(ctx, row.Key)
 		if err != nil {
@@ -140,11 +148,12 @@ func (c *client) Positions(ctx context.Context) (all []broker.Position, err erro
 	return all, err
 }
 
-// Funds implements broker.Broker. A host states no equity, so that is the cash, what is blocked, the open profit and the holdings.
+// Funds implements broker.Broker. A host states no equity, so that is the day's opening balance, which is the cash and
+// the debits together, with the holdings as they were before the day's sales, and the profit on the positions.
 func (c *client) Funds(ctx context.Context) (broker.Funds, error) {
 	funds, err := data[struct {
-		AvailableCash                 *money.Number
-		UtilisedDebits, M2MUnrealized money.Number
+		AvailableCash  *money.Number
+		UtilisedDebits money.Number
 	}](ctx, c, "funds", object{})
 	if err != nil {
 		return broker.Funds{}, err
@@ -152,8 +161,13 @@ func (c *client) Funds(ctx context.Context) (broker.Funds, error) {
 		// Some of its brokers answer a failure with a success that has nothing in it.
 		return broker.Funds{}, c.Incomplete("funds")
 	}
-	delivered, err := data[portfolio](ctx, c, "holdings", object{})
+	delivered, today, err := c.portfolio(ctx)
 	cash := funds.AvailableCash.Decimal
-	equity := cash.Add(funds.UtilisedDebits.Decimal).Add(funds.M2MUnrealized.Decimal).Add(delivered.Statistics.TotalHoldingValue.Decimal)
+	equity := cash.Add(funds.UtilisedDebits.Decimal).Add(delivered.Statistics.TotalHoldingValue.Decimal)
+	for _, row := range today {
+		if equity = equity.Add(row.PnL.Decimal); row.sold() {
+			equity = equity.Sub(row.Quantity.Mul(row.LTP.Or(row.Average.Decimal)))
+		}
+	}
 	return broker.Funds{Cash: cash, Available: cash, Equity: equity.Round(2)}, err
 }

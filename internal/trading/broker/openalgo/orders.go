@@ -125,26 +125,24 @@ func (c *client) steadyBook(ctx context.Context, open []broker.Order) ([]row, er
 	return second, err
 }
 
-type sum struct{ quantity, value money.Decimal }
-
 // fills adds up the trade book by order, each trade once. An order's own average is only its first fill's price.
-func (c *client) fills(ctx context.Context) (map[id]sum, error) {
+func (c *client) fills(ctx context.Context) (map[id]broker.Tally, error) {
 	trades, err := data[[]struct {
 		OrderID, TradeID id
 		Quantity         money.Number
 		Price            money.Number `json:"average_price"`
 		Value            money.Number `json:"trade_value"`
 	}](ctx, c, "tradebook", object{})
-	sums, seen := map[id]sum{}, map[[2]id]bool{}
+	tallies, seen := map[id]broker.Tally{}, map[[2]id]bool{}
 	for _, t := range trades {
 		if t.Price.Sign() <= 0 || t.TradeID != "" && seen[[2]id{t.OrderID, t.TradeID}] {
 			continue
 		}
 		// Some of its brokers give a trade's value and no quantity.
-		quantity, s := t.Quantity.Abs().Or(t.Value.Abs().Div(t.Price.Decimal, 0)), sums[t.OrderID]
-		seen[[2]id{t.OrderID, t.TradeID}], sums[t.OrderID] = true, sum{s.quantity.Add(quantity), s.value.Add(quantity.Mul(t.Price.Decimal))}
+		quantity := t.Quantity.Abs().Or(t.Value.Abs().Div(t.Price.Decimal, 0))
+		seen[[2]id{t.OrderID, t.TradeID}], tallies[t.OrderID] = true, tallies[t.OrderID].Plus(quantity, t.Price.Decimal)
 	}
-	return sums, err
+	return tallies, err
 }
 
 // Orders implements broker.Broker. The trades are read last, so that an order which has ended has them all.
@@ -157,11 +155,11 @@ func (c *client) Orders(ctx context.Context, open []broker.Order, _ bool) ([]bro
 	reports := make([]broker.Report, len(rows))
 	for n, r := range rows {
 		filled := fills[r.OrderID]
-		reports[n] = broker.Report{Status: r.status(), Filled: filled.quantity, AveragePrice: filled.value.Div(filled.quantity.Or(money.One), 10), Order: broker.Order{
+		reports[n] = broker.Report{Status: r.status(), Filled: filled.Quantity, AveragePrice: filled.Mean(), Order: broker.Order{
 			BrokerID: string(r.OrderID), Instrument: broker.Instrument{Key: r.Key}, Product: r.Product, Side: broker.Side(strings.ToUpper(r.Action)),
 			Terms: broker.Terms{Type: r.PriceType, Quantity: r.Quantity.Decimal, Price: r.Price.Decimal, Trigger: r.Trigger.Decimal},
 		}}
-		if r.status() == broker.Filled && r.Quantity.Above(filled.quantity) {
+		if r.status() == broker.Filled && r.Quantity.Above(filled.Quantity) {
 			reports[n].Status = broker.New // Its last trades are still to be listed.
 		}
 	}
