@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -127,7 +128,7 @@ func nameAdvice(name string, params []string) string {
 func looksLikeSymbol(name string) bool { return len(name) > 1 && name == strings.ToUpper(name) }
 
 var (
-	paramName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
+	paramName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`) })
 	keywords  = strings.Fields("and or not in true false nil let if else matches contains startsWith endsWith")
 )
 
@@ -136,7 +137,7 @@ func CheckParam(field, name string) fault.List {
 	var faults fault.List
 	_, operator := respellings[name]
 	switch {
-	case !paramName.MatchString(name):
+	case !paramName().MatchString(name):
 		faults.Add(field, fault.Quote(name)+" cannot be written in a formula.",
 			"Use up to 64 letters, digits and underscores, and start with a letter.")
 	case operator || slices.Contains(keywords, name) || slices.Contains(seriesNames, name):

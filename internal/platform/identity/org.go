@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -35,12 +36,12 @@ func (q *Quotas) Scan(value any) error {
 	return nil
 }
 
-var orgPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,62}$`)
+var orgPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,62}$`) })
 
 // OrgName checks an organisation's name and returns it in lower case.
 func OrgName(name string) (string, error) {
 	lower := strings.ToLower(strings.TrimSpace(name))
-	if !orgPattern.MatchString(lower) {
+	if !orgPattern().MatchString(lower) {
 		return "", fault.Invalid("invalid_name",
 			"%s cannot name an organisation: use up to 63 letters, digits, dots, hyphens and underscores.", fault.Quote(name))
 	}

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -91,7 +92,7 @@ func hasAdmin(ctx context.Context, r store.Reader, org string) (bool, error) {
 	return store.Get[bool](ctx, r, `SELECT EXISTS (SELECT 1 FROM users WHERE org = $1 AND role = $2 AND removed_at = 0)`, org, access.Admin)
 }
 
-var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._+@'-]*$`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._+@'-]*$`) })
 
 const maxName = 200
 
@@ -99,7 +100,7 @@ func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) 
 
 func (s *Service) insert(ctx context.Context, tx *store.Tx, org, name string, role access.Role) (User, error) {
 	u := User{ID: store.NewID(Prefix, s.now()), Org: org, Name: fold(name), Role: role, CreatedAt: store.At(s.now())}
-	if !namePattern.MatchString(u.Name) || utf8.RuneCountInString(u.Name) > maxName {
+	if !namePattern().MatchString(u.Name) || utf8.RuneCountInString(u.Name) > maxName {
 		return u, fault.Invalid("invalid_name", "A name is an email address or one word, of up to %d characters.", maxName).At("name")
 	}
 	inserted, err := tx.Exec(ctx, `INSERT INTO users (id, org, name, role, created_at) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"assay/internal/engine/series"
@@ -68,20 +69,22 @@ var (
 		intradaySkill: {[]string{"yahoo"}, []series.Interval{"1m", "5m", "15m", "30m", "1h"}},
 		cryptoSkill:   {[]string{"kraken", "coinbase", "binance"}, []series.Interval{"1m", "5m", "15m", "1h", series.Daily}},
 	}
-	tickerPattern = regexp.MustCompile(`^[A-Z0-9^][A-Z0-9.^=/&-]{0,39}$`)
+	tickerPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z0-9^][A-Z0-9.^=/&-]{0,39}$`) })
 	// A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
-	pairPattern = regexp.MustCompile(`^([A-Z0-9]{1,12}[-/](USDT?|USDC|EUR|GBP|BTC|XBT|ETH)|[A-Z0-9]{3,12}USD[TC]|(BTC|XBT|ETH|SOL|XRP)(USD|EUR))$`)
+	pairPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([A-Z0-9]{1,12}[-/](USDT?|USDC|EUR|GBP|BTC|XBT|ETH)|[A-Z0-9]{3,12}USD[TC]|(BTC|XBT|ETH|SOL|XRP)(USD|EUR))$`)
+	})
 )
 
 // skillFor returns the skill that gives a series from a provider, or from any. It returns "" if there is none.
 func skillFor(k key, provider string) string {
 	skill := dailySkill
-	if slices.Contains(offers[cryptoSkill].providers, provider) || provider == "" && pairPattern.MatchString(k.symbol) {
+	if slices.Contains(offers[cryptoSkill].providers, provider) || provider == "" && pairPattern().MatchString(k.symbol) {
 		skill = cryptoSkill
 	} else if k.interval.Intraday() {
 		skill = intradaySkill
 	}
-	if o := offers[skill]; !tickerPattern.MatchString(k.symbol) || !slices.Contains(o.intervals, k.interval) ||
+	if o := offers[skill]; !tickerPattern().MatchString(k.symbol) || !slices.Contains(o.intervals, k.interval) ||
 		provider != "" && !slices.Contains(o.providers, provider) {
 		return ""
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -186,7 +185,7 @@ func (j *job) readActions(ctx context.Context, in ImportInput, files []verb.File
 	// Actions that come alone and name no symbol belong to that of the option or of their file.
 	if list, ok := actions[""]; ok && len(files) == 0 {
 		delete(actions, "")
-		actions[cmp.Or(j.options.Symbol, Symbol(strings.TrimSuffix(file.Name, path.Ext(file.Name))))] = list
+		actions[cmp.Or(j.options.Symbol, Symbol(pricefile.Stem(file.Name)))] = list
 	}
 	return files, actions, nil
 }

@@ -65,7 +65,7 @@ func (s *Service) describe(ctx context.Context, call *verb.Call, in skillRef) (D
 	if skill.reference != nil {
 		out.Reference = skill.reference()
 	}
-	versions := sh.versions[skill.ID]
+	versions := sh.versions(skill.ID)
 	for _, other := range versions[max(0, len(versions)-shownVersions):] {
 		out.Versions = append(out.Versions, other.Version)
 	}
@@ -120,7 +120,7 @@ func (s *Service) Tools(ctx context.Context, org string, wanted func(name string
 		return nil, err
 	}
 	var tools []Tool
-	for _, skill := range sh.current {
+	for _, skill := range sh.current() {
 		if name := ToolName(skill.ID); wanted(name) {
 			tools = append(tools, Tool{Name: name, ID: skill.ID, Summary: skill.Summary, Input: skill.form().Schema(), Fetches: skill.program != nil})
 		}

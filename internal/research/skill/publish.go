@@ -68,19 +68,17 @@ func (s *Service) publish(ctx context.Context, call *verb.Call, in publishInput)
 // admits refuses a manifest that cannot join the shelf, and reports whether it is already there.
 func (sh *shelf) admits(m *manifest.Manifest, canonical []byte) (repeated bool, err error) {
 	published := 0
-	for id, versions := range sh.versions {
-		if ToolName(id) == ToolName(m.ID) && (id != m.ID || !versions[0].Published) {
-			return false, fault.Conflict("skill_exists", "The name is taken by the skill %s; begin yours with your own word, as in acme.prices.", id).At("manifest.id")
+	for _, other := range sh.current() {
+		if ToolName(other.ID) == ToolName(m.ID) && (other.ID != m.ID || !other.Published) {
+			return false, fault.Conflict("skill_exists", "The name is taken by the skill %s; begin yours with your own word, as in acme.prices.", other.ID).At("manifest.id")
 		}
-		if versions[0].Published {
-			published += len(versions)
-		}
+		published += len(sh.published[other.ID])
 	}
 	if same, err := sh.find(m.ID, m.Version); err == nil {
 		if stored, _ := verb.Marshal(same.Manifest); bytes.Equal(stored, canonical) {
 			return true, nil
 		}
-		versions := sh.versions[m.ID]
+		versions := sh.versions(m.ID)
 		return false, fault.Conflict("version_exists", "Version %d of %s exists and never changes; publish this as version %d.",
 			m.Version, m.ID, versions[len(versions)-1].Version+1).At("manifest.version")
 	}
@@ -148,7 +146,7 @@ func (s *Service) deprecate(ctx context.Context, call *verb.Call, in deprecateIn
 			return out, err
 		}
 		out = deprecated{ID: named.ID, Deprecation: Deprecation{Reason: in.Reason}}
-		for _, skill := range sh.versions[named.ID] {
+		for _, skill := range sh.versions(named.ID) {
 			if cmp.Or(in.Version, skill.Version) == skill.Version {
 				out.Versions = append(out.Versions, skill.Version)
 			}

@@ -47,8 +47,8 @@ func (s *Service) searchVerb() verb.Verb {
 }
 
 func (sh *shelf) buildIndex() *search.Index {
-	documents := make([][]search.Field, len(sh.current))
-	for i, skill := range sh.current {
+	documents := make([][]search.Field, len(sh.current()))
+	for i, skill := range sh.current() {
 		var columns []string
 		for _, column := range skill.Columns {
 			columns = append(columns, column.Name)
@@ -119,11 +119,11 @@ func (s *Service) search(ctx context.Context, call *verb.Call, in searchInput) (
 // ranked returns the skills that match a query, best first, or for an empty one all of them.
 func (sh *shelf) ranked(query string) []*Skill {
 	if query = strings.TrimSpace(query); query == "" {
-		return slices.Clone(sh.current)
+		return slices.Clone(sh.current())
 	}
 	var skills []*Skill
 	for _, hit := range sh.index().Search(query) {
-		if skill := sh.current[hit.Document]; strings.EqualFold(skill.ID, query) {
+		if skill := sh.current()[hit.Document]; strings.EqualFold(skill.ID, query) {
 			skills = slices.Insert(skills, 0, skill)
 		} else {
 			skills = append(skills, skill)

@@ -29,7 +29,7 @@ type Service struct {
 	Parts
 	kind     *run.Kind[request]
 	declared []func() *Skill
-	// builtIn is read when first needed, so that a process which runs no skill starts without it.
+	// builtIn is the catalogue of an organisation that has not changed its own.
 	builtIn func() *shelf
 	// shelves holds the catalogues of organisations that have changed theirs, by name and revision.
 	shelves *lru.Cache[revision, *shelf]
@@ -40,7 +40,7 @@ const cachedShelves = 64
 // New returns the service, and registers its runs, its datasets and its meter.
 func New(parts Parts) *Service {
 	s := &Service{Parts: parts}
-	s.builtIn = sync.OnceValue(s.readBuiltIn)
+	s.builtIn = sync.OnceValue(func() *shelf { return newShelf(newStock(s.declared), nil, nil) })
 	s.shelves, _ = lru.New[revision, *shelf](cachedShelves) // It fails only for a size below one.
 	s.kind = run.Register(parts.Runs, "skill", s.work)
 	parts.Datasets.Register(datasetKind, s.openResult)

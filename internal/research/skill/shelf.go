@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,30 +30,49 @@ type version struct {
 
 // shelf is an organisation's catalogue at one revision. It never changes.
 type shelf struct {
-	// versions holds each skill's versions, oldest first.
-	versions   map[string][]*Skill
+	stock *stock
+	// published holds the versions of each of the organisation's own skills, oldest first.
+	published  map[string][]*Skill
 	deprecated map[version]*Deprecation
-	// current holds the version that each skill runs by default, in order of id, and index ranks them.
-	current []*Skill
+	// current gives the version that each skill runs by default, in order of id, and index ranks them.
+	current func() []*Skill
 	index   func() *search.Index
 }
 
-func newShelf(skills []*Skill, deprecated map[version]*Deprecation) *shelf {
-	sh := &shelf{versions: map[string][]*Skill{}, deprecated: deprecated}
-	slices.SortFunc(skills, func(a, b *Skill) int { return a.Version - b.Version })
-	for _, skill := range skills {
-		sh.versions[skill.ID] = append(sh.versions[skill.ID], skill)
+func newShelf(builtIn *stock, published []*Skill, deprecated map[version]*Deprecation) *shelf {
+	sh := &shelf{stock: builtIn, published: map[string][]*Skill{}, deprecated: deprecated}
+	slices.SortFunc(published, func(a, b *Skill) int { return a.Version - b.Version })
+	for _, skill := range published {
+		sh.published[skill.ID] = append(sh.published[skill.ID], skill)
 	}
-	for _, id := range slices.Sorted(maps.Keys(sh.versions)) {
-		sh.current = append(sh.current, sh.newest(id))
-	}
-	sh.index = sync.OnceValue(sh.buildIndex)
+	sh.current, sh.index = sync.OnceValue(sh.listCurrent), sync.OnceValue(sh.buildIndex)
 	return sh
+}
+
+func (sh *shelf) listCurrent() []*Skill {
+	skills := slices.DeleteFunc(sh.stock.all(), func(s *Skill) bool { return sh.published[s.ID] != nil })
+	for id := range sh.published {
+		skills = append(skills, sh.newest(id))
+	}
+	slices.SortFunc(skills, func(a, b *Skill) int { return strings.Compare(a.ID, b.ID) })
+	return skills
+}
+
+// versions returns a skill's versions, oldest first. Should a later release add
+// a skill of the same name as a published one, the organisation keeps its own.
+func (sh *shelf) versions(id string) []*Skill {
+	if own := sh.published[id]; own != nil {
+		return own
+	}
+	if builtIn := sh.stock.find(id); builtIn != nil {
+		return []*Skill{builtIn}
+	}
+	return nil
 }
 
 // newest returns a skill's newest version that is not deprecated, or else its newest.
 func (sh *shelf) newest(id string) *Skill {
-	versions := sh.versions[id]
+	versions := sh.versions(id)
 	for _, skill := range slices.Backward(versions) {
 		if sh.deprecation(skill) == nil {
 			return skill
@@ -70,9 +88,14 @@ func (sh *shelf) deprecation(skill *Skill) *Deprecation {
 // find returns a version of a skill, or for zero its default one.
 func (sh *shelf) find(id string, number int) (*Skill, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
-	if sh.versions[id] == nil {
+	versions := sh.versions(id)
+	if versions == nil {
+		var ids []string
+		for _, skill := range sh.current() {
+			ids = append(ids, skill.ID)
+		}
 		hint := "search_skills finds one."
-		if near := fault.Nearest(id, slices.Sorted(maps.Keys(sh.versions))); near != "" {
+		if near := fault.Nearest(id, ids); near != "" {
 			hint = fmt.Sprintf("Did you mean %q? %s", near, hint)
 		}
 		return nil, fault.NotFound("There is no skill %s. %s", fault.Quote(id), hint).At("skill_id")
@@ -80,8 +103,8 @@ func (sh *shelf) find(id string, number int) (*Skill, error) {
 	if number == 0 {
 		return sh.newest(id), nil
 	}
-	if i := slices.IndexFunc(sh.versions[id], func(s *Skill) bool { return s.Version == number }); i >= 0 {
-		return sh.versions[id][i], nil
+	if i := slices.IndexFunc(versions, func(s *Skill) bool { return s.Version == number }); i >= 0 {
+		return versions[i], nil
 	}
 	return nil, fault.NotFound("%s has no version %d; leave version out for %d.", id, number, sh.newest(id).Version).At("version")
 }
@@ -110,17 +133,6 @@ func Check(text []byte, reach func(*url.URL) error) (*manifest.Manifest, error) 
 		faults = append(faults, more...)
 	}
 	return m, faults.Err("invalid_manifest")
-}
-
-func (s *Service) readBuiltIn() *shelf {
-	var skills []*Skill
-	for _, m := range catalogue.Manifests() {
-		skills = append(skills, fetching(m, ""))
-	}
-	for _, declared := range s.declared {
-		skills = append(skills, declared())
-	}
-	return newShelf(skills, nil)
 }
 
 type revision struct {
@@ -164,12 +176,10 @@ func (s *Service) readShelf(ctx context.Context, r store.Reader, at revision) (*
 	previous, _ := s.shelves.Peek(revision{at.org, at.number - 1})
 	previous = cmp.Or(previous, s.builtIn())
 	var skills []*Skill
-	own := map[string]bool{}
 	for _, stored := range published {
-		own[stored.ID] = true
-		i := slices.IndexFunc(previous.versions[stored.ID], func(s *Skill) bool { return s.Published && s.Version == stored.Version })
+		i := slices.IndexFunc(previous.published[stored.ID], func(s *Skill) bool { return s.Version == stored.Version })
 		if i >= 0 {
-			skills = append(skills, previous.versions[stored.ID][i])
+			skills = append(skills, previous.published[stored.ID][i])
 			continue
 		}
 		m, faults := manifest.Read([]byte(stored.Manifest))
@@ -178,15 +188,9 @@ func (s *Service) readShelf(ctx context.Context, r store.Reader, at revision) (*
 		}
 		skills = append(skills, fetching(m, at.org))
 	}
-	// Should a later release add a skill of the same name, the organisation keeps its own.
-	for id, versions := range s.builtIn().versions {
-		if !own[id] {
-			skills = append(skills, versions...)
-		}
-	}
 	deprecated := map[version]*Deprecation{}
 	for _, stored := range deprecations {
 		deprecated[version{stored.ID, stored.Version}] = &stored.Deprecation
 	}
-	return newShelf(skills, deprecated), nil
+	return newShelf(previous.stock, skills, deprecated), nil
 }

@@ -123,8 +123,7 @@ func Read(data []byte, options Options) ([]Bars, error) {
 // named applies the symbol option, and falls back on the file's name.
 func named(all []Bars, options Options) ([]Bars, error) {
 	if len(all) == 1 {
-		stem := strings.TrimSuffix(options.Name, path.Ext(options.Name))
-		if all[0].Symbol = cmp.Or(options.Symbol, all[0].Symbol, symbolFrom(stem)); all[0].Symbol == "" {
+		if all[0].Symbol = cmp.Or(options.Symbol, all[0].Symbol, symbolFrom(Stem(options.Name))); all[0].Symbol == "" {
 			return nil, fault.Invalid("symbol_required", "The prices do not say whose they are; set symbol (--symbol).").At("symbol")
 		}
 	}
@@ -141,6 +140,14 @@ func named(all []Bars, options Options) ([]Bars, error) {
 			options.Symbol, fault.Some(symbols, 20)).At("symbol")
 	}
 	return all, nil
+}
+
+// Stem returns a file's name without its extension, or without both of a gzipped file's.
+func Stem(name string) string {
+	if strings.EqualFold(path.Ext(name), ".gz") {
+		name = name[:len(name)-len(".gz")]
+	}
+	return strings.TrimSuffix(name, path.Ext(name))
 }
 
 func (t *table) read() ([]Bars, error) {

@@ -4,10 +4,11 @@ package catalogue
 import (
 	"embed"
 	"fmt"
-	"io/fs"
 	"reflect"
+	"strings"
 	"sync"
 
+	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 	"assay/internal/research/skill/manifest"
 )
@@ -25,38 +26,60 @@ type Provider struct {
 // Providers returns the built-in providers, by name.
 var Providers = sync.OnceValue(func() map[string]*Provider {
 	providers, form := map[string]*Provider{}, verb.FormOf(reflect.TypeFor[Provider]())
-	each("providers/*.yaml", func(text []byte) error {
-		raw, err := manifest.ToJSON(text)
-		if err != nil {
-			return err
-		}
-		value, faults := form.Read(raw, "provider")
-		providers[value.(*Provider).Name] = value.(*Provider)
-		return faults.Err("invalid_provider")
-	})
+	for _, name := range names("providers") {
+		read("providers", name, func(text []byte) error {
+			raw, err := manifest.ToJSON(text)
+			if err != nil {
+				return err
+			}
+			value, faults := form.Read(raw, "provider")
+			providers[value.(*Provider).Name] = value.(*Provider)
+			return faults.Err("invalid_provider")
+		})
+	}
 	return providers
 })
 
-// Manifests returns the built-in fetching skills.
-var Manifests = sync.OnceValue(func() (manifests []*manifest.Manifest) {
-	each("skills/*.yaml", func(text []byte) error {
-		m, faults := manifest.Read(text)
-		manifests = append(manifests, m)
+// IDs lists the built-in fetching skills. Each one's file is named by its id.
+func IDs() []string { return names("skills") }
+
+// Manifest reads the skill with one of those ids.
+func Manifest(id string) (m *manifest.Manifest) {
+	read("skills", id, func(text []byte) error {
+		var faults fault.List
+		if m, faults = manifest.Read(text); m != nil && m.ID != id {
+			faults.Add("manifest.id", "It is not the name of its file.", "Rename one.")
+		}
 		return faults.Err("invalid_manifest")
 	})
-	return manifests
-})
+	return m
+}
 
-// each reads the files that match. They are part of the program, so a fault in one is a bug, which any test finds.
-func each(pattern string, read func(text []byte) error) {
-	names, _ := fs.Glob(files, pattern) // The pattern is well formed.
-	for _, name := range names {
-		text, err := files.ReadFile(name)
-		if err == nil {
-			err = read(text)
-		}
-		if err != nil {
-			panic(fmt.Sprintf("%s: %v", name, err))
-		}
+// Manifests reads them all.
+func Manifests() (manifests []*manifest.Manifest) {
+	for _, id := range IDs() {
+		manifests = append(manifests, Manifest(id))
+	}
+	return manifests
+}
+
+const extension = ".yaml"
+
+func names(folder string) (all []string) {
+	entries, _ := files.ReadDir(folder) // It is embedded.
+	for _, entry := range entries {
+		all = append(all, strings.TrimSuffix(entry.Name(), extension))
+	}
+	return all
+}
+
+// read parses a file. It is part of the program, so a fault in it is a bug, which any test finds.
+func read(folder, name string, parse func(text []byte) error) {
+	text, err := files.ReadFile(folder + "/" + name + extension)
+	if err == nil {
+		err = parse(text)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("%s/%s: %v", folder, name, err))
 	}
 }

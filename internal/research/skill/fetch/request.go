@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"assay/internal/platform/fault"
@@ -124,7 +125,7 @@ func (t *try) judge(ctx context.Context, response *outbound.Response, s scope) *
 // handshakeAge is how long a cookie and its token are reused.
 const handshakeAge = time.Hour
 
-var tokenPattern = regexp.MustCompile(`^[^\s<>{}]{1,200}$`)
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\s<>{}]{1,200}$`) })
 
 func (t *try) send(ctx context.Context, request outbound.Request, handshake bool) (*outbound.Response, error) {
 	if !handshake {
@@ -151,7 +152,7 @@ func (t *try) shaken(ctx context.Context, request outbound.Request, age time.Dur
 		}
 		second.Header["Cookie"] = strings.Join(pairs, "; ")
 	}
-	if response, err := t.Client.Do(ctx, second); err == nil && tokenPattern.Match(response.Body) {
+	if response, err := t.Client.Do(ctx, second); err == nil && tokenPattern().Match(response.Body) {
 		request.Header["Cookie"] = second.Header["Cookie"]
 		request.Private = url.Values{handshake.Query: {string(response.Body)}}
 	}

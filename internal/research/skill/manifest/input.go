@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
@@ -17,11 +18,11 @@ import (
 // Symbol is a ticker as an input gives it, in capitals.
 type Symbol string
 
-var symbolPattern = regexp.MustCompile(`^[A-Z0-9^_][A-Z0-9.^=_/:&-]{0,39}$`)
+var symbolPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z0-9^_][A-Z0-9.^=_/:&-]{0,39}$`) })
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Symbol) UnmarshalText(text []byte) error {
-	if *s = Symbol(strings.ToUpper(strings.TrimSpace(string(text)))); !symbolPattern.MatchString(string(*s)) {
+	if *s = Symbol(strings.ToUpper(strings.TrimSpace(string(text)))); !symbolPattern().MatchString(string(*s)) {
 		return errors.New("one ticker, such as AAPL, BRK-B or ^GSPC")
 	}
 	return nil
