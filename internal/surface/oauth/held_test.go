@@ -83,3 +83,23 @@ func TestACallIsJudgedWhenItHasArrived(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUploadIsJudgedWhenItHasArrived(t *testing.T) {
+	w := open(t)
+	c, other := w.As(t, "local"), w.As(t, "local")
+	ticket := c.Call(t, "import_bars", nil)
+	header := http.Header{"X-Api-Key": {c.Key}, "Content-Type": {"text/plain"}}
+	finishes := map[string]func() apptest.Reply{
+		"A link":     hold(t, w, strings.TrimPrefix(ticket.Text("upload_url"), w.URL), http.Header{}, apptest.Prices(5, 100)),
+		"A document": hold(t, w, "/v1/workspaces/"+ticket.Text("workspace_id")+"/documents?name=late.txt", header, "Revenue was $5 million."),
+	}
+	w.MustRun(t, "keys", "revoke", c.Key)
+	for route, finish := range finishes {
+		if got := finish(); got.Status != http.StatusForbidden {
+			t.Errorf("%s answered %d after its key was revoked", route, got.Status)
+		}
+	}
+	if reply := other.Call(t, "session_context", nil); strings.Contains(string(reply.Body), "late.txt") {
+		t.Errorf("the document was kept: %s", reply.Body)
+	}
+}

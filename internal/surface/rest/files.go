@@ -18,6 +18,22 @@ const maxFieldBytes = 64 << 10
 
 var errLateField = fault.Invalid("field_after_file", "A form's text fields must come before its files, which are read as they arrive. Reorder them, or put them in the query.")
 
+// arriving is filesAfterFields for a caller whose credential is checked again after each file.
+// The sender chooses when an upload ends, and nothing of it is kept unless they may still send it.
+func arriving(visit *door.Visit, w http.ResponseWriter, r *http.Request, arguments map[string]any) (func() (string, io.Reader, error), error) {
+	next, err := filesAfterFields(w, r, arguments)
+	return func() (string, io.Reader, error) {
+		name, content, err := next()
+		now, refusal := visit.Current(r.Context())
+		if refusal == nil && (now.Role != visit.Caller.Role || now.Frozen != visit.Caller.Frozen || len(now.Scopes) < len(visit.Caller.Scopes)) {
+			refusal = errStandingChanged
+		}
+		return name, content, cmp.Or(refusal, err)
+	}, err
+}
+
+var errStandingChanged = fault.Forbidden("credential_changed", "What this credential may do changed during the upload, so nothing was kept.")
+
 // filesAfterFields returns a request's files as they arrive: a form's, or else the body as one.
 // The text fields before a form's first file are added to arguments, unless that is nil.
 func filesAfterFields(w http.ResponseWriter, r *http.Request, arguments map[string]any) (func() (string, io.Reader, error), error) {

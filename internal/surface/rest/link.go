@@ -42,7 +42,7 @@ func (a *API) serveLink(w http.ResponseWriter, r *http.Request) {
 		showPage(w, visit, http.StatusOK, page{Form: true})
 	case visit.Pass(func() error { return visit.Method(http.MethodPut, http.MethodPost, http.MethodGet) }):
 		r.Body = door.PatientBody{ReadCloser: r.Body, W: w}
-		if request.NextFile, err = filesAfterFields(w, r, nil); err != nil {
+		if request.NextFile, err = arriving(visit, w, r, nil); err != nil {
 			answer(w, visit, visit.Record(fault.From(err)))
 			return
 		}

@@ -100,7 +100,7 @@ func (a *API) serveRoute(w http.ResponseWriter, r *http.Request, path string, by
 	request := visit.Request(v, visit.Body)
 	if hasFiles {
 		r.Body = door.PatientBody{ReadCloser: r.Body, W: w}
-		if !visit.Pass(func() (err error) { request.NextFile, err = filesAfterFields(w, r, named); return err }) {
+		if !visit.Pass(func() (err error) { request.NextFile, err = arriving(visit, w, r, named); return err }) {
 			return
 		}
 	}
