@@ -19,13 +19,13 @@ const InvitationLifetime = 72 * time.Hour
 var errNoInvitation = fault.New(410, "invitation_ended",
 	"This set-up link has been used, has expired or was not copied whole. An admin can send a new one; for the first admin, run `assay console`.")
 
-// FirstAdmin returns the path of a link that creates an organisation's first admin, or "" if it has one.
+// FirstAdmin returns the path of a link that creates an organisation's first admin, or "" if it has one who can get in.
 func (s *Service) FirstAdmin(ctx context.Context, org string) (path string, err error) {
 	found, err := s.identities.Org(ctx, org)
 	if err != nil {
 		return "", err
 	}
-	if exists, err := s.HasAdmin(ctx, found.Name); exists || err != nil {
+	if exists, err := s.adminCanEnter(ctx, s.db, found.Name); exists || err != nil {
 		return "", err
 	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
@@ -33,6 +33,26 @@ func (s *Service) FirstAdmin(ctx context.Context, org string) (path string, err 
 		return err
 	})
 	return path, err
+}
+
+// adminCanEnter reports whether an organisation has an admin who has a password, or who has been
+// reset and whose link still works. Without one, a lost link would shut it for good. One who has
+// never signed in protects nothing yet, and so does not count.
+func (s *Service) adminCanEnter(ctx context.Context, r store.Reader, org string) (bool, error) {
+	return store.Get[bool](ctx, r, `SELECT EXISTS (SELECT 1 FROM users u WHERE org = $1 AND role = $2 AND removed_at = 0 AND (password_hash <> ''
+		OR totp_step > 0 AND EXISTS (SELECT 1 FROM invitations i WHERE i.user_id = u.id AND i.expires_at > $3)))`, org, access.Admin, store.At(s.now()))
+}
+
+// claimFirstAdmin returns the account that a first admin's link sets up: that of an admin of the name who is shut out, or a new one.
+func (s *Service) claimFirstAdmin(ctx context.Context, tx *store.Tx, org, name string) (User, error) {
+	u, err := store.Get[User](ctx, tx, selectUser+`org = $1 AND role = $2 AND name = $3`, org, access.Admin, fold(name))
+	if store.IsNoRows(err) {
+		return s.insert(ctx, tx, org, name, access.Admin)
+	}
+	if err == nil {
+		err = s.disarm(ctx, tx, u.ID)
+	}
+	return u, err
 }
 
 // Recover resets the account of a person who has lost their password but holds
@@ -101,7 +121,7 @@ func (s *Service) invitation(ctx context.Context, r store.Reader, secret string)
 	if err == nil && u.ID != "" {
 		u, err = store.Get[User](ctx, r, selectUser+`id = $1`, u.ID)
 	} else if err == nil {
-		overtaken, err = hasAdmin(ctx, r, u.Org)
+		overtaken, err = s.adminCanEnter(ctx, r, u.Org)
 	}
 	if store.IsNoRows(err) || overtaken {
 		return Invitation{}, errNoInvitation
@@ -138,7 +158,7 @@ func (s *Service) Accept(ctx context.Context, secret string, claim Claim) (u Use
 			return err
 		}
 		if u = open.User; u.ID == "" {
-			if u, err = s.insert(ctx, tx, u.Org, claim.Name, u.Role); err != nil {
+			if u, err = s.claimFirstAdmin(ctx, tx, u.Org, claim.Name); err != nil {
 				return err
 			}
 		}

@@ -27,7 +27,9 @@ func (p *program) orgsCommand() *cobra.Command {
 				err = fmt.Errorf("the organisation %s exists already", args[0])
 			}
 			if err == nil {
-				fmt.Fprintf(p.out, "Created %[1]s. `assay keys create --org %[1]s --role admin` makes its first key.\n", args[0])
+				name, _ := identity.OrgName(args[0]) // It has just been accepted.
+				fmt.Fprintf(p.out, "Created %[1]s. `assay keys create --org %[1]s` makes a key for an agent, "+
+					"and `assay users add NAME --role admin --org %[1]s` invites its first admin.\n", name)
 			}
 			return err
 		}),

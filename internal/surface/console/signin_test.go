@@ -237,3 +237,29 @@ func TestGuessesFromEverywhereAreSlowedButLockNobodyOut(t *testing.T) {
 		t.Errorf("%d guesses were checked, and a recovery code got %d", guesses, recovered)
 	}
 }
+
+func TestALostLinkDoesNotShutAnOrganisationOut(t *testing.T) {
+	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
+		firstLink := func() string {
+			path, err := app.Users().FirstAdmin(t.Context(), "local")
+			if err != nil {
+				t.Fatal(err)
+			}
+			return path
+		}
+		lost := strings.TrimSpace(app.MustRun(t, "users", "add", "ada", "--role", "admin"))
+		ada := app.SetUp(t, firstLink(), "Ada")
+		app.Stranger().Get(t, lost[strings.Index(lost, access.SetUpPrefix):]).Says(t, 410)
+		if firstLink() != "" {
+			t.Fatal("there is a first admin's link while an admin can sign in")
+		}
+
+		ada.Get(t, "/")
+		ada.Post(t, "/w/default/admin/users", "do", "reset", "name", "ada", "code", ada.Code(t))
+		if firstLink() != "" {
+			t.Fatal("there is a first admin's link while a reset admin's own link works")
+		}
+		app.Advance(user.InvitationLifetime + time.Second)
+		app.SetUp(t, firstLink(), "ada").Get(t, "/w/default/admin/users").Says(t, 200, "ada")
+	})
+}
