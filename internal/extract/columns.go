@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sort"
@@ -38,6 +39,10 @@ type column struct {
 	sections []*phrase
 	// largest is the most whole digits of any figure in it.
 	largest int
+	// first is its first figure.
+	first *figure
+	// unscaled is true once a count of shares in it was too long for its scale.
+	unscaled bool
 }
 
 // heading is a cell of a header row, with the columns that it speaks for.
@@ -95,7 +100,7 @@ func gatherColumns(rows []row) (columns []*column) {
 		for k := range rows[i].figures {
 			f := &rows[i].figures[k]
 			c := byRight[f.cell.Right]
-			f.column, c.largest = c, max(c.largest, f.whole())
+			f.column, c.first, c.largest = c, cmp.Or(c.first, f), max(c.largest, f.whole())
 			if f.Currency != "" {
 				c.currency = f.Currency
 			}

@@ -10,7 +10,6 @@ import (
 	"assay/internal/extract/cells"
 	"assay/internal/extract/layout"
 	"assay/internal/extract/period"
-	"assay/internal/platform/fault"
 )
 
 // inference works out what the numbers of one laid-out document mean.
@@ -145,8 +144,8 @@ func sortFacts(facts []Fact) {
 
 // err returns why the work must stop, if it must.
 func (in *inference) err() error {
-	if len(in.doc.Facts) > MaxFacts {
-		return fault.TooLarge("file_too_large", "The document has more than the limit of %d numbers; split it into smaller files.", MaxFacts)
+	if len(in.doc.Facts) > in.laid.Limit {
+		return in.laid.TooMany("numbers")
 	}
 	return in.laid.Err()
 }
@@ -162,7 +161,7 @@ func (in *inference) readBlocks() {
 			room += len(t.rows[i].figures)
 		}
 	}
-	in.doc.Facts = make([]Fact, 0, min(room, MaxFacts+1))
+	in.doc.Facts = make([]Fact, 0, min(room, in.laid.Limit+1))
 	in.datesBalances = headed(Balance, true) && headed(Income, false)
 	for _, t := range in.tables {
 		facts, numbers := len(in.doc.Facts), in.doc.Completeness.Numbers
@@ -233,7 +232,7 @@ func (in *inference) add(fact Fact, text layout.Text, a amount.Amount, p period.
 			return
 		}
 	}
-	if fact.Label == "" || len(in.doc.Facts) > MaxFacts {
+	if fact.Label == "" || len(in.doc.Facts) > in.laid.Limit {
 		return
 	}
 	fact.Value, fact.Page, fact.Box = a.Value(fact.Scale), in.pageAt(from), in.boxOf(fact.Span)

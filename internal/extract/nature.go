@@ -28,12 +28,15 @@ func leanOf(t traits) (lean int) {
 func (in *inference) weighNature(t *table) {
 	size := 2 + len(t.rows)/3
 	t.lean = (leanOf(t.columns[0].traits) + leanOf(t.lead&^(sureFlow|sureStock))) * size
+	var all traits
 	for i := range t.rows {
 		label := t.rows[i].label
+		all |= label.traits
 		if t.lean += leanOf(label.traits); label.traits.any(rate) && strings.Contains(label.words, " statutory ") {
 			t.lean += 4 * size
 		}
 	}
+	t.mixed = all.any(sureStock) && all.any(sureFlow)
 	for digits := range t.telling {
 		if other := in.stated[digits]; other != nil && other.statement == Balance {
 			t.lean -= 2
@@ -64,42 +67,66 @@ func (in *inference) weighNature(t *table) {
 	}
 }
 
-// isBalance reports whether a figure stands at a date, where its row does not call it a balance outright.
-func (t *table) isBalance(r *row, c *column, ref period.Ref) bool {
+// isBalance reports whether a figure stands at a date, where its row does not call it a balance outright,
+// and whether that is only a guess.
+func (t *table) isBalance(r *row, c *column, ref period.Ref) (balance, guessed bool) {
+	if balance, told := t.toldNature(r, c, ref); told {
+		return balance, false
+	}
 	own := r.label.traits
 	switch {
-	case t.statement != "":
-		return t.statement == Balance || (t.statement == Equity && own.any(sureStock) && !r.moving)
-	case r.moving || c.moving:
-		return false
-	case c.traits.any(opens|closes) || c.lowest.any(holds):
-		return true
-	case own.any(sureStock) && !own.any(sureFlow) && !t.lead.any(change):
-		return !ref.HasLength() || !slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(flow) })
-	case (c.traits | t.lead).any(either):
-		for _, p := range slices.Backward(append(slices.Clip(r.sections), r.label)) {
-			if p.traits.any(stock | flow) {
-				return !p.traits.any(flow) && !strings.Contains(p.words, " average ")
-			}
-		}
-		return t.lean < 0
 	case ref.HasLength():
-		return false
+		return false, false
 	case ref.Instant:
 		// Some filers head three years of income "as of" their ends.
-		return !t.threeYears || t.lean <= 2*len(t.rows)/3+6
-	case strings.Contains(t.title, "dilutive"):
-		return false
-	case c.traits.any(sureStock|sureFlow) && len(c.names) > 0:
-		return !c.traits.any(sureFlow)
+		return !t.threeYears || t.lean <= 2*len(t.rows)/3+6, false
 	}
 	for _, p := range slices.Backward(r.sections) {
 		if p.traits.any(sureStock|sureFlow) && !p.traits.any(holds) {
-			return !p.traits.any(sureFlow)
+			return !p.traits.any(sureFlow), false
 		}
 	}
-	if ref.HasDate() && !slices.ContainsFunc(t.periods, period.Ref.HasLength) {
-		return (t.lean <= 2 && !strings.Contains(r.label.words, " during the ")) || leanOf(own) < 0 && !t.threeYears
+	switch {
+	case t.mixed && leanOf(own) != 0:
+		return leanOf(own) < 0, false
+	case ref.HasDate() && !slices.ContainsFunc(t.periods, period.Ref.HasLength):
+		return (t.lean <= 2 && !strings.Contains(r.label.words, " during the ")) || leanOf(own) < 0 && !t.threeYears, false
 	}
-	return t.lean < 0 && (!own.any(sureFlow) || t.lean < -6)
+	return t.lean < 0 && (!own.any(sureFlow) || t.lean < -6), leanOf(own) == 0 && max(t.lean, -t.lean) <= 1 && !ref.HasDate()
+}
+
+// toldNature reports whether a figure is a balance, if something tells that outweighs the heading of its period.
+func (t *table) toldNature(r *row, c *column, ref period.Ref) (balance, told bool) {
+	own := r.label.traits
+	under := func(of traits) bool {
+		return slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(of) })
+	}
+	switch {
+	case t.statement != "":
+		return t.statement == Balance || (t.statement == Equity && own.any(sureStock) && !r.moving), true
+	case r.moving || c.moving:
+		return false, true
+	case c.traits.any(opens|closes) || c.lowest.any(holds):
+		return true, true
+	case own.any(sureStock) && !own.any(sureFlow) && !t.lead.any(change):
+		return !ref.HasLength() || !under(flow), true
+	case (c.traits | t.lead).any(either):
+		for _, p := range slices.Backward(append(slices.Clip(r.sections), r.label)) {
+			if p.traits.any(stock | flow) {
+				return !p.traits.any(flow) && !strings.Contains(p.words, " average "), true
+			}
+		}
+		return t.lean < 0, true
+	case len(c.names) > 0 && c.traits.any(sureStock) != c.traits.any(sureFlow) && !own.any(sureFlow):
+		return c.traits.any(sureStock), true
+	case (under(stockTable) || t.lead.any(stockTable) && !(t.lead|c.traits).any(flowTable|sureFlow)) && !under(sureFlow|flowTable):
+		return true, true
+	case t.lead.any(excluded):
+		// What is left out of earnings per share belongs to that period, though it is counted at its end.
+		return false, true
+	case t.lead.any(flowTable) && !t.lead.any(stockTable|stock) && !under(sureStock|holds) && !ref.Instant && !r.afterClose:
+		return false, true
+	}
+	// What follows a closing balance is a part of it, unless its words say otherwise.
+	return true, r.afterClose && !own.any(flow|sureFlow) && !under(flow|sureFlow)
 }

@@ -8,7 +8,6 @@ import (
 	"assay/internal/extract/html"
 	"assay/internal/extract/layout"
 	"assay/internal/extract/markdown"
-	"assay/internal/extract/period"
 )
 
 // Plain returns the readable text of any run of a document's Source, even one
@@ -65,41 +64,4 @@ func ParseAmount(text string) (Amount, bool) {
 		unit = unitPure
 	}
 	return Amount{Value: a.Value(a.Scale), Token: text[a.At:a.End], Unit: unit, Scale: a.Scale, Places: a.Places()}, true
-}
-
-// Period is a period as a person names it. A fiscal year or quarter has a Label and no
-// dates, as those depend on the filer. A single day has only an End.
-type Period struct{ Label, Start, End string }
-
-// Mention is a period that a text names, and where.
-type Mention struct {
-	Period
-	Span
-}
-
-// FindPeriods returns the periods that a text names, in order.
-func FindPeriods(text string) []Mention {
-	var calendar period.Calendar
-	var found []Mention
-	for _, ref := range period.List(text, period.Scan(text)) {
-		calendar.Observe(ref)
-		if p := calendar.Flow(ref); p != (period.Period{}) {
-			found = append(found, Mention{Period{p.Label, p.Start.String(), p.End.String()}, Span{ref.From, ref.To - ref.From}})
-		}
-	}
-	return found
-}
-
-// ParsePeriod reads a text that is one period, such as FY2023, "first quarter of fiscal 2024",
-// "three months ended March 31, 2024", 2024-03-31 or 2024-01-01/2024-03-31.
-func ParsePeriod(text string) (Period, bool) {
-	found := FindPeriods(text)
-	if len(found) != 1 {
-		return Period{}, false
-	}
-	rest := text[:found[0].Offset] + " " + text[found[0].Offset+found[0].Length:]
-	if !onlyFiller(wordsOf(rest)) {
-		return Period{}, false
-	}
-	return found[0].Period, true
 }

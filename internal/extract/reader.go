@@ -27,8 +27,6 @@ const (
 	MaxBytes = layout.MaxBytes
 	// MaxPages bounds a document's pages.
 	MaxPages = layout.MaxPages
-	// MaxFacts bounds the facts of one document.
-	MaxFacts = 2_000_000
 )
 
 // Reader reads documents. It is safe for concurrent use.
@@ -71,6 +69,7 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Map
 	if len(data) > MaxBytes {
 		return nil, layout.TooLarge()
 	}
+	size := len(data)
 	if data, err = sheet.Gunzip(data, MaxBytes); err != nil {
 		return nil, err
 	}
@@ -82,7 +81,7 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Map
 	if doc.Format, err = formatOf(name, doc.Source()); err != nil {
 		return nil, err
 	}
-	laid := layout.New(ctx, doc.Source())
+	laid := layout.New(ctx, doc.Source(), size)
 	in = newInference(doc, laid, mapping)
 	binary := doc.Format == PDF || doc.Format == Workbook || doc.Format == Word
 	if binary {

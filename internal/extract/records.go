@@ -95,7 +95,7 @@ func (in *inference) readRecords(rec *records) error {
 		return err
 	}
 	before, from, to := len(in.doc.Facts), -1, 0
-	in.doc.Facts = slices.Grow(in.doc.Facts, min(count, MaxFacts))
+	in.doc.Facts = slices.Grow(in.doc.Facts, min(count, in.laid.Limit+1))
 	for r := range in.body(rec) {
 		if to = r.From; from < 0 {
 			from = r.From

@@ -108,26 +108,34 @@ func ends(r *row, g group) bool {
 
 // markMovements finds the rows that lead from one balance to the next.
 func (t *table) markMovements() {
-	var from *row
+	var from, closed *row
 	for i := range t.rows {
 		r := &t.rows[i]
 		if len(r.figures) == 0 {
 			continue
 		}
 		if !r.isBalance() {
-			r.from = from
+			r.from, r.afterClose = from, closed != nil && closed.banner == r.banner
 			continue
 		}
-		if from != nil && !r.label.traits.any(opens) && (r.dated() || r.label.traits.any(closes) || from.label.traits.any(opens)) {
+		if from != nil && !totalsApart(from, r) && !r.label.traits.any(opens) && (r.dated() || r.label.traits.any(closes) || from.label.traits.any(opens)) {
 			for k := i - 1; &t.rows[k] != from; k-- {
 				t.rows[k].moving, t.rows[k].to = true, r
 			}
 			r.from, from.leads = from, t.rows[i-1].moving
 		}
-		if from = r; r.label.traits.any(closes) && !r.dated() {
+		if from, closed = r, nil; r.label.traits.any(closes) && !r.dated() && t.rows[max(i-1, 0)].moving {
+			closed = r
+		}
+		if r.label.traits.any(closes) && !r.dated() {
 			from = nil
 		}
 	}
+}
+
+// totalsApart reports whether two dated rows each sum the rows above them, so that nothing leads from one to the other.
+func totalsApart(from, to *row) bool {
+	return from.dated() && to.dated() && to.label.traits.any(total) && (from.banner != to.banner || to.label.when.Day() != 0 && to.label.when.Day() < from.label.when.Day())
 }
 
 // dated reports whether a row's label is that of a balance on a day that it names.

@@ -38,8 +38,10 @@ type row struct {
 	// moving is true between an opening balance and a closing one, which are then from and to.
 	moving bool
 	// leads is true for a balance that a movement starts from.
-	leads    bool
-	from, to *row
+	leads bool
+	// afterClose is true below a closing balance, until the next balance or period.
+	afterClose bool
+	from, to   *row
 }
 
 // figure is an amount in a cell.
@@ -74,6 +76,8 @@ type table struct {
 	vintages, threeYears bool
 	// lean is above 0 if it suggests amounts over time, and below if balances.
 	lean int
+	// mixed is true if it has rows of both kinds, as a segment's revenue and assets are.
+	mixed bool
 	caption
 }
 

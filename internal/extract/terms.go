@@ -12,6 +12,11 @@ const (
 	sureStock
 	flow
 	sureFlow
+	// stockTable and flowTable mark the introduction of a table of balances, or of amounts over time, whatever heads its columns.
+	stockTable
+	flowTable
+	// excluded marks that of the securities that are left out of earnings per share.
+	excluded
 	// due marks a date that lies ahead, and schedule a table of such.
 	due
 	schedule
@@ -57,32 +62,43 @@ var tableTerms = newLexicon(map[traits]string{
 	sureStock: `^unearned revenue!, ^deferred revenue!, ^total assets, ^total liabilities, ^total current assets, ^total current liabilities, ^identifiable assets, ^segment assets, ^assets!, ^goodwill!,
 		^long lived assets, ^total long lived, ^working capital!, ^total debt!, ^long term debt!, ^total equity!, ^total stockholders, ^total shareholders, ^total shareowners,
 		^stockholders equity!, ^shareholders equity!, ^cash and cash equivalents!, trend rate, remaining lease term, average discount rate, ^book value per, ^total deposits, ^total loans!,
-		benefit obligation!, benefit obligations!, ^funded status, ^net debt!`,
+		benefit obligation!, benefit obligations!, ^funded status, ^net debt!, ^property plant and equipment!, ^property and equipment!, equipment net!,
+		^unrecognized compensation, available for grant, available for future, ^carrying amount, ^carrying value, ^notional, ^fair value!,
+		^restricted cash!, ^total cash and, ^total cash cash, ^total investments!`,
 	flow: `revenue*, sales, income, expense*, cost, costs, earnings, profit*, loss, losses, gain, gains, margin, provision, benefit!, amortization, depreciation, paid, payments,
 		purchases, proceeds, additions, charge*, granted, vested, exercised, forfeit*, cancel*, expired, dividend*, impairment*, interest, tax rate, statutory, effective,
 		per share, weighted average shares, expenditure*, ebit*, turnover, research and, general and, selling, compensation, repurchase*, volatility, risk free, expected life,
 		expected term, activities, cash flow*, contributions, premiums, fees, return on, recognized, reclassifi*, change*, increase*, decrease*, growth, antidilutive, anti dilutive`,
 	sureFlow: `^revenue!, ^revenues!, ^total revenue*, ^net revenue*, ^net sales, ^total net sales, ^sales!, ^sales to, ^net income, ^net loss!, ^net earnings, ^operating income,
-		^operating profit, ^gross profit, ^gross margin, ^cost of, ^depreciation and amortization, ^capital expenditures, ^additions, ^net cash provided, ^net cash used,
+		^operating profit, ^gross profit, ^gross margin, ^cost of, ^depreciation and amortization, ^capital expenditures, ^capital spending,
+		^operating revenue*, ^expenditures, lease cost, lease costs, lease expense, interest paid, taxes paid, income recognized, average recorded, ^additions, ^net cash provided, ^net cash used,
 		net periodic, weighted average shares, weighted average common, weighted average number,
 		average shares, dilutive, antidilutive, cash outflows, in exchange for, assets exchanged, assets obtained, during the, statutory, effective tax rate, effective income tax, ^changes in, ^change in, ^purchases, ^interest expense, ^amortization expense, ^income before, ^earnings before, expense!, cash flows from, ^cash paid`,
+	stockTable: `determine benefit obligation*, determine the benefit obligation*, determine our benefit obligation*, end benefit obligation*, determine projected benefit,
+		not yet recognized, not yet been recognized, not yet reflected, in aoci as of, in aoci at, in aoci consist*, funded status, ^accrued expenses, ^accrued liabilities, ^prepaid expenses,
+		of accrued expenses, of accrued liabilities, of prepaid expenses, other accrued, deferred tax asset*, deferred tax liabilit*, deferred income tax asset*,
+		deferred income tax liabilit*, components of deferred tax*, components of deferred income, components of accumulated other, components of aoci,
+		comprehensive income consist*, comprehensive loss consist*`,
+	flowTable: `changes in, change in, reclassifi*, activity, rollforward, roll forward, net periodic, supplemental cash flow, cash flow information,
+		options was estimated, options were estimated, option grant*`,
+	excluded: `dilutive, antidilutive, excluded from diluted, computation of diluted, calculation of diluted`,
 	due:      `due, maturing, matures, expir*, thereafter, remainder, remaining, beyond, after, through, payable in, notes, plan, series, program, acquisition*, issued, issuance`,
 	schedule: `future, maturit*, thereafter, remainder, remaining, expected, estimated, succeeding, projected, commitments, obligations, payments, due, target, next five, scheduled`,
 
 	perShare: `per share, per common, per diluted, per basic, per ordinary, per unit, per ads, per weighted, per class, per average, per rsu, per option, per equity share, eps,
 		earnings share, $ shares, per limited, per preferred`,
-	price: `exercise price*, share price, stock price, average price, grant date fair value, average fair value, price paid, strike price, closing price, conversion price, ^price!, market price`,
+	price: `exercise price*, share price, stock price, average price, grant date fair value, average fair value, price paid, strike price, grant price, closing price, conversion price, ^price!, market price`,
 	shareCount: `number of shares, number of common, number of ordinary, shares used, shares outstanding, average shares, average common, average number, average basic, average diluted,
 		average ordinary, ^shares!, ^share!, shares!, ^denominator, dilutive, antidilutive, number of options, number of units, number of rsus, number of warrants, number of awards,
 		^shares issued!, ^shares authorized, ^shares purchased, ^shares repurchased, potential shares, shares exercisable, share equivalents, equivalent shares, ^options!, ^units!, ^number!,
-		^shares under, ^shares available, ^shares of`,
+		^shares under, ^shares available, ^shares of, number outstanding, number exercisable`,
 	shareWord: `shares, options, warrants, rsus, psus, stock units, share units, awards granted, awards`,
 	shareTable: `antidilutive, anti dilutive, option activity, options activity, unit activity, units activity, rsu activity, award activity, awards activity, warrant activity,
 		stock activity, share activity, reserved, number of shares, stock warrants, options outstanding, award transactions, dilutive, restricted stock, votes, voted, share information, class of shares, share balances, shares outstanding`,
 	percentage: `%, percent*, per cent`,
 	rate:       `rate, rates, margin, margins, yield, volatility, return on, growth, allocation*, ratio`,
-	lifespan:   `in years, years!, life, lives, term!, contractual term, expected term, lease term, remaining term, in months, in days, days, ratio, multiple, times, ^year the`,
-	count:      `number of, employees, headcount, stores, store count, square f*, units sold, subscribers, transactions!, quantity`,
+	lifespan:   `in years, years!, life!, useful life, expected life, average life, remaining life, contractual life, life years, life remaining, lives, term!, contractual term, expected term, lease term, remaining term, in months, in days, days, ratio, multiple, times, ^year the`,
+	count:      `number of, employees, headcount, stores!, stores open*, stores closed, stores at, store count, square f*, units sold, subscribers, ^transactions!, customer transactions, quantity`,
 	money:      `amount, amounts, value, cost, $, dollars, proceeds, expense, capital, compensation, income, earnings, loss, paid`,
 
 	change: `change, changes!, variance, increase, decrease, inc dec, growth, vs, versus, compared, yoy, y y, q q, better, difference, % of, percent of, percentage of`,

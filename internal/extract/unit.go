@@ -75,17 +75,24 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 		return ofHundred
 	}
 	for _, p := range slices.Backward(c.names) {
-		if q, named := quantityNamed(p, f); named {
+		// A column of money may be headed "Treasury shares", or by a segment called "Stores".
+		if q, named := quantityNamed(p, f); named && q == ofOther && c.percent && f.Places() == c.places {
+			return ofHundred
+		} else if named && (c.first.Currency == "" || q == ofEachShare || q == ofHundred) {
 			return q
 		}
 		if p.traits.any(money) {
 			break
 		}
 	}
-	if r.moving && (c.counted == ofShares || c.counted == ofOther || c.counted == ofMoney && c.currency != "") && !r.label.traits.any(perShare) && t.statement != CashFlow {
+	carried := r.moving || r.from != nil && r.from.leads && r.isBalance() && f.Currency == "" && c.counted == ofMoney
+	if carried && (c.counted == ofShares || c.counted == ofOther || c.counted == ofMoney && c.currency != "") && !r.label.traits.any(perShare) && t.statement != CashFlow {
 		return c.counted
 	}
-	inMoney := c.lowest.any(money) && len(c.names) > 0
+	if r.moving && c.counted == ofEachShare {
+		return ofEachShare
+	}
+	inMoney := len(c.names) > 0 && (c.lowest.any(money) || c.first.Currency != "" && r.hasColumnOfShares())
 	if q, named := quantityNamed(r.label, f); named && (q != ofShares || t.mayCountShares(r) && !inMoney && !r.signed(c)) {
 		return q
 	}
@@ -119,6 +126,8 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 		return ofHundred
 	case cents && odd && t.note.money.said && !r.signed(c) && !r.label.traits.any(stock|flow|measure):
 		return ofOther
+	case t.lead.any(excluded) && t.currency == "" && f.Places() < 2 && !r.label.traits.any(sureFlow):
+		return ofShares
 	case c.currency == "" && !inMoney && t.statement == "" && f.Places() < 2 && (t.lead.any(shareTable) || c.traits.any(shareWord)) && !t.lead.any(sureFlow) && !r.label.traits.any(money):
 		return ofShares
 	case r.label.traits.any(shareWord) && !r.label.traits.any(money) && !r.signed(nil) && t.statement == "" && t.lead.any(shareWord|perShare) && !inMoney:
@@ -130,7 +139,7 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 // runsOn reports whether a figure without a sign carries on the percentages above it.
 func (t *table) runsOn(r *row, f *figure) bool {
 	c := f.column
-	if c.currency == "" && t.statement == "" && (len(c.names) > 0 || !t.note.money.said) {
+	if c.currency == "" && t.statement == "" && (len(c.names) > 0 || !t.note.money.said || c.first.Pure && t.currency != "") {
 		return true
 	}
 	return (f.Places() > 0 || f.Dash) && (f.Places() == c.places || f.Dash) && slices.Equal(r.sections, c.sections) && !r.signed(nil) && t.statement == ""
@@ -142,6 +151,13 @@ func (r *row) signed(c *column) bool {
 		return false
 	}
 	return slices.ContainsFunc(r.figures, func(f figure) bool { return f.Currency != "" && (c == nil || slices.Equal(f.column.names, c.names)) })
+}
+
+// hasColumnOfShares reports whether a row has a figure under a heading of shares, beside which the others are amounts.
+func (r *row) hasColumnOfShares() bool {
+	return slices.ContainsFunc(r.figures[:min(len(r.figures), maxSignedFigures)], func(f figure) bool {
+		return f.column.lowest.any(shareCount) && f.column.first.Currency == ""
+	})
 }
 
 // maxSignedFigures bounds the width of a row whose figures are compared with each other.
@@ -186,14 +202,17 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 		}
 		unit, scale = unitShares, r.label.note.ofShares().or(note.ofShares()).or(t.standing.shares).or(in.shareScale).or(t.standing.ofShares()).of
 		digits, most := f.whole(), maxShareDigits
-		if len(c.names) > 0 {
+		if len(c.names) > 0 || c.currency == "" && t.statement == "" && !r.label.note.said() {
 			digits = c.largest
 		}
 		if in.shareDigits > 0 && !note.shares.said {
-			most = in.shareDigits + 1
+			// Options and awards are fewer than the shares, unless the table's own note says otherwise.
+			if most = in.shareDigits; note.ofShares().said || t.statement != "" {
+				most++
+			}
 		}
-		if digits+scale > most {
-			scale = 0
+		if digits+scale > most || c.unscaled && r.moving {
+			scale, c.unscaled = 0, true
 		}
 		if t.statement == Income && !in.shareScale.said {
 			in.shareScale, in.shareDigits = power{scale, true}, digits+scale

@@ -21,11 +21,11 @@ func (in *inference) periodOf(t *table, r *row, c *column) (p period.Period, lat
 		}
 		return in.calendar.Balance(ref), c.when.Year > 0
 	}
-	if r.isBalance() && (t.statement != Balance || r.dated()) {
+	if r.isBalance() && (t.statement != Balance && !t.lead.any(excluded) || r.dated()) {
 		return in.balanceOf(t, r, ref), false
 	}
 	own := r.label
-	if own.when.Year > 0 && own.bare() && c.when.Year > 0 && !in.liesAhead(t, own.when) {
+	if own.when.Year > 0 && own.bare() && (c.when.Year > 0 || c.when.HasYear() && !c.when.HasLength() && !t.schedule && !own.when.HasLength()) && !in.liesAhead(t, own.when) {
 		// Rows of years against columns of years are a triangle of what has built up.
 		return in.calendar.Balance(ref), false
 	}
@@ -48,7 +48,7 @@ func (in *inference) periodOf(t *table, r *row, c *column) (p period.Period, lat
 			return in.calendar.Between(from+1, to), false
 		}
 	}
-	balance := t.isBalance(r, c, ref)
+	balance, guessed := t.isBalance(r, c, ref)
 	if !ref.HasYear() && !ref.HasDate() && t.schedule {
 		return in.asOf(t, ref), false
 	}
@@ -59,7 +59,10 @@ func (in *inference) periodOf(t *table, r *row, c *column) (p period.Period, lat
 	if r.moving && !ref.HasLength() && strings.Contains(r.from.label.words, " year ") && !in.interim {
 		ref.Months, ref.Instant = 12, false
 	}
-	if ref = in.complete(t, ref, balance); balance {
+	if ref = in.complete(t, ref, balance); guessed && in.annual && !r.label.traits.any(flow|stock) && !ref.HasLength() && !ref.HasDate() {
+		// A year and the balance at its end have one label, so that much is known.
+		return period.Period{Label: in.flowOf(ref).Label}, false
+	} else if balance {
 		if c.traits.any(opens) {
 			return in.opening(ref), false
 		}

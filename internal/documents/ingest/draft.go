@@ -40,24 +40,30 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 
 	// A value of more digits than any amount has is an identifier.
 	read.Facts = slices.DeleteFunc(read.Facts, func(f extract.Fact) bool { return !exact.Valid(f.Value) })
-	subjects, periods := map[library.Subject]int{}, map[string]bool{}
-	draft.Facts = make([]library.Fact, len(read.Facts))
-	for i, class := range vocabulary.Classify(read) {
-		f, subject := &read.Facts[i], own
-		if f.Entity+f.Ticker+f.CIK != "" {
-			subject = library.SubjectOf(f.Entity)
-			subject.Ticker, subject.CIK = cmp.Or(f.Ticker, subject.Ticker), cmp.Or(f.CIK, subject.CIK)
-		}
-		if _, seen := subjects[subject]; !seen {
-			subjects[subject], d.Subjects = len(d.Subjects), append(d.Subjects, subject)
+	subjects, periods := map[library.Subject]int32{}, map[string]bool{}
+	classes, subjectOf := vocabulary.Classify(read), make([]int32, len(read.Facts))
+	var last *extract.Fact
+	for i := range read.Facts {
+		f := &read.Facts[i]
+		if last != nil && f.Entity == last.Entity && f.Ticker == last.Ticker && f.CIK == last.CIK {
+			subjectOf[i] = subjectOf[i-1]
+		} else {
+			subject := subjectNamed(f, own)
+			if _, seen := subjects[subject]; !seen {
+				subjects[subject], d.Subjects = int32(len(d.Subjects)), append(d.Subjects, subject)
+			}
+			subjectOf[i] = subjects[subject]
 		}
 		day := cmp.Or(verb.Day(f.FiledOn), public)
-		draft.Facts[i] = library.Fact{
-			Printed: printed(read, f, class, j.Connect != nil), Term: class.Term, Subject: subjects[subject],
-			Period: library.Period{Label: f.Period, Start: f.Start, End: f.End}, AvailableOn: day,
-		}
 		d.AvailableOn, d.CompleteOn = d.AvailableOn.Earlier(day), max(d.CompleteOn, day)
-		periods[f.Period], periods[f.End] = true, true
+		periods[f.Period], periods[f.End], last = true, true, f
+	}
+	draft.Fact = func(i int) library.Fact {
+		f := &read.Facts[i]
+		return library.Fact{
+			Printed: printed(read, f, classes[i], j.Connect != nil), Term: classes[i].Term, Subject: int(subjectOf[i]),
+			Period: library.Period{Label: f.Period, Start: f.Start, End: f.End}, AvailableOn: cmp.Or(verb.Day(f.FiledOn), public),
+		}
 	}
 	if len(read.Facts) == 0 {
 		d.Subjects, d.AvailableOn, d.CompleteOn = []library.Subject{own}, public, public
@@ -74,6 +80,16 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 	}
 	d.Completeness = completeness(read)
 	return draft
+}
+
+// subjectNamed returns the subject that a fact's own row names, or else the document's.
+func subjectNamed(f *extract.Fact, own library.Subject) library.Subject {
+	if f.Entity == "" && f.Ticker == "" && f.CIK == "" {
+		return own
+	}
+	subject := library.SubjectOf(f.Entity)
+	subject.Ticker, subject.CIK = cmp.Or(f.Ticker, subject.Ticker), cmp.Or(f.CIK, subject.CIK)
+	return subject
 }
 
 func sizeOf(j *job, documentID string) int64 {

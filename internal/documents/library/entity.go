@@ -22,9 +22,6 @@ var legalForms = map[string]bool{
 	"plc": true, "llc": true, "lp": true, "sa": true, "nv": true, "ag": true, "se": true, "gmbh": true, "and": true, "subsidiaries": true,
 }
 
-// IsLegalForm reports whether a lower-case word is one such as "inc".
-func IsLegalForm(word string) bool { return legalForms[word] && word != "and" }
-
 var nameMarks = strings.NewReplacer("&", " and ", ".com", "", ".", "", "’s ", " ", "'s ", " ", "’", "", "'", "")
 
 // nameKey returns what the spellings of a company's name have in common.

@@ -26,8 +26,9 @@ var lenient = jsontext.AllowInvalidUTF8(true)
 // Draft is a document that has been read, and is not yet stored.
 type Draft struct {
 	*Document
-	Read  *extract.Document
-	Facts []Fact
+	Read *extract.Document
+	// Fact returns one of Read's facts as it is stored. They are made as they are written, since a large table has millions.
+	Fact func(i int) Fact
 	// Words holds each page's words for the index, with spaces between them.
 	Words []string
 }
@@ -57,6 +58,13 @@ func (d *Draft) putBlobs(ctx context.Context, batch *blob.Batch) (err error) {
 		d.TextBytes = len(d.Read.Stored)
 	}
 	var records bytes.Buffer
+	size := 0
+	for _, page := range d.Read.Pages {
+		for _, p := range page.Passages {
+			size += len(p.Text) + len(`{"o":123456789,"z":1234,"t":"","g":12},`)
+		}
+	}
+	records.Grow(size)
 	for i, page := range d.Read.Pages {
 		passages := make([]Passage, len(page.Passages))
 		for j, p := range page.Passages {
@@ -79,8 +87,8 @@ func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft) err
 	}
 	// A page's words take about as long to index as this many facts.
 	const pageCost = 16
-	for facts, pages := 0, 0; err == nil && (d.Seq == 0 || facts < len(d.Facts) || pages < len(d.Words)); {
-		lastFact := min(facts+stagedRows, len(d.Facts))
+	for facts, pages := 0, 0; err == nil && (d.Seq == 0 || facts < len(d.Read.Facts) || pages < len(d.Words)); {
+		lastFact := min(facts+stagedRows, len(d.Read.Facts))
 		lastPage := min(pages+(stagedRows-(lastFact-facts))/pageCost, len(d.Words))
 		rows, encodeErr := d.factRows(facts, lastFact)
 		if encodeErr != nil {
@@ -93,7 +101,7 @@ func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft) err
 				}
 			}
 			for i, row := range rows {
-				row[0], row[1] = d.Key(facts+i), d.Key(d.Facts[facts+i].Subject)
+				row[0], row[1] = d.Key(facts+i), d.Key(row[1].(int))
 			}
 			var words [][]any
 			for page := pages; page < lastPage; page++ {
@@ -109,16 +117,16 @@ func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft) err
 	return err
 }
 
-// factRows returns rows whose first two values are yet to be set.
+// factRows returns rows whose first two values, the fact's and its subject's, are yet to be made keys.
 func (d *Draft) factRows(from, to int) ([][]any, error) {
 	rows := make([][]any, 0, to-from)
 	for i := from; i < to; i++ {
-		f := &d.Facts[i]
+		f := d.Fact(i)
 		detail, err := json.Marshal(&f.Printed, lenient)
 		if err != nil {
 			return nil, fmt.Errorf("encode a fact: %w", err)
 		}
-		rows = append(rows, []any{nil, nil, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End,
+		rows = append(rows, []any{nil, f.Subject, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End,
 			qualifierText(f.Qualifiers...), string(f.AvailableOn), detail})
 	}
 	return rows, nil

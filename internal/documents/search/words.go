@@ -122,6 +122,9 @@ var stopWords = lazy.Words(`a about an and any are as at be been by can could di
 // headingWeight is how many times a word in a heading counts.
 const headingWeight = 3
 
+// maxRemembered bounds the words whose stems are kept from page to page. In a long table nearly every number is a new one.
+const maxRemembered = 50_000
+
 // Words returns each page's words for the index, and how many it has.
 func Words(workspace string, pages []extract.Page) (indexed []string, lengths []int) {
 	type term struct {
@@ -132,6 +135,9 @@ func Words(workspace string, pages []extract.Page) (indexed []string, lengths []
 	indexed, lengths = make([]string, len(pages)), make([]int, len(pages))
 	var onPage []*term
 	for i, page := range pages {
+		if len(byWord) > maxRemembered {
+			stems, byWord, byStem = stemmer{}, map[string]*term{}, map[string]*term{}
+		}
 		for _, passage := range page.Passages {
 			for _, word := range words(passage.Text) {
 				t, known := byWord[word]

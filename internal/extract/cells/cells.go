@@ -86,7 +86,7 @@ func indentOf(text []byte) float32 { return 3 * float32(len(text)-len(bytes.Trim
 
 // ReadWorkbook adds each visible worksheet to doc as a page, and makes doc.Source: a line to a row, with tabs between cells.
 func ReadWorkbook(doc *layout.Document, data []byte) error {
-	sheets, err := sheet.Open(data, sheet.Options{Shown: true, MaxBytes: layout.MaxBytes, MaxCells: layout.MaxPieces})
+	sheets, err := sheet.Open(data, sheet.Options{Shown: true, MaxBytes: layout.MaxBytes, MaxCells: doc.Limit})
 	if err != nil {
 		return err
 	}

@@ -112,6 +112,12 @@ func (r *reader) write() {
 		r.doc.AddTyped(r.from, r.to, WriteText)
 		return
 	}
+	if len(source) > maxCellBytes {
+		// Each character reference is remembered, to find its bytes again.
+		if r.doc.Count(bytes.Count(source, []byte("&")) / 8); r.doc.Err() != nil {
+			return
+		}
+	}
 	before := r.text.Len()
 	if WriteText(&r.text, source, r.from); before == 0 {
 		r.indent += 2 * float32(leadingSpaces(source))

@@ -15,6 +15,9 @@ const (
 	MaxPages = 5000
 	// MaxPieces bounds a document's paragraphs and cells together.
 	MaxPieces = 2_000_000
+	// freePieces is how many any file may have. Past those it may have one for each of its bytes, so
+	// that a small file that unpacks to a vast one is refused before it takes much memory.
+	freePieces = 200_000
 	// MaxColumns bounds how far right a cell can reach.
 	MaxColumns = 16_384
 )
@@ -32,13 +35,18 @@ type Document struct {
 	// Boxes place the numbers of a PDF, in the order of their offsets.
 	Boxes []Box
 
+	// Limit bounds its paragraphs and cells, and also the facts that are read from it.
+	Limit int
+
 	ctx    context.Context
 	pieces int
 	err    error
 }
 
-// New returns an empty document, whose reading ends when ctx does.
-func New(ctx context.Context, source []byte) *Document { return &Document{Source: source, ctx: ctx} }
+// New returns an empty document, whose reading ends when ctx does. The size is that of its file before unpacking.
+func New(ctx context.Context, source []byte, size int) *Document {
+	return &Document{Source: source, Limit: min(MaxPieces, freePieces+size), ctx: ctx}
+}
 
 // Page is the start of a page, which runs to the start of the next.
 type Page struct {
@@ -141,10 +149,17 @@ func (d *Document) Break(offset int) {
 
 // Count notes that a reader holds more paragraphs or cells.
 func (d *Document) Count(pieces int) {
-	if d.pieces += pieces; d.pieces > MaxPieces {
-		d.err = fault.TooLarge("file_too_large",
-			"The document has more than the limit of %d paragraphs and cells; split it into smaller files.", MaxPieces)
+	if d.pieces += pieces; d.pieces > d.Limit && d.err == nil {
+		d.err = d.TooMany("paragraphs and cells")
 	}
+}
+
+// TooMany returns the refusal of a document that has more of something than its Limit.
+func (d *Document) TooMany(what string) error {
+	if d.Limit < MaxPieces {
+		return fault.TooLarge("file_too_large", "The document has more than %d %s, the limit for a file of its size; send it unpacked, or as several files.", d.Limit, what)
+	}
+	return fault.TooLarge("file_too_large", "The document has more than the limit of %d %s; split it into smaller files.", MaxPieces, what)
 }
 
 // Err returns why reading must stop, if it must. A reader asks as it goes.

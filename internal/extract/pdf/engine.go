@@ -72,7 +72,7 @@ func (e *Engine) start() (pdfium.Pool, error) {
 		config = config.WithCompilationCache(e.cache)
 	}
 	e.pool, err = webassembly.Init(webassembly.Config{
-		MaxTotal: -1, RuntimeConfig: config, FSConfig: wazy.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
+		Context: withMemory(context.Background()), MaxTotal: -1, RuntimeConfig: config, FSConfig: wazy.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("start the PDF engine: %w", err)
