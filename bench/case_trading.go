@@ -31,8 +31,8 @@ const (
 	heldSymbols = 10
 	// Each of liveAccounts takes liveBurst timed orders, which with its first and its reconciliation fit in one burst of Alpaca's rate.
 	liveAccounts, liveBurst = 150, 3
-	// liveSyncs counts a live order's commits: the journal, the turn under the rate, the broker's answer, and the reply.
-	liveSyncs = 4
+	// liveSyncs counts a live order's commits: the journal with the turn under the rate, and the broker's answer with the reply.
+	liveSyncs = 2
 )
 
 // serveQuotes stands in for a provider that quotes every symbol at 100.
@@ -201,7 +201,7 @@ func timeLiveOrders(ctx context.Context, l *lab) ([]row, error) {
 	}
 	overhead := seconds[0] - liveSyncs*seconds[1]
 	return []row{
-		beside("Live order over MCP, less four syncs", duration, overhead, "OpenAlgo, as published", 0.0029, target{}).judge(overhead, atMost(orderTarget), duration),
+		beside("Live order over MCP, less two syncs", duration, overhead, "OpenAlgo, as published", 0.0029, target{}).judge(overhead, atMost(orderTarget), duration),
 		alone("The same, syncs included", duration, seconds[0], target{}),
 	}, nil
 }

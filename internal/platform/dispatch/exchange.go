@@ -35,7 +35,7 @@ func (d *Dispatcher) begin(request Request) *exchange {
 	x.event.Verb, x.event.Path = request.Verb.Name, request.Verb.Path()
 	x.event.SetArguments(request.Arguments)
 	x.call = &verb.Call{
-		Transport: request.Transport, Caller: request.Caller, Org: request.Caller.Org, AsOf: request.AsOf, Now: now, Committer: x.commit,
+		Transport: request.Transport, Caller: request.Caller, Org: request.Caller.Org, AsOf: request.AsOf, Now: now, Committer: x.commit, Completer: x.commitLast,
 	}
 	return x
 }

@@ -93,18 +93,41 @@ func (x *exchange) end(ctx context.Context, body []byte, err error) Reply {
 
 // complete replaces the reply that an early commit recorded with the final one.
 func (x *exchange) complete(ctx context.Context, body []byte) Reply {
-	x.describe(Reply{Body: body})
-	err := x.d.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := x.key.save(ctx, tx, body); err != nil {
-			return err
-		}
-		return audit.Complete(ctx, tx, x.event, store.At(x.d.Now()))
-	})
-	if err != nil {
+	if err := x.d.DB.Write(ctx, func(tx *store.Tx) error { return x.replace(ctx, tx, body) }); err != nil {
 		x.failed("could not complete an audit event", err)
 		body = x.committed
 	}
 	return Reply{Body: body}
+}
+
+func (x *exchange) replace(ctx context.Context, tx *store.Tx, body []byte) error {
+	x.describe(Reply{Body: body})
+	if err := x.key.save(ctx, tx, body); err != nil {
+		return err
+	}
+	return audit.Complete(ctx, tx, x.event, store.At(x.d.Now()))
+}
+
+// commitLast runs a write that follows an early commit. The last one completes the event too, which spares a commit.
+func (x *exchange) commitLast(ctx context.Context, write func(tx *store.Tx) (out any, last bool, err error)) error {
+	if !x.open {
+		return errors.New("the call has no open event")
+	}
+	var body []byte
+	err := x.d.DB.Write(ctx, func(tx *store.Tx) error {
+		out, last, err := write(tx)
+		if body = nil; err != nil || !last {
+			return err
+		}
+		if body, err = x.encode(out); err != nil {
+			return err
+		}
+		return x.replace(ctx, tx, body)
+	})
+	if err == nil && body != nil {
+		x.committed, x.open = body, false
+	}
+	return err
 }
 
 // shortened keeps a refusal with very many faults small. Its event holds them all, as a dataset.

@@ -9,9 +9,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/store"
 )
 
 // Attempt is a request that must not be repeated, such as an order. It carries its own credentials.
@@ -86,10 +88,37 @@ func failed(who string, err error) error {
 	return fault.Unavailable("broker_unavailable", "%s did not answer (%v).", who, err)
 }
 
+// Reservation is a turn under some rates that has been taken ahead of its attempt. It serves once, and a nil one never.
+type Reservation struct {
+	rates []Rate
+	turn  turn
+}
+
+// Reserve takes a turn in a transaction of the caller's, which spares the attempt that follows at
+// once a commit of its own. It returns nil if the turn is too far off, which that attempt is then told.
+func (c *Client) Reserve(ctx context.Context, tx *store.Tx, rates []Rate) (*Reservation, error) {
+	next, given, err := c.reserve(ctx, tx, rates)
+	if !given {
+		return nil, err
+	}
+	return &Reservation{rates, next}, nil
+}
+
+type reservationKey struct{}
+
+// For returns a context whose first attempt under the same rates has the turn.
+func (r *Reservation) For(ctx context.Context) context.Context {
+	return context.WithValue(ctx, reservationKey{}, r)
+}
+
 // await takes a turn under each of an attempt's rates, and waits for the last of them.
 func (c *Client) await(ctx context.Context, a Attempt) error {
-	if len(a.Rates) == 0 {
-		return ctx.Err()
+	if err := ctx.Err(); err != nil || len(a.Rates) == 0 {
+		return err
+	}
+	if r, _ := ctx.Value(reservationKey{}).(*Reservation); r != nil && slices.Equal(r.rates, a.Rates) {
+		r.rates = nil
+		return sleep(ctx, r.turn.after(c.now()))
 	}
 	return c.take(ctx, a.Rates, func(wait time.Duration, _ bool) error {
 		limited := fault.New(http.StatusTooManyRequests, "broker_rate_limited", "%s allows no more requests for %s; try again then.", a.Who, wait.Round(time.Second))

@@ -47,38 +47,55 @@ func (c *Client) pace(ctx context.Context, r *route, account string) error {
 	})
 }
 
-// take waits for the first moment that every rate allows, or returns refuse's error if that is
-// too far off. A rate's row holds when the turn after those already given out is due.
+// turn is when a request may go, and whether the other side has asked for a pause.
+type turn struct {
+	at     store.Time
+	paused bool
+}
+
+func (t turn) after(now time.Time) time.Duration { return t.at.Time().Sub(now) }
+
+// take waits for the first moment that every rate allows, or returns refuse's error if that is too far off.
 func (c *Client) take(ctx context.Context, rates []Rate, refuse func(wait time.Duration, paused bool) error) error {
-	var turn store.Time
-	err := c.db.Write(ctx, func(tx *store.Tx) error {
-		now, due, paused := store.At(c.now()), make([]store.Time, len(rates)), false
-		turn = now
-		for i, rate := range rates {
-			var pausedUntil store.Time
-			err := tx.QueryRow(ctx, `INSERT INTO provider_turns (account, due, paused_until) VALUES ($1, $2, 0)
-				ON CONFLICT (account) DO UPDATE SET due = provider_turns.due RETURNING due, paused_until`, rate.Name, now).Scan(&due[i], &pausedUntil)
-			if err != nil {
-				return err
-			}
-			burst, gap := rate.spacing()
-			turn, paused = max(turn, pausedUntil, store.At(due[i].Time().Add(-time.Duration(burst-1)*gap))), paused || pausedUntil > now
+	var next turn
+	err := c.db.Write(ctx, func(tx *store.Tx) (err error) {
+		var given bool
+		if next, given, err = c.reserve(ctx, tx, rates); err == nil && !given {
+			return refuse(next.after(c.now()), next.paused)
 		}
-		if wait := turn.Time().Sub(now.Time()); wait > MaxWait {
-			return refuse(wait, paused)
-		}
-		for i, rate := range rates {
-			_, gap := rate.spacing()
-			if _, err := tx.Exec(ctx, `UPDATE provider_turns SET due = $1 WHERE account = $2`, store.At(max(due[i], turn).Time().Add(gap)), rate.Name); err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	})
-	if wait := turn.Time().Sub(c.now()); err == nil && wait > 0 {
-		return sleep(ctx, wait)
+	if err != nil {
+		return err
 	}
-	return err
+	return sleep(ctx, next.after(c.now()))
+}
+
+// reserve finds the first turn that every rate allows, and gives it out unless it is more
+// than MaxWait off. A rate's row holds when the turn after those already given out is due.
+func (c *Client) reserve(ctx context.Context, tx *store.Tx, rates []Rate) (next turn, given bool, err error) {
+	now, due := store.At(c.now()), make([]store.Time, len(rates))
+	next.at = now
+	for i, rate := range rates {
+		var pausedUntil store.Time
+		err := tx.QueryRow(ctx, `INSERT INTO provider_turns (account, due, paused_until) VALUES ($1, $2, 0)
+			ON CONFLICT (account) DO UPDATE SET due = provider_turns.due RETURNING due, paused_until`, rate.Name, now).Scan(&due[i], &pausedUntil)
+		if err != nil {
+			return next, false, err
+		}
+		burst, gap := rate.spacing()
+		next = turn{max(next.at, pausedUntil, store.At(due[i].Time().Add(-time.Duration(burst-1)*gap))), next.paused || pausedUntil > now}
+	}
+	if next.after(now.Time()) > MaxWait {
+		return next, false, nil
+	}
+	for i, rate := range rates {
+		_, gap := rate.spacing()
+		if _, err := tx.Exec(ctx, `UPDATE provider_turns SET due = $1 WHERE account = $2`, store.At(max(due[i], next.at).Time().Add(gap)), rate.Name); err != nil {
+			return next, false, err
+		}
+	}
+	return next, true, nil
 }
 
 // maxPause bounds what one reply can do to everyone's later requests.
@@ -92,6 +109,9 @@ func (c *Client) pause(ctx context.Context, account string, length time.Duration
 }
 
 func sleep(ctx context.Context, length time.Duration) error {
+	if length <= 0 {
+		return nil
+	}
 	select {
 	case <-time.After(length):
 		return nil

@@ -81,7 +81,8 @@ type Call struct {
 	// Download is set by a verb that answers with a file.
 	Download *Download
 
-	// Committer is the dispatcher's. Handlers use Commit.
+	// Committer and Completer are the dispatcher's. Handlers use Commit and CommitLast.
+	Completer func(ctx context.Context, write func(tx *store.Tx) (out any, last bool, err error)) error
 	Committer func(ctx context.Context, early bool, write func(tx *store.Tx) (any, error)) error
 }
 
@@ -129,6 +130,12 @@ func Commit[Out any](ctx context.Context, call *Call, write func(tx *store.Tx) (
 // otherwise the event is completed with what the handler returns.
 func CommitEarly[Out any](ctx context.Context, call *Call, write func(tx *store.Tx) (Out, error)) (Out, error) {
 	return commit(ctx, call, true, write)
+}
+
+// CommitLast runs a later write of a call that has used CommitEarly. If write says that it is
+// the last, its transaction also completes the event, and what it returns is the reply.
+func CommitLast[Out any](ctx context.Context, call *Call, write func(tx *store.Tx) (out Out, last bool, err error)) error {
+	return call.Completer(ctx, func(tx *store.Tx) (any, bool, error) { return write(tx) })
 }
 
 func commit[Out any](ctx context.Context, call *Call, early bool, write func(tx *store.Tx) (Out, error)) (out Out, err error) {

@@ -1,6 +1,9 @@
 package verb
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // PageMember is the member in which a tool's reply links to its page in the console.
 const PageMember = "console_url"
@@ -20,8 +23,13 @@ type subject struct {
 
 func subjectsOf(output *shape) (found []subject) {
 	for _, s := range Subjects {
-		for _, f := range output.fields {
-			if f.name == s.Member {
+		for i, f := range output.fields {
+			switch {
+			case f.name != s.Member:
+			case i == 0 && s.Pages == "deployments":
+				// A deployment names the approval that made it, and is not about that.
+				found = slices.Insert(found, 0, subject{s.Pages, f.index})
+			default:
 				found = append(found, subject{s.Pages, f.index})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"assay/internal/engine/series"
@@ -53,7 +54,9 @@ type createInput struct {
 	settings
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
+var plainName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
+})
 
 func (s *Service) create(ctx context.Context, call *verb.Call, in createInput) (View, error) {
 	first, err := ledger.First(ctx, s.DB, call)
@@ -61,7 +64,7 @@ func (s *Service) create(ctx context.Context, call *verb.Call, in createInput) (
 		return View{}, err
 	}
 	a, faults := ledger.NewPaper(call.Org, first.Workspace, strings.TrimSpace(in.Name)), fault.List{}
-	if !plainName.MatchString(a.Name) || strings.HasPrefix(a.Name, "acc_") {
+	if !plainName().MatchString(a.Name) || strings.HasPrefix(a.Name, "acc_") {
 		faults.Add("name", fault.Quote(in.Name)+" is not a name.", "Use letters, digits, spaces, dots, hyphens and underscores.")
 	}
 	if in.Broker == ledger.PaperBroker {

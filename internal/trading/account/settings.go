@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"assay/internal/platform/fault"
 	"assay/internal/research/market"
@@ -60,7 +61,7 @@ func (s *Service) set(a *ledger.Account, in settings, faults fault.List) error {
 		faults.Add("limits.max_daily_loss", "A live account must have this limit.", "Give the loss in a day after which only closing is allowed.")
 	}
 	for _, id := range in.Grant {
-		if id = strings.TrimSpace(id); !credentialID.MatchString(id) {
+		if id = strings.TrimSpace(id); !credentialID().MatchString(id) {
 			faults.Add("grant", "A grant names a credential by its id, never by its secret.", "Give one such as key_…, usr_… or grt_…; `assay keys list` shows them.")
 		} else if !slices.Contains(a.Grants, id) {
 			a.Grants = append(a.Grants, id)
@@ -72,7 +73,9 @@ func (s *Service) set(a *ledger.Account, in settings, faults fault.List) error {
 	return faults.Err("invalid_arguments")
 }
 
-var credentialID = regexp.MustCompile(`^(key|usr|grt)_[\w-]{1,60}$`)
+var credentialID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(key|usr|grt)_[\w-]{1,60}$`)
+})
 
 // setSecrets replaces those of an account's credentials that are given.
 func (s *Service) setSecrets(a *ledger.Account, given broker.Secrets, faults *fault.List) {

@@ -114,3 +114,14 @@ func TestAnIntradayCorrelationIsDatedOnItsMarketsClock(t *testing.T) {
 	pair := args{"account_id": w.Live(t, "kite", nil).Account, "symbol1": "INFY", "symbol2": "NIFTY", "exchange2": "NSE_INDEX", "interval": "15m", "end_date": "2030-03-06"}
 	expect(t, w.Agent.Call(t, "correlation_beta", pair), "date", "2030-03-06T15:15:00+05:30", "values.beta", near(1))
 }
+
+func TestTheLatestBarsAreAdjustedAsTheWholeSeriesIs(t *testing.T) {
+	t.Parallel()
+	w := tradingtest.New(t)
+	w.Agent.Call(t, "import_bars", args{"symbol": "HILL", "text": "date,close,dividend,split\n2020-01-02,100,0,1\n2020-01-03,50,0,2\n2020-01-06,49,1,1\n2020-01-07,25,0,2\n2020-01-08,24,1,1"})
+	whole := w.Agent.Call(t, "get_historical_data", onHill())
+	expect(t, whole, "bars.0.close", near(25*0.98*0.96))
+	for count := 1; count <= 5; count++ {
+		expect(t, w.Agent.Call(t, "get_historical_data", onHill("bars", count)), "bars.0", whole.Get(fmt.Sprint("bars.", 5-count)))
+	}
+}

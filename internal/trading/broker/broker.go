@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/outbound"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/money"
 )
@@ -43,6 +44,11 @@ type Broker interface {
 type Bracketer interface {
 	// PlaceBracket places both, or neither.
 	PlaceBracket(ctx context.Context, stop, target Order) ([]Report, error)
+}
+
+// Pacer is a Broker that places orders under some rates, so that a turn can be taken as an order is journalled.
+type Pacer interface {
+	PlacingRates() []outbound.Rate
 }
 
 // Marginer is a Broker that says what margin it would ask for some orders together.

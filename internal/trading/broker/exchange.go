@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"assay/internal/engine/calendar"
@@ -51,11 +52,13 @@ func Hours(exchange string) calendar.Hours {
 }
 
 // A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
-var pair = regexp.MustCompile(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
+var pair = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
+})
 
 // Pair returns a pair of coins as BTC/USD, however it was spelled, and false for any other symbol.
 func Pair(symbol string) (string, bool) {
-	parts := pair.FindStringSubmatch(symbol)
+	parts := pair().FindStringSubmatch(symbol)
 	if parts == nil {
 		return symbol, false
 	}

@@ -82,6 +82,9 @@ func TestADeploymentBuysItsPresentTargetAndThenTradesAtEachOpen(t *testing.T) {
 	w.until(t, "position_count", 0)
 	expect(t, w.Agent.Call(t, "get_order_book", nil), "orders.0.reason", "exit", "orders.0.average_price", "95.952", "orders.2", nil)
 	expect(t, w.shown(t), "missed_bars", 0, "warning", nil)
+	if page := w.shown(t).Text("console_url"); !strings.Contains(page, "/deployments/") {
+		t.Errorf("its page is %s", page)
+	}
 }
 
 func TestAfterDowntimeADeploymentSaysSoAndMovesToThePresentTarget(t *testing.T) {

@@ -77,9 +77,12 @@ func (s *Service) request(ctx context.Context, call *verb.Call, in requestInput)
 	if request.Holdout, err = s.holdout(ctx, call, tested, content); err != nil {
 		return Requested{}, err
 	}
+	message := "Nothing trades until a person approves this, in the console or with `assay approvals`."
+	if first := t.Sources[0]; first.From != fromStored && first.From != first.Origin {
+		message += " It will trade the present, on bars from " + first.From + ", and never reads the series that were tested. To trade those, name a replay account."
+	}
 	return verb.Commit(ctx, call, func(tx *store.Tx) (Requested, error) {
-		return Requested{request, t.Capital, "Nothing trades until a person approves this, in the console or with `assay approvals`."},
-			s.Approvals.File(ctx, tx, call, a, request, t, PromotionFor)
+		return Requested{request, t.Capital, message}, s.Approvals.File(ctx, tx, call, a, request, t, PromotionFor)
 	})
 }
 

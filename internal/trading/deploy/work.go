@@ -100,12 +100,20 @@ func (s *Service) blame(ctx context.Context, d *deployment, cause error) error {
 
 // Beat records that a worker is alive, if any deployment needs one and no other has said so lately.
 func (s *Service) Beat(ctx context.Context, now time.Time) error {
-	needed, err := store.Get[bool](ctx, s.DB, `SELECT EXISTS (SELECT 1 FROM deployments WHERE due_at > 0) AND NOT EXISTS (SELECT 1 FROM trading_workers WHERE seen_at > $1)`,
-		store.At(now.Add(-heartbeat)))
-	if err == nil && needed {
+	needed, err := store.Get[bool](ctx, s.DB, `SELECT EXISTS (SELECT 1 FROM deployments WHERE due_at > 0)`)
+	if err != nil || !needed {
+		return err
+	}
+	seen, err := s.seen(ctx, now, heartbeat)
+	if err == nil && !seen {
 		_, err = s.DB.Exec(ctx, `INSERT INTO trading_workers (id, seen_at) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`, store.At(now))
 	}
 	return err
+}
+
+// seen reports whether a worker was alive within some time of now. A beat from far ahead, made before a clock was set back, shows nothing.
+func (s *Service) seen(ctx context.Context, now time.Time, within time.Duration) (bool, error) {
+	return store.Get[bool](ctx, s.DB, `SELECT EXISTS (SELECT 1 FROM trading_workers WHERE seen_at > $1 AND seen_at < $2)`, store.At(now.Add(-within)), store.At(now.Add(within)))
 }
 
 // attended reports whether a process is keeping deployments going: this one, or one that has lately said so.
@@ -113,5 +121,5 @@ func (s *Service) attended(ctx context.Context, now time.Time) (bool, error) {
 	if s.Working.Load() {
 		return true, nil
 	}
-	return store.Get[bool](ctx, s.DB, `SELECT EXISTS (SELECT 1 FROM trading_workers WHERE seen_at > $1)`, store.At(now.Add(-2*heartbeat)))
+	return s.seen(ctx, now, 2*heartbeat)
 }

@@ -28,31 +28,61 @@ const (
 
 // Deliver runs the Sitting's errands and any that their answers lead to, recording each answer. What it
 // cannot finish is in the journal, where a worker finds it. It must not be called before the commit.
-func (s *Sitting) Deliver(ctx context.Context) { s.deliver(ctx) }
+func (s *Sitting) Deliver(ctx context.Context) { s.deliver(ctx, s.desk.recordAlone) }
 
-// deliver returns the orders as the answers left them, unless the broker has been asked again since.
-func (s *Sitting) deliver(ctx context.Context) (answered []*ledger.Order) {
+// recording writes one answer of a broker. If nothing is left to ask, it returns every order that was answered for, as it now stands.
+type recording func(tx *store.Tx) (settled []*ledger.Order, err error)
+
+func (d *Desk) recordAlone(ctx context.Context, record recording) error {
+	return d.DB.Write(ctx, func(tx *store.Tx) error {
+		_, err := record(tx)
+		return err
+	})
+}
+
+// reserve takes in the Sitting's own transaction the turn of an order that will be sent as soon as that has committed.
+func (s *Sitting) reserve(ctx context.Context) (err error) {
+	if len(s.errands) == 0 || s.errands[0].kind != placing {
+		return nil
+	}
+	if line, unreachable := s.desk.connect(s.Account); unreachable == nil {
+		if paced, ok := line.Broker.(broker.Pacer); ok {
+			s.turn, err = s.desk.Client.Reserve(ctx, s.Tx, paced.PlacingRates())
+		}
+	}
+	return err
+}
+
+// deliver is Deliver, with commit running the transaction of each answer.
+func (s *Sitting) deliver(ctx context.Context, commit func(context.Context, recording) error) {
+	var answered []*ledger.Order
 	// A caller who leaves must not turn an answer into an unknown order, and a full disk must not lose it.
 	ctx = store.Urgently(context.WithoutCancel(ctx))
 	d, confirm := s.desk, false
 	for queue := s.errands; len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
-		reports, outcome := d.run(ctx, s.Account, e)
-		next, err := d.sitAlone(ctx, s.Account, nil, func(s *Sitting) error { return s.record(ctx, e, reports, outcome) })
+		reports, outcome := d.run(s.turn.For(ctx), s.Account, e)
+		s.turn, confirm = nil, confirm || e.kind != placing || outcome != nil && !broker.Refused(outcome)
+		var next *Sitting
+		err := commit(ctx, func(tx *store.Tx) (_ []*ledger.Order, err error) {
+			next, err = d.Sit(ctx, tx, s.Account, nil, func(s *Sitting) error { return s.record(ctx, e, reports, outcome) })
+			if err != nil || confirm || len(queue)+len(next.errands) > 1 {
+				return nil, err
+			}
+			return slices.Concat(answered, next.answered), nil
+		})
 		if err != nil {
 			d.Log.Error("could not record a broker's answer", "order_id", e.orders[0].ID, "error", fault.Cause(err))
 			continue
 		}
-		answered = append(answered, next.answered...)
-		queue, confirm = append(queue, next.errands...), confirm || e.kind != placing || outcome != nil && !broker.Refused(outcome)
+		answered, queue = append(answered, next.answered...), append(queue, next.errands...)
 	}
 	if s.errands = nil; !confirm {
-		return answered
+		return
 	}
 	if _, _, err := d.Poll(ctx, s.Account); err != nil {
 		d.Log.Error("could not ask a broker after its orders", "account_id", s.ID, "error", fault.Cause(err))
 	}
-	return nil
 }
 
 var errLate = &broker.Refusal{Fault: fault.Unavailable("broker_unavailable", "It could not be sent in time, and no broker has heard of it.")}

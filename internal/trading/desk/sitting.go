@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"assay/internal/platform/notify"
+	"assay/internal/platform/outbound"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
@@ -23,6 +24,8 @@ type Sitting struct {
 	prices *Prices
 	// errands are what the broker is to be asked once the transaction is durable.
 	errands []errand
+	// turn is the first errand's under the broker's rates, if that has been taken.
+	turn *outbound.Reservation
 	// answered are the orders whose broker's answers it has recorded.
 	answered []*ledger.Order
 	notices  []notify.Notice
@@ -49,19 +52,14 @@ func (d *Desk) Sit(ctx context.Context, tx *store.Tx, a *ledger.Account, prices 
 }
 
 // Do is Sit in a transaction of its own, followed by Deliver.
-func (d *Desk) Do(ctx context.Context, a *ledger.Account, prices *Prices, change func(*Sitting) error) (*Sitting, error) {
-	s, err := d.sitAlone(ctx, a, prices, change)
-	if err == nil {
-		s.Deliver(ctx)
-	}
-	return s, err
-}
-
-func (d *Desk) sitAlone(ctx context.Context, a *ledger.Account, prices *Prices, change func(*Sitting) error) (s *Sitting, err error) {
+func (d *Desk) Do(ctx context.Context, a *ledger.Account, prices *Prices, change func(*Sitting) error) (s *Sitting, err error) {
 	err = d.DB.Write(ctx, func(tx *store.Tx) error {
 		s, err = d.Sit(ctx, tx, a, prices, change)
 		return err
 	})
+	if err == nil {
+		s.Deliver(ctx)
+	}
 	return s, err
 }
 
@@ -84,7 +82,7 @@ func Commit[Out any](ctx context.Context, d *Desk, call *verb.Call, a *ledger.Ac
 		if err != nil {
 			return out, err
 		}
-		return reply(orders), nil
+		return reply(orders), s.reserve(ctx)
 	}
 	if a.Mode() == ledger.Paper {
 		return verb.Commit(ctx, call, write)
@@ -93,8 +91,23 @@ func Commit[Out any](ctx context.Context, d *Desk, call *verb.Call, a *ledger.Ac
 		return out, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if answered := s.deliver(ctx); slices.Equal(IDs(answered), IDs(orders)) {
-		return reply(answered), nil
+	replied := false
+	s.deliver(ctx, func(ctx context.Context, record recording) error {
+		err := verb.CommitLast(ctx, call, func(tx *store.Tx) (Out, bool, error) {
+			settled, err := record(tx)
+			if replied = len(settled) > 0 && slices.Equal(IDs(settled), IDs(orders)); replied {
+				out = reply(settled)
+			}
+			return out, replied, err
+		})
+		if err == nil || !replied {
+			return err
+		}
+		replied = false // The answer matters more than the event.
+		return d.recordAlone(ctx, record)
+	})
+	if replied {
+		return out, nil
 	}
 	orders, err = d.follow(ctx, s.Account, orders)
 	return reply(orders), err

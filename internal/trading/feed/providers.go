@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"assay/internal/engine/series"
@@ -34,6 +35,29 @@ type Providers struct {
 
 func (p Providers) call() *verb.Call { return &verb.Call{Caller: &access.Caller{}, Now: p.Now()} }
 
+// fetch runs a skill, and returns the rows of its result.
+func (p Providers) fetch(ctx context.Context, id string, arguments map[string]any) ([]row, error) {
+	out, err := p.Skills.Fetch(ctx, p.call(), id, arguments)
+	if err != nil {
+		return nil, explained(err)
+	}
+	table := out.Table()
+	rows := make([]row, table.Rows)
+	for i := range rows {
+		rows[i] = row{table, i}
+	}
+	return rows, nil
+}
+
+// explained replaces the advice to import data, which a live feed never reads.
+func explained(err error) error {
+	if fault.Code(err) != "offline" {
+		return err
+	}
+	return fault.Unavailable("offline", "ASSAY_OFFLINE forbids fetching present prices, and this account does not read imported ones. Unset it, "+
+		"or trade stored bars on a replay account, which an admin makes with `assay accounts create NAME --start DAY`.")
+}
+
 // suffixes are what providers add to the symbols of an exchange.
 var suffixes = map[string]string{"NSE": ".NS", "BSE": ".BO"}
 
@@ -43,7 +67,9 @@ var indices = map[broker.Key]string{
 	{Symbol: "INDIAVIX", Exchange: "NSE_INDEX"}: "^INDIAVIX", {Symbol: "SENSEX", Exchange: "BSE_INDEX"}: "^BSESN",
 }
 
-var ticker = regexp.MustCompile(`^[A-Z0-9^][A-Z0-9.^=&-]{0,39}$`)
+var ticker = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Z0-9^][A-Z0-9.^=&-]{0,39}$`)
+})
 
 // Instrument implements broker.Feed. It goes by the symbol's form, and asks nobody.
 func (Providers) Instrument(_ context.Context, symbol, exchange string) (broker.Instrument, error) {
@@ -60,7 +86,7 @@ func (Providers) Instrument(_ context.Context, symbol, exchange string) (broker.
 		}
 	}
 	switch {
-	case !ticker.MatchString(symbol):
+	case !ticker().MatchString(symbol):
 		return i, fault.Invalid("invalid_symbol", "%s is not a symbol; write one such as AAPL or BTC/USD.", fault.Quote(symbol)).At("symbol")
 	case indices[i.Key] != "", symbol[0] == '^':
 		i.Kind = broker.Index
@@ -88,18 +114,18 @@ func (p Providers) Quotes(ctx context.Context, instruments []broker.Instrument) 
 		for _, i := range some {
 			keys[spelled(i)], symbols = i.Key, append(symbols, spelled(i))
 		}
-		out, err := p.Skills.Fetch(ctx, p.call(), "market.quote", map[string]any{"symbols": symbols})
+		rows, err := p.fetch(ctx, "market.quote", map[string]any{"symbols": symbols})
 		if fault.Code(err) == "not_found" {
 			continue
 		} else if err != nil {
 			return quotes, err
 		}
-		for _, row := range Rows(out.Table()) {
-			at, _ := time.Parse(time.RFC3339, row.Text("time")) // A quote without a time is stale.
-			if key, asked := keys[row.Text("symbol")]; asked {
+		for _, row := range rows {
+			at, _ := time.Parse(time.RFC3339, row.text("time")) // A quote without a time is stale.
+			if key, asked := keys[row.text("symbol")]; asked {
 				quotes[key] = broker.Quote{
-					Last: row.Number("price"), Bid: row.Number("bid"), Ask: row.Number("ask"), Open: row.Number("open"), High: row.Number("high"),
-					Low: row.Number("low"), PreviousClose: row.Number("previous_close"), Volume: row.Number("volume"), Currency: row.Text("currency"), At: at,
+					Last: row.number("price"), Bid: row.number("bid"), Ask: row.number("ask"), Open: row.number("open"), High: row.number("high"),
+					Low: row.number("low"), PreviousClose: row.number("previous_close"), Volume: row.number("volume"), Currency: row.text("currency"), At: at,
 				}
 			}
 		}
@@ -113,20 +139,21 @@ func (p Providers) Bars(ctx context.Context, i broker.Instrument, interval serie
 	if !from.IsZero() {
 		want.Start = verb.DayOf(from.UTC()).Add(-1)
 	}
-	return p.Market.Download(ctx, p.call(), spelled(i), want)
+	bars, err := p.Market.Download(ctx, p.call(), spelled(i), want)
+	return bars, explained(err)
 }
 
 // Actions returns an instrument's splits and dividends from a day on, oldest first. Unlike bars, they include today's.
 func (p Providers) Actions(ctx context.Context, i broker.Instrument, from verb.Day) (actions []series.Action, err error) {
-	out, err := p.Skills.Fetch(ctx, p.call(), "market.corporate_actions", map[string]any{"symbol": spelled(i), "start": from})
+	rows, err := p.fetch(ctx, "market.corporate_actions", map[string]any{"symbol": spelled(i), "start": from})
 	if fault.Code(err) == "not_found" {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	for _, row := range Rows(out.Table()) {
-		action := series.Action{Day: verb.Day(row.Text("date")).Start().Unix(), Type: series.Dividend, Value: row.Number("value").Float()}
-		if row.Text("type") == "split" {
+	for _, row := range rows {
+		action := series.Action{Day: verb.Day(row.text("date")).Start().Unix(), Type: series.Dividend, Value: row.number("value").Float()}
+		if row.text("type") == "split" {
 			action.Type = series.Split
 		}
 		if action.Value > 0 {
@@ -147,16 +174,16 @@ func (p Providers) Depth(ctx context.Context, i broker.Instrument) (depth broker
 	if i.Kind != broker.Crypto {
 		return depth, broker.Unsupported(who, "give the depth of anything but a coin")
 	}
-	out, err := p.Skills.Fetch(ctx, p.call(), "crypto.order_book", map[string]any{"symbol": spelled(i)})
+	rows, err := p.fetch(ctx, "crypto.order_book", map[string]any{"symbol": spelled(i)})
 	if err != nil {
 		return depth, err
 	}
-	for _, row := range Rows(out.Table()) {
+	for _, row := range rows {
 		side := &depth.Asks
-		if row.Text("side") == "bid" {
+		if row.text("side") == "bid" {
 			side = &depth.Bids
 		}
-		*side = append(*side, broker.Level{Price: money.Number{Decimal: row.Number("price")}, Quantity: money.Number{Decimal: row.Number("size")}})
+		*side = append(*side, broker.Level{Price: money.Number{Decimal: row.number("price")}, Quantity: money.Number{Decimal: row.number("size")}})
 	}
 	return depth, nil
 }
@@ -177,17 +204,17 @@ func (Providers) Instruments(_ context.Context, exchange string) (list []broker.
 
 // Search finds instruments by a name or a symbol.
 func (p Providers) Search(ctx context.Context, query string) (found []broker.Instrument, err error) {
-	out, err := p.Skills.Fetch(ctx, p.call(), "market.symbol_search", map[string]any{"query": query})
+	rows, err := p.fetch(ctx, "market.symbol_search", map[string]any{"query": query})
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range Rows(out.Table()) {
+	for _, row := range rows {
 		exchange := broker.US
-		if strings.Contains(row.Text("symbol"), ".") {
+		if strings.Contains(row.text("symbol"), ".") {
 			exchange = broker.Elsewhere
 		}
-		if i, err := p.Instrument(ctx, row.Text("symbol"), exchange); err == nil {
-			i.Name = row.Text("name")
+		if i, err := p.Instrument(ctx, row.text("symbol"), exchange); err == nil {
+			i.Name = row.text("name")
 			found = append(found, i)
 		}
 	}
@@ -199,12 +226,12 @@ func (p Providers) Derivatives(ctx context.Context, underlying broker.Key) (foun
 	if underlying.Exchange != broker.US {
 		return nil, broker.Unsupported(who, "list derivatives outside the US; a paper account can take a broker's feed instead")
 	}
-	out, err := p.Skills.Fetch(ctx, p.call(), "options.chain", map[string]any{"symbol": underlying.Symbol})
+	rows, err := p.fetch(ctx, "options.chain", map[string]any{"symbol": underlying.Symbol})
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range Rows(out.Table()) {
-		if option, ok := broker.ListedOption(row.Text("contract")); ok {
+	for _, row := range rows {
+		if option, ok := broker.ListedOption(row.text("contract")); ok {
 			found = append(found, option)
 		}
 	}
@@ -214,29 +241,20 @@ func (p Providers) Derivatives(ctx context.Context, underlying broker.Key) (foun
 // who names this feed in refusals.
 const who = "The providers' feed"
 
-// Row is one row of a skill's result.
-type Row struct {
+// row is one row of a skill's result.
+type row struct {
 	table *dataset.Table
 	index int
 }
 
-// Rows returns the rows of a table.
-func Rows(t *dataset.Table) []Row {
-	rows := make([]Row, t.Rows)
-	for i := range rows {
-		rows[i] = Row{t, i}
-	}
-	return rows
-}
-
-// Text returns a cell, or "" if it has no text.
-func (r Row) Text(column string) string {
+// text returns a cell, or "" if it has no text.
+func (r row) text(column string) string {
 	text, _ := r.table.Cell(r.index, r.table.Index(column)).(string)
 	return text
 }
 
-// Number returns a cell, or 0 if it has no number.
-func (r Row) Number(column string) money.Decimal {
+// number returns a cell, or 0 if it has no number.
+func (r row) number(column string) money.Decimal {
 	number, _ := r.table.Cell(r.index, r.table.Index(column)).(float64)
 	return money.Float(number)
 }

@@ -17,7 +17,7 @@ type Tape struct {
 	// Series holds the prices as traded where their splits and dividends are known,
 	// and then Actions has those. Otherwise it holds the adjusted prices, and no action.
 	*series.Series
-	// Adjusted holds the same bars as a backtest reads them.
+	// Adjusted holds the same closes and volumes as a backtest reads them.
 	Adjusted *series.Series
 	Currency string
 }
@@ -25,10 +25,10 @@ type Tape struct {
 // Load returns the tape of a stored series.
 func Load(ctx context.Context, m *market.Service, org string, ref market.Ref) (t *Tape, err error) {
 	t = &Tape{Currency: ref.Currency}
-	if t.Adjusted, err = m.Load(ctx, org, ref, series.AllColumns, ""); err != nil {
-		return nil, err
-	}
-	if t.Series = t.Adjusted; ref.Adjustment == series.FromActions {
+	if ref.Adjustment != series.FromActions {
+		t.Series, err = m.Load(ctx, org, ref, series.AllColumns, "")
+		t.Adjusted = t.Series
+	} else if t.Adjusted, err = m.Load(ctx, org, ref, series.Close|series.Volume, ""); err == nil {
 		t.Series, err = m.LoadWhole(ctx, org, ref)
 	}
 	return t, err

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	fastjson "github.com/go-json-experiment/json"
+
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 )
@@ -30,7 +32,7 @@ func Select(ctx context.Context, r store.Reader, where string, args ...any) ([]*
 		if err := rows.Scan(&a.ID, &a.Org, &a.Workspace, &a.Name, &profile, &a.Secrets, &balance, &a.DueAt, &a.Frozen, &halt); err != nil {
 			return nil, fmt.Errorf("scan an account: %w", err)
 		}
-		if err := errors.Join(json.Unmarshal(profile, &a.Profile), json.Unmarshal(balance, &a.Balance), json.Unmarshal(halt, &a.OrgSwitch)); err != nil {
+		if err := errors.Join(fastjson.Unmarshal(profile, &a.Profile), fastjson.Unmarshal(balance, &a.Balance), fastjson.Unmarshal(halt, &a.OrgSwitch)); err != nil {
 			return nil, fmt.Errorf("decode account %s: %w", a.ID, err)
 		}
 		accounts = append(accounts, a)
@@ -125,7 +127,7 @@ func SelectOrders(ctx context.Context, r store.Reader, where string, args ...any
 	for rows.Next() {
 		o := &Order{stored: true}
 		var body []byte
-		if err := errors.Join(rows.Scan(&body), json.Unmarshal(body, o)); err != nil {
+		if err := errors.Join(rows.Scan(&body), fastjson.Unmarshal(body, o)); err != nil {
 			return nil, fmt.Errorf("read an order: %w", err)
 		}
 		orders = append(orders, o)

@@ -233,3 +233,13 @@ func TestAMalformedOrderNamesEveryFault(t *testing.T) {
 	w.Agent.Refused(t, "place_order", order("", "BUY", 1, "A B"), 422, "invalid_symbol")
 	expect(t, w.Agent.Call(t, "get_order_book", nil), "orders", []any{})
 }
+
+func TestOfflineALiveFeedPointsToAReplay(t *testing.T) {
+	t.Parallel()
+	w := tradingtest.New(t, "ASSAY_OFFLINE", "true")
+	for _, verb := range []string{"get_quote", "get_historical_data"} {
+		if reply := w.Agent.Try(t, verb, args{"symbol": "AAA"}); !strings.Contains(reply.Text("detail.message"), "replay account") {
+			t.Errorf("%s: %s", verb, reply.Body)
+		}
+	}
+}

@@ -63,19 +63,19 @@ func (s Service) Bars(ctx context.Context, call *verb.Call, named Named, interva
 	if err != nil {
 		return nil, err
 	}
-	bars := stored.Adjusted(series.AllColumns, end.Start().Unix())
-	from, to := max(bars.Len()-count, 0), bars.Len()
+	to := stored.KnownBy(end.Start().Unix())
 	if a.Replays() {
-		to = feed.Complete(bars, a.Clock)
-		from = max(to-count, 0)
+		to = min(to, feed.Complete(stored, a.Clock))
 	}
+	from := max(to-count, 0)
 	if start != "" {
-		from = min(bars.Search(start.Start().Unix()), to)
+		from = min(stored.Search(start.Start().Unix()), to)
 	}
 	if from == to {
 		return nil, fault.NotFound("%s has no %s bars in that period, up to %s.", fault.Quote(named.Symbol), interval, end).At("symbol")
 	}
-	return bars.Slice(from, to), nil
+	// A bar is adjusted only for what came after it, so the earlier ones are cut off first.
+	return stored.Slice(from, stored.Len()).Adjusted(series.AllColumns, end.Start().Unix()).Slice(0, to-from), nil
 }
 
 // daysFor returns a number of days that holds so many bars, with room for weekends, holidays and short sessions.

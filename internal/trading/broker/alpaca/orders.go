@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/outbound"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
 )
@@ -138,6 +139,9 @@ func (c *client) submit(ctx context.Context, body object, reports int) ([]broker
 	}
 	return placed.reports(), nil
 }
+
+// PlacingRates implements broker.Pacer.
+func (c *client) PlacingRates() []outbound.Rate { return []outbound.Rate{c.trading.rate} }
 
 // Place implements broker.Broker.
 func (c *client) Place(ctx context.Context, o broker.Order) (broker.Report, error) {

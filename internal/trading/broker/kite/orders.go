@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"assay/internal/platform/outbound"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
 )
@@ -49,6 +50,9 @@ func terms(o broker.Order) url.Values {
 type receipt struct {
 	ID string `json:"order_id"`
 }
+
+// PlacingRates implements broker.Pacer.
+func (c *client) PlacingRates() []outbound.Rate { return c.orders }
 
 // Place implements broker.Broker. It never asks for slicing, under which parts can fail inside a success.
 func (c *client) Place(ctx context.Context, o broker.Order) (broker.Report, error) {

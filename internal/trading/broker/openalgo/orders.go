@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/outbound"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
 )
@@ -49,6 +50,9 @@ func (i *id) UnmarshalJSON(text []byte) error {
 	}
 	return nil
 }
+
+// PlacingRates implements broker.Pacer.
+func (c *client) PlacingRates() []outbound.Rate { return []outbound.Rate{c.orders} }
 
 // Place implements broker.Broker.
 func (c *client) Place(ctx context.Context, o broker.Order) (broker.Report, error) {
