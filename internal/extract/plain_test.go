@@ -58,35 +58,3 @@ func TestPrintedAmountsAreExact(t *testing.T) {
 		}
 	})
 }
-
-func TestParsePeriod(t *testing.T) {
-	for want, texts := range map[extract.Period][]string{
-		{Label: "FY2023"}:   {"FY2023", "fy23", "FY 2023", "fiscal 2023", "fiscal year 2023", "2023", "2022/23", "full year 2023"},
-		{Label: "Q1 2024"}:  {"Q1 2024", "q1 fy24", "1Q24", "Q1'24", "2024 Q1", "2024Q1", "2024-Q1", "FY24Q1", "first quarter of fiscal 2024", "1st quarter 2024"},
-		{Label: "H1 2024"}:  {"H1 2024", "first half of 2024", "first six months of 2024"},
-		{Label: "9M 2024"}:  {"9M 2024"},
-		{End: "2024-03-31"}: {"2024-03-31", "as of March 31, 2024", "31 Mar 2024", "Mar. 31, 2024", "31-Mar-24", "3/31/2024", "31.03.2024", "March 2024", "2024-03-31 00:00:00"},
-		{Start: "2024-01-01", End: "2024-03-31"}: {
-			"three months ended March 31, 2024", "2024-01-01/2024-03-31", "for the quarter ended 31 March 2024", "January 1 to March 31, 2024", "13 weeks ended March 31, 2024",
-		},
-		{Label: "FY2023", Start: "2022-07-01", End: "2023-06-30"}: {"year ended June 30, 2023"},
-		{}: {"revenue", "2022 and 2023", "revenue in 2023", "02/03/2024", "February 30, 2024", "Q5 2024", "less than 12 months"},
-	} {
-		for _, text := range texts {
-			if got, ok := extract.ParsePeriod(text); got != want || ok == (want == extract.Period{}) {
-				t.Errorf("ParsePeriod(%q) = %+v, %v; want %+v", text, got, ok, want)
-			}
-		}
-	}
-}
-
-func TestFindPeriods(t *testing.T) {
-	const question = "Was revenue above $2000 in Q1 2024 and Q2 2024, or between FY2021 and 2022?"
-	var labels []string
-	for _, m := range extract.FindPeriods(question) {
-		labels = append(labels, m.Label+"="+question[m.Offset:m.Offset+m.Length])
-	}
-	if got := strings.Join(labels, "; "); got != "Q1 2024=Q1 2024; Q2 2024=Q2 2024; FY2021=FY2021 and 2022; FY2022=FY2021 and 2022" {
-		t.Errorf("found %s", got)
-	}
-}

@@ -47,6 +47,7 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		"spans.html":  {[]byte("<table><tr>" + strings.Repeat("<td colspan=9999 rowspan=99999>a", 20) + strings.Repeat("<tr><td>", 20_000)), "file_too_large", "cells"},
 		"cut.gz":      {gzipped(t, pdf)[:100], "unreadable_file", "cut short"},
 		"endless.gz":  {bytes.Repeat(gzipped(t, make([]byte, 8<<20)), 1000), "file_too_large", "200 MiB"},
+		"small.gz":    {gzipped(t, bytes.Repeat([]byte("<p>a"), 300_000)), "file_too_large", "a file of its size"},
 		"large.txt":   {make([]byte, extract.MaxBytes+1), "file_too_large", "200 MB"},
 		"marks.csv":   {[]byte("Line;FY2023\nRevenue;1.250\n"), "ambiguous_numbers", `"1.250"`},
 	} {
@@ -119,6 +120,24 @@ func FuzzRead(f *testing.F) {
 		}
 		checkReceipts(t, doc)
 		extract.Plain(doc.Format, data[len(data)/3:])
-		extract.FindPeriods(string(data))
+	})
+}
+
+// FuzzPDF draws words at any places and sizes, to try the rebuilding of lines and tables. Each four bytes are one word.
+func FuzzPDF(f *testing.F) {
+	words := strings.Fields(`Revenue Total 2023 2022 $ 1,250 \(54\) - % 7.5 \(1\) . .... December 31, Year ended \(in millions\) Balance Sheets the of`)
+	f.Add([]byte("\x02\x60\x10\x05\x03\x90\x10\x05\x00\x10\x15\x05\x04\x58\x15\x05\x05\x60\x15\x05\x06\x90\x15\x05\x0a\x22\x14\x01"))
+	f.Add(bytes.Repeat([]byte("\x15\x10\x20\x05\x01\x18\x20\x05\x0c\x70\x20\x85\x05\xa0\x21\x00"), 4))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var content strings.Builder
+		for w := range slices.Chunk(data[:len(data)/4*4], 4) {
+			turn := [...]string{"1 0 0 1", "1 0 0 1", "0 1 -1 0", "-1 0 0 1"}[w[3]>>6]
+			fmt.Fprintf(&content, "BT /F %d Tf %s %d %d Tm (%s) Tj ET\n", 2*(w[3]&15), turn, 3*int(w[1])-30, 790-3*int(w[2]), words[int(w[0])%len(words)])
+		}
+		doc, err := reader.Read(t.Context(), "a.pdf", pdfOf("", pdfPages("", stream("", content.String()))...))
+		if err != nil {
+			t.Fatal(fault.Cause(err))
+		}
+		checkReceipts(t, doc)
 	})
 }

@@ -194,9 +194,6 @@ func (r *Rows) Quoted(i int) bool {
 	return start > 0 && r.text[start-1] == '"'
 }
 
-// Name returns the spreadsheet name of cell i of the current row, such as "C7".
-func (r *Rows) Name(i int) string { return CellName(i, r.Line) }
-
 // CellName returns the spreadsheet name of the cell in column i, counted from 0, of a row.
 func CellName(i, row int) string {
 	name := strconv.Itoa(row)
