@@ -68,7 +68,7 @@ func TestCellsKnowWhereTheyAre(t *testing.T) {
 			t.Errorf("cell %d spans %q, want %q", i, s.Text[start:end], want)
 		}
 	}
-	if got := sheet.CellName(0, rows.Line) + sheet.CellName(25, 2) + sheet.CellName(26, 2) + sheet.CellName(702, 2); got != "A2Z2AA2AAA2" {
+	if got := CellName(0, rows.Line) + CellName(25, 2) + CellName(26, 2) + CellName(702, 2); got != "A2Z2AA2AAA2" {
 		t.Errorf("names are %s", got)
 	}
 }
@@ -128,7 +128,7 @@ func TestWorkbook(t *testing.T) {
 	rows := sheets[0].Rows()
 	rows.Next()
 	rows.Next()
-	if got := sheet.CellName(2, rows.Line) + " " + string(rows.Shown(2)); got != "C2 1,234.57" {
+	if got := CellName(2, rows.Line) + " " + string(rows.Shown(2)); got != "C2 1,234.57" {
 		t.Errorf("the cell is shown as %s", got)
 	}
 	if len(sheets) != 2 || sheets[0].Hidden || !sheets[1].Hidden || sheets[1].Name != "Old" {
