@@ -76,7 +76,7 @@ func (c *Client) attempt(ctx context.Context, r *route, request Request, target 
 		}
 	}
 	transport := c.open
-	if request.Guarded != "" {
+	if request.Guarded {
 		transport = c.guarded
 	}
 	client := http.Client{Transport: keyed{r, transport}, CheckRedirect: func(next *http.Request, via []*http.Request) error {

@@ -64,9 +64,11 @@ type Request struct {
 	AnyStatus bool
 	// MaxAge is how old a cached reply may be.
 	MaxAge time.Duration
-	// Guarded is the organisation whose manifest made the request, if one did.
-	// The request then reaches only Settings.Hosts, and its reply is not shared.
-	Guarded string
+	// Org is the organisation that asks. A reply is shared only within it, since
+	// a quick answer or an early FetchedAt would tell what another is researching.
+	Org string
+	// Guarded is true for a request of a published skill's, which reaches only Settings.Hosts.
+	Guarded bool
 	// Judge, if set, reads a reply of any status for the provider's own account of a failure.
 	Judge func(*Response) *Failure
 }
@@ -120,7 +122,7 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	if err != nil || target.Host == "" {
 		return nil, fault.Invalid("invalid_url", "%s is not a URL.", fault.Quote(request.URL))
 	}
-	key := blob.Hash(fmt.Appendf(nil, "%q %q %q %q %q %q %q", request.Guarded, r.Name, request.Method, request.URL, request.Private, request.Header, request.Body))
+	key := blob.Hash(fmt.Appendf(nil, "%q %t %q %q %q %q %q %q", request.Org, request.Guarded, r.Name, request.Method, request.URL, request.Private, request.Header, request.Body))
 	for {
 		if response := c.cache.get(key); response != nil && c.now().Sub(response.FetchedAt) < request.MaxAge {
 			return response, nil

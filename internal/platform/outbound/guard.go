@@ -43,7 +43,7 @@ func unlisted(host string) error {
 // A built-in skill stays with its provider, whatever a reply tells it.
 func (c *Client) allowed(r *route, request Request, u *url.URL) error {
 	switch {
-	case request.Guarded != "":
+	case request.Guarded:
 		return c.Listed(u)
 	case r.trusted(u):
 		return nil

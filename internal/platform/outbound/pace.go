@@ -13,10 +13,10 @@ const MaxWait = 30 * time.Second
 
 // account names what a rate is kept for. One organisation's manifest cannot use up another's turns by borrowing a name.
 func (r *route) account(request Request) string {
-	if len(r.Hosts) > 0 || r.base != nil {
+	if !request.Guarded || len(r.Hosts) > 0 || r.base != nil {
 		return r.Name
 	}
-	return r.Name + " " + request.Guarded
+	return r.Name + " " + request.Org
 }
 
 // Rate is the most requests in any span of a period, among those that share its name.

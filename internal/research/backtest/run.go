@@ -30,7 +30,7 @@ type subject struct {
 	StrategyID string          `json:"strategy_id" max:"400" doc:"Or its name."`
 	Version    int             `json:"version" min:"1" max:"1000000000" doc:"Default: the newest."`
 	Spec       json.RawMessage `json:"spec" doc:"In place of strategy_id: a spec as for propose_strategy, stored too."`
-	Start      verb.Day        `json:"start" doc:"First day traded, YYYY-MM-DD. Earlier bars only warm the indicators up."`
+	Start      verb.Day        `json:"start" doc:"First day traded, YYYY-MM-DD. Earlier bars only warm up."`
 	End        verb.Day        `json:"end" doc:"Last day traded."`
 }
 
@@ -96,7 +96,7 @@ func (s *Service) runVerb() verb.Verb {
 		Name:  "backtest_run",
 		Title: "Run a backtest",
 		Summary: "Backtest a strategy after costs, fetching any bars not stored. Returns metrics beside the benchmark's, an equity curve, " +
-			"and an attestation of how far to trust them: pass on its warnings with the figures. get_artifact has the report and the orders.",
+			"and an attestation: pass on its warnings with the figures. get_artifact has the report and orders.",
 		Tier:       verb.Research,
 		Permission: access.Write,
 		Writes:     true,

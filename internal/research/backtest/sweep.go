@@ -26,9 +26,9 @@ const usualFolds = 5
 
 type sweepInput struct {
 	subject
-	Grid        json.RawMessage `json:"grid" required:"true" doc:"Each param to vary, with a list or a range whose ends are included: {\"fast\":[10,20],\"slow\":{\"from\":50,\"to\":200,\"step\":10}}. Up to a million combinations."`
+	Grid        json.RawMessage `json:"grid" required:"true" doc:"Each param's list, or range with both ends: {\"fast\":[10,20],\"slow\":{\"from\":50,\"to\":200,\"step\":10}}."`
 	Objective   string          `json:"objective" default:"sharpe" enum:"sharpe,sortino,calmar,total_return,annual_return,final_equity,max_drawdown"`
-	WalkForward folds           `json:"walk_forward" doc:"A number of folds, such as 5: choose on earlier bars and test on the next, so many times. Also gives pbo."`
+	WalkForward folds           `json:"walk_forward" doc:"Folds, such as 5, each chosen on earlier bars and tested on the next. Also gives pbo."`
 	PBO         bool            `json:"pbo" doc:"Estimate the probability of backtest overfitting."`
 	run.Wait
 }
@@ -81,7 +81,7 @@ func (s *Service) sweepVerb() verb.Verb {
 		Name:  "backtest_sweep",
 		Title: "Sweep a strategy's parameters",
 		Summary: "Backtest every combination of a strategy's params. Returns the best ten, a dataset of all, and how likely the best is luck: " +
-			"pass overfitting on with the figures. Every combination counts as a trial against later results on these prices.",
+			"pass overfitting on with the figures. Each counts as a trial against later results on these prices.",
 		Tier:       verb.Research,
 		Permission: access.Write,
 		Writes:     true,

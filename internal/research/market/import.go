@@ -24,7 +24,7 @@ type ImportInput struct {
 	Path        string `json:"path,omitempty" max:"4096" doc:"A file or folder in ASSAY_IMPORT_DIRS."`
 	UploadID    string `json:"upload_id,omitempty" max:"200"`
 	Actions     string `json:"actions,omitempty" doc:"Splits and dividends of prices as traded: CSV of date,type,value, or an upload_id. Alone, adds to the stored symbol."`
-	ActionsFile string `json:"actions_file,omitempty" max:"255" doc:"The name of the uploaded file that holds the actions."`
+	ActionsFile string `json:"actions_file,omitempty" max:"255" doc:"Which uploaded file holds the actions."`
 	Currency    string `json:"currency,omitempty" doc:"Such as USD; GBX for pence."`
 	TimeZone    string `json:"time_zone,omitempty" max:"100" doc:"The market's, such as America/New_York."`
 	DateOrder   string `json:"date_order,omitempty" enum:"dmy,mdy,ymd"`
@@ -32,7 +32,7 @@ type ImportInput struct {
 	Duplicates  string `json:"duplicates,omitempty" enum:"first,last" doc:"Which to keep of two rows that disagree."`
 	Interval    string `json:"interval,omitempty" doc:"Inferred by default."`
 	Source      string `json:"source,omitempty" max:"40" doc:"A label; synthetic for generated prices."`
-	Replace     bool   `json:"replace,omitempty" doc:"Replace the stored series instead of extending it."`
+	Replace     bool   `json:"replace,omitempty" doc:"Instead of extending the stored series."`
 	Limit       int    `json:"limit,omitempty" min:"1" max:"10000" doc:"Series to list."`
 }
 

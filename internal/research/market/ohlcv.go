@@ -47,7 +47,7 @@ type ohlcvOutput struct {
 func (s *Service) ohlcvVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "market_get_ohlcv", Title: "Read price bars", Tier: verb.Research,
-		Summary:    "Read a symbol's bars, oldest first, a page at a time. A stock, fund or crypto pair that is not stored is fetched. Its dataset_id holds the whole range. Backtests load their own bars.",
+		Summary:    "Read a symbol's bars, oldest first. A stock, fund or crypto pair that is not stored is fetched. Its dataset_id holds the whole range. Backtests load their own bars.",
 		Permission: access.Read, Fetches: true,
 	}, s.ohlcv)
 }

@@ -38,7 +38,7 @@ type Description struct {
 func (s *Service) describeVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "describe_skill", Title: "Read a skill's manifest", Tier: verb.Research,
-		Summary:    "Read a skill's input, its columns with their units, and an example. strategy.spec has the whole strategy language.",
+		Summary:    "Read a skill's input, its columns with their units, and an example.",
 		Permission: access.Read,
 	}, s.describe)
 }

@@ -54,7 +54,7 @@ func (s *Service) publish(ctx context.Context, call *verb.Call, in publishInput)
 		return out, err
 	}
 	return changeShelf(ctx, s, call, func(tx *store.Tx, sh *shelf) (Publication, error) {
-		out := Publication{Listed: s.listed(sh, fetching(m, call.Org))}
+		out := Publication{Listed: s.listed(sh, fetching(m, true))}
 		if repeated, err := sh.admits(m, canonical); repeated || err != nil {
 			return out, err
 		}

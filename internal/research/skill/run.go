@@ -48,8 +48,8 @@ type Ran struct {
 func (s *Service) runVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "run_skill", Title: "Run a data skill", Tier: verb.Research,
-		Summary: "Run a skill. The run's result has typed rows and a dataset_id, which get_dataset filters and pages, " +
-			"and which computed skills and a strategy's universe take, so never copy rows between calls. A failed run has error.",
+		Summary: "Run a skill. Its result has typed rows and a dataset_id for get_dataset, computed skills or a strategy's universe, " +
+			"so never copy rows between calls. A failed run has error.",
 		Permission: access.Read, Fetches: true,
 	}, s.run)
 }
@@ -170,7 +170,7 @@ func (s *Service) job(call *verb.Call, sh *shelf, report func(done, total int64)
 		}
 		return skill.prepare(raw)
 	}
-	return &fetch.Job{Client: s.Client, Now: call.Now, AsOf: cut(call), Find: find, Report: report}
+	return &fetch.Job{Client: s.Client, Org: call.Org, Now: call.Now, AsOf: cut(call), Find: find, Report: report}
 }
 
 func (s *Service) fetch(ctx context.Context, job *fetch.Job, skill *Skill, raw json.RawMessage) (*Output, error) {

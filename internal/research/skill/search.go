@@ -41,7 +41,7 @@ func (s *Service) searchVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "search_skills", Title: "Find a data skill", Tier: verb.Research,
 		Summary: "Find skills that fetch or compute data: prices, company figures, SEC filings, ownership, options, rates, the economy, " +
-			"crypto, news, risk and portfolio analytics. Then use describe_skill and run_skill.",
+			"crypto, news, risk and portfolio analytics.",
 		Permission: access.Read,
 	}, s.search)
 }

@@ -118,9 +118,9 @@ var providers = sync.OnceValue(func() map[string]*manifest.Provider {
 })
 
 // fetching makes a skill of a manifest. It is compiled when first run.
-func fetching(m *manifest.Manifest, owner string) *Skill {
-	return &Skill{Manifest: m, Published: owner != "", form: sync.OnceValue(m.Form), program: sync.OnceValues(func() (*fetch.Program, error) {
-		program, faults := fetch.Compile(m, owner, providers(), nil)
+func fetching(m *manifest.Manifest, published bool) *Skill {
+	return &Skill{Manifest: m, Published: published, form: sync.OnceValue(m.Form), program: sync.OnceValues(func() (*fetch.Program, error) {
+		program, faults := fetch.Compile(m, published, providers(), nil)
 		return program, faults.Err("invalid_manifest")
 	})}
 }
@@ -129,7 +129,7 @@ func fetching(m *manifest.Manifest, owner string) *Skill {
 func Check(text []byte, reach func(*url.URL) error) (*manifest.Manifest, error) {
 	m, faults := manifest.Read(text)
 	if m != nil {
-		_, more := fetch.Compile(m, "", providers(), reach)
+		_, more := fetch.Compile(m, true, providers(), reach)
 		faults = append(faults, more...)
 	}
 	return m, faults.Err("invalid_manifest")
@@ -186,7 +186,7 @@ func (s *Service) readShelf(ctx context.Context, r store.Reader, at revision) (*
 		if err := faults.Err("invalid_manifest"); err != nil {
 			return nil, fmt.Errorf("read the published skill %s: %s", stored.ID, err.Error())
 		}
-		skills = append(skills, fetching(m, at.org))
+		skills = append(skills, fetching(m, true))
 	}
 	deprecated := map[version]*Deprecation{}
 	for _, stored := range deprecations {

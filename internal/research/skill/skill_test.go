@@ -230,6 +230,18 @@ func TestFiftyAgentsCauseOneFetchUntilItIsStale(t *testing.T) {
 	})
 }
 
+func TestAnOrganisationCannotTellWhatAnotherFetched(t *testing.T) {
+	w := skilltest.New(t)
+	w.Answer("/global", 200, global)
+	fetchedAt := func(org string) string {
+		w.Advance(time.Second)
+		return w.As(t, org).Call(t, "run_skill", args{"skill_id": "crypto.global"}).Text("result.fetched_at")
+	}
+	if first, second := fetchedAt("acme"), fetchedAt("globex"); first == "" || second == first || len(w.Sent("")) != 2 {
+		t.Errorf("%d requests were made, at %q and %q", len(w.Sent("")), first, second)
+	}
+}
+
 func TestADailyLimitHoldsAcrossProcesses(t *testing.T) {
 	w := skilltest.New(t, "ASSAY_PROVIDER_FINNHUB_RATE", "2/d")
 	w.Answer("/stock/peers", 200, `["B"]`)

@@ -21,7 +21,7 @@ type stock struct {
 func newStock(computed []func() *Skill) *stock {
 	st := &stock{fetching: map[string]func() *Skill{}}
 	for _, id := range catalogue.IDs() {
-		st.fetching[id] = sync.OnceValue(func() *Skill { return fetching(catalogue.Manifest(id), "") })
+		st.fetching[id] = sync.OnceValue(func() *Skill { return fetching(catalogue.Manifest(id), false) })
 	}
 	for _, declared := range computed {
 		st.computed = append(st.computed, sync.OnceValue(declared))

@@ -17,9 +17,9 @@ import (
 // Program is a manifest with its expressions compiled.
 type Program struct {
 	*manifest.Manifest
-	// Owner is the organisation that published it, or empty for a built-in skill.
-	Owner   string
-	sources []source
+	// Published is false for a built-in skill.
+	Published bool
+	sources   []source
 }
 
 type source struct {
@@ -78,9 +78,9 @@ func (c *compiler) templates(texts map[string]string, field string) map[string]t
 
 // Compile compiles a manifest's sources, given the built-in providers. For a
 // published one, reach is asked about each host. It returns every fault.
-func Compile(m *manifest.Manifest, owner string, builtIn map[string]*manifest.Provider, reach func(*url.URL) error) (*Program, fault.List) {
-	c := &compiler{origins: map[string]*url.URL{}, published: owner != ""}
-	p := &Program{Manifest: m, Owner: owner}
+func Compile(m *manifest.Manifest, published bool, builtIn map[string]*manifest.Provider, reach func(*url.URL) error) (*Program, fault.List) {
+	c := &compiler{origins: map[string]*url.URL{}, published: published}
+	p := &Program{Manifest: m, Published: published}
 	if len(m.Sources) == 0 || len(m.Columns) == 0 {
 		c.faults.Add("manifest", "A skill needs sources and columns.", "Add at least one of each.")
 	}

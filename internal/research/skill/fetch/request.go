@@ -51,7 +51,7 @@ func pathSegment(text string) string {
 func verbatim(text string) string { return text }
 
 func (t *try) plain(target string, age time.Duration) outbound.Request {
-	return outbound.Request{Provider: &t.source.provider.Provider, URL: target, Header: map[string]string{}, MaxAge: age, Guarded: t.program.Owner}
+	return outbound.Request{Provider: &t.source.provider.Provider, URL: target, Header: map[string]string{}, MaxAge: age, Org: t.Org, Guarded: t.program.Published}
 }
 
 func (t *try) build(ctx context.Context, step step, s scope) (outbound.Request, error) {

@@ -28,7 +28,9 @@ const (
 // Job is one run of a fetching skill, with the skills that it calls.
 type Job struct {
 	Client *outbound.Client
-	Now    time.Time
+	// Org is the organisation for which it fetches.
+	Org string
+	Now time.Time
 	// AsOf is the last day that may be known, or empty.
 	AsOf verb.Day
 	// Find returns a skill that a step calls, with its input checked and its defaults filled in.
