@@ -3,8 +3,11 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/semaphore"
 
 	"assay/internal/platform/fault"
 )
@@ -15,6 +18,12 @@ type Query struct {
 	Where   string   `json:"where,omitempty" max:"2000" doc:"A filter, such as: close > 100 and date >= \"2020-01-01\" and symbol in [\"A\", \"B\"]"`
 	Sort    string   `json:"sort,omitempty" max:"500" doc:"Columns to sort by, such as: -close, date (a minus sorts downwards)."`
 }
+
+// largeTable is the rows above which filters and sorts take turns. More at
+// once than there are cores would finish no sooner, and each holds its own memory.
+const largeTable = 100_000
+
+var scans = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
 // Apply returns the part of a table that a query asks for. Rows with no value sort last.
 func (q Query) Apply(ctx context.Context, t *Table) (*Table, error) {
@@ -33,7 +42,13 @@ func (q Query) Apply(ctx context.Context, t *Table) (*Table, error) {
 	if keep == nil && order == nil {
 		return out, nil
 	}
-	var rows []int
+	if t.Rows > largeTable {
+		if err := scans.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer scans.Release(1)
+	}
+	rows := make([]int, 0, t.Rows)
 	for row := range t.Rows {
 		if row%65536 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -43,7 +58,14 @@ func (q Query) Apply(ctx context.Context, t *Table) (*Table, error) {
 		}
 	}
 	for _, key := range slices.Backward(order) {
-		key.sort(t, rows)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if t.Columns[key.column].Type == Number {
+			sortBy[float64](key, t, rows)
+		} else {
+			sortBy[string](key, t, rows)
+		}
 	}
 	out.Rows, out.Cell = len(rows), func(row, column int) any { return t.value(rows[row], columns[column]) }
 	return out, nil
@@ -85,36 +107,41 @@ func parseSort(t *Table, text string, faults *fault.List) []sortKey {
 		}
 		term, minus := strings.CutPrefix(term, "-")
 		term, desc := strings.CutSuffix(strings.TrimSuffix(term, " asc"), " desc")
-		keys = append(keys, sortKey{findColumn(t, term, "sort", faults), minus || desc})
+		// A column that is named again can break no tie.
+		if column := findColumn(t, term, "sort", faults); !slices.ContainsFunc(keys, func(k sortKey) bool { return k.column == column }) {
+			keys = append(keys, sortKey{column, minus || desc})
+		}
 	}
 	return keys
 }
 
-// sort orders rows by one column, keeping the order of ties. Each cell is read once.
-func (k sortKey) sort(t *Table, rows []int) {
+// sortBy orders rows by one column, keeping the order of ties. Each cell is read once.
+func sortBy[T cmp.Ordered](k sortKey, t *Table, rows []int) {
 	type entry struct {
-		value      any
+		value      T
 		row, place int
 	}
-	entries := make([]entry, len(rows))
+	entries, missing := make([]entry, 0, len(rows)), []int{}
 	for i, row := range rows {
-		entries[i] = entry{t.value(row, k.column), row, i}
+		if value, ok := t.value(row, k.column).(T); ok {
+			entries = append(entries, entry{value, row, i})
+		} else {
+			missing = append(missing, row)
+		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
-		order, both := compare(a.value, b.value)
-		switch {
-		case both && k.descending:
-			order = -order
-		case !both && a.value != nil:
-			order = -1
-		case !both && b.value != nil:
-			order = 1
+		if a.value == b.value {
+			return a.place - b.place
 		}
-		return cmp.Or(order, a.place-b.place)
+		if (a.value < b.value) != k.descending {
+			return -1
+		}
+		return 1
 	})
 	for i, e := range entries {
 		rows[i] = e.row
 	}
+	copy(rows[len(entries):], missing)
 }
 
 // compare orders two cells, and reports false unless both have a value of one type.

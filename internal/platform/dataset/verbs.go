@@ -1,9 +1,12 @@
 package dataset
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/link"
@@ -91,8 +94,9 @@ func (t *Table) Page(page verb.Page, budget int) (Rows, error) {
 	if err != nil {
 		return out, err
 	}
+	encoder := new(jsontext.Encoder)
 	for row := start; row < t.Rows && len(out.Rows) < page.Size(100); row++ {
-		object, err := t.object(row)
+		object, err := t.object(encoder, row)
 		if err != nil {
 			return out, fmt.Errorf("encode row %d: %w", row, err)
 		}
@@ -105,18 +109,25 @@ func (t *Table) Page(page verb.Page, budget int) (Rows, error) {
 	return out, nil
 }
 
-// object encodes a row by hand, since a map would lose the order of the columns.
-func (t *Table) object(row int) (json.RawMessage, error) {
-	object := []byte{'{'}
+// object encodes a row token by token, since a map would lose the order of the columns.
+func (t *Table) object(encoder *jsontext.Encoder, row int) (json.RawMessage, error) {
+	tokens := []jsontext.Token{jsontext.BeginObject}
 	for i, column := range t.Columns {
-		pair, err := verb.Marshal(map[string]any{column.Name: t.value(row, i)})
-		if err != nil {
+		value := jsontext.Null
+		switch cell := t.value(row, i).(type) {
+		case float64:
+			value = jsontext.Float(cell)
+		case string:
+			value = jsontext.String(cell)
+		}
+		tokens = append(tokens, jsontext.String(column.Name), value)
+	}
+	var object bytes.Buffer
+	encoder.Reset(&object, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for _, token := range append(tokens, jsontext.EndObject) {
+		if err := encoder.WriteToken(token); err != nil {
 			return nil, err
 		}
-		if i > 0 {
-			object = append(object, ',')
-		}
-		object = append(object, pair[1:len(pair)-1]...)
 	}
-	return append(object, '}'), nil
+	return bytes.TrimSpace(object.Bytes()), nil
 }

@@ -12,11 +12,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"assay/internal/platform/fault"
 )
 
 // maxFaults bounds the faults gathered from one call, so that a huge malformed list is refused quickly.
 const maxFaults = 1000
+
+// maxValues bounds the values in a call's lists and objects. Each takes far more memory than its text does.
+const maxValues = 200_000
 
 // decoder fills Go values from JSON and gathers every fault on the way.
 type decoder struct{ faults *fault.List }
@@ -44,12 +49,35 @@ func unwrap(raw []byte) []byte {
 // absent reports whether a value stands for none. Clients fill optional fields with null or "".
 func absent(raw []byte) bool { return len(raw) == 0 || string(raw) == "null" || string(raw) == `""` }
 
+// fewEnough reports whether JSON has few enough values to be decoded, which it finds out without keeping any.
+func (d decoder) fewEnough(raw []byte, path string) bool {
+	if len(raw) < 2*maxValues {
+		return true
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for values := 0; values <= maxValues; {
+		token, err := tokens.ReadToken()
+		if err != nil {
+			return true // It has ended, or else decoding will say what is wrong.
+		}
+		inside, read := tokens.StackIndex(tokens.StackDepth())
+		if kind := token.Kind(); kind != '}' && kind != ']' && (inside != '{' || read%2 == 0) {
+			values++
+		}
+	}
+	d.faults.Add(path, fmt.Sprintf("This has over %d values.", maxValues), "Send fewer at a time, or a table as CSV text or an upload.")
+	return false
+}
+
 func (d decoder) members(raw []byte, path string) (members, bool) {
 	found := members{}
 	if raw = bytes.TrimSpace(raw); absent(raw) {
 		return found, true
 	}
 	inner := unwrap(raw)
+	if !d.fewEnough(inner, path) {
+		return nil, false
+	}
 	if err := json.Unmarshal(inner, &found); err != nil {
 		if len(inner) > 0 && inner[0] == '{' {
 			d.faults.Add(path, "This is not valid JSON: "+err.Error()+".", "Send one JSON object.")
@@ -204,7 +232,9 @@ func (d decoder) list(s *shape, raw []byte, target reflect.Value, path string) {
 	// One item stands for a list of one.
 	items := []json.RawMessage{raw}
 	if inner := unwrap(raw); len(inner) > 0 && inner[0] == '[' {
-		items = nil
+		if items = nil; !d.fewEnough(inner, path) {
+			return
+		}
 		if json.Unmarshal(inner, &items) != nil {
 			d.mismatch(path, raw, kindPhrase[s.kind])
 			return

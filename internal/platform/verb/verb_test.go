@@ -55,6 +55,21 @@ func TestEveryFaultIsListedWithItsField(t *testing.T) {
 	}
 }
 
+func TestTooManyValuesAreRefusedBeforeTheyAreDecoded(t *testing.T) {
+	list := func(values int) string { return "[0" + strings.Repeat(",0", values-1) + "]" }
+	for text, refused := range map[string]bool{
+		`{"symbol":"A","spec":{"a":` + list(maxValues-4) + `}}`:     false,
+		`{"symbol":"A","spec":{"a":` + list(maxValues-3) + `}}`:     true,
+		`{"symbol":"A","names":"` + list(maxValues) + `"}`:          true,
+		`{"symbol":"A","spec":{"a":"` + list(2*maxValues) + `\n"}}`: false,
+	} {
+		faults := sampleVerb.Parse([]byte(text)).Faults
+		if refused != (len(faults) > 0) || refused && faults[0].Message != "This has over 200000 values." {
+			t.Errorf("%.40s of %d bytes: %v", text, len(text), faults)
+		}
+	}
+}
+
 func TestTheSchemaFollowsTheTags(t *testing.T) {
 	schema, _ := json.Marshal(sampleVerb.InputSchema())
 	for _, want := range []string{`"required":["symbol"]`, `"default":"sync"`, `"enum":["sync","async"]`, `"maximum":10000`, `"flag":{"type":"boolean"}`, `"workspace_id"`} {

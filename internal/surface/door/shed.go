@@ -19,7 +19,7 @@ const (
 	// MaxRequests bounds the requests being served, those that only wait too.
 	MaxRequests = 512
 	// MaxHeldBytes bounds their bodies together. One above MaxBodyBytes is streamed or refused, and counts for little.
-	MaxHeldBytes  = 128 << 20
+	MaxHeldBytes  = 64 << 20
 	streamedBytes = 256 << 10
 	// spareRequests is the size of each lane that is kept for when those are reached.
 	spareRequests = 64

@@ -122,7 +122,7 @@ func (s *Server) refuseScope(ctx context.Context, visit *door.Visit, p *peer, me
 }
 
 // MaxBatch bounds the messages of a JSON-RPC batch, which are all served at once.
-const MaxBatch = 100
+const MaxBatch = 16
 
 var errBatchSize = fmt.Errorf("a batch holds 1 to %d messages", MaxBatch)
 

@@ -135,7 +135,7 @@ func TestEachCallOfABatchCountsAgainstTheRate(t *testing.T) {
 	if body := string(c.Do(t, http.MethodPost, "/mcp", batch).Body); strings.Count(body, "rate_limited") != 1 {
 		t.Error(body)
 	}
-	if reply := c.Do(t, http.MethodPost, "/mcp", slices.Repeat(batch, 34)); reply.Status != 400 || !strings.Contains(reply.Text("error.message"), "100") {
+	if reply := c.Do(t, http.MethodPost, "/mcp", slices.Repeat(batch, 6)); reply.Status != 400 || !strings.Contains(reply.Text("error.message"), "16") {
 		t.Errorf("a batch past the limit: %s", reply.Body)
 	}
 }
