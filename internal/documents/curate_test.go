@@ -147,3 +147,24 @@ func TestADeletedDocumentLeavesNoText(t *testing.T) {
 		expect(t, "files with the text", fmt.Sprint(filesWith(t, app.Env["ASSAY_DATA_DIR"], marker)), "[]")
 	})
 }
+
+func TestADiffPagesThroughWholeDocuments(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	first := c.Call(t, "doc_ingest", args{"text": "Line,FY2022,FY2023\nRevenue,1,2\nGoodwill,3,4\n", "external_id": "a"}).Text("generation")
+	add(t, c, "a.csv", "Line,FY2022,FY2023\nRevenue,1,5\nCapex,6,7\n", "external_id", "a")
+	add(t, c, "b.csv", "Line,FY2021,FY2022,FY2023\nRevenue,8,9,10\n")
+	add(t, c, "c.csv", "Line,FY2020,FY2021\nRevenue,11,12\n")
+	var got []string
+	for a := (args{"from": first, "limit": 4}); a["cursor"] != ""; {
+		reply := c.Call(t, "doc_diff", a)
+		for _, path := range []string{"changed.%d.after.value", "removed.%d.value", "added.%d.value"} {
+			list, _, _ := strings.Cut(path, ".")
+			for i := range reply.Len(list) {
+				got = append(got, list[:1]+reply.Text(fmt.Sprintf(path, i)))
+			}
+		}
+		a["cursor"] = reply.Text("next_cursor")
+		expect(t, "added", reply.Number("counts.added"), 7)
+	}
+	expect(t, "the changes", strings.Join(got, " "), "c5 r3 r4 a6 a7 a8 a9 a10 a11 a12")
+}

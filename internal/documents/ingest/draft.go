@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"assay/internal/documents/exact"
 	"assay/internal/documents/library"
@@ -17,17 +18,13 @@ import (
 // Bounds on what a document's own row holds.
 const maxPeriods, maxUnreadPages = 400, 20
 
+// usualDigits is a length up to which every decimal is valid.
+const usualDigits = 40
+
 // newDraft names a read document's facts, and describes it for storing.
 func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Document) *library.Draft {
 	draft := &library.Draft{Document: d, Read: read}
-	// The words are counted beside the naming of the facts, which touches no passage.
-	counted := make(chan []int, 1)
-	go func() {
-		var counts []int
-		draft.Words, counts = search.Words(call.Workspace, read.Pages)
-		counted <- counts
-	}()
-
+	draft.Words = func() ([]string, []int) { return search.Words(call.Workspace, read.Pages) }
 	if d.SHA256 = d.Sent; int64(len(read.Original)) != sizeOf(j, d.ID) {
 		d.SHA256 = blob.Hash(read.Original)
 	}
@@ -39,9 +36,9 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 	own := library.Subject{Name: cover.Entity, Ticker: cover.Ticker, CIK: cover.CIK}.Overridden(j.Entity)
 
 	// A value of more digits than any amount has is an identifier.
-	read.Facts = slices.DeleteFunc(read.Facts, func(f extract.Fact) bool { return !exact.Valid(f.Value) })
+	read.Facts = slices.DeleteFunc(read.Facts, func(f extract.Fact) bool { return len(f.Value) > usualDigits && !exact.Valid(f.Value) })
 	subjects, periods := map[library.Subject]int32{}, map[string]bool{}
-	classes, subjectOf := vocabulary.Classify(read), make([]int32, len(read.Facts))
+	classes, subjectOf := sync.OnceValue(func() []vocabulary.Class { return vocabulary.Classify(read) }), make([]int32, len(read.Facts))
 	var last *extract.Fact
 	for i := range read.Facts {
 		f := &read.Facts[i]
@@ -59,9 +56,9 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 		periods[f.Period], periods[f.End], last = true, true, f
 	}
 	draft.Fact = func(i int) library.Fact {
-		f := &read.Facts[i]
+		class, f := classes()[i], &read.Facts[i]
 		return library.Fact{
-			Printed: printed(read, f, classes[i], j.Connect != nil), Term: classes[i].Term, Subject: int(subjectOf[i]),
+			Printed: printed(read, f, class, j.Connect != nil), Term: class.Term, Subject: int(subjectOf[i]),
 			Period: library.Period{Label: f.Period, Start: f.Start, End: f.End}, AvailableOn: cmp.Or(verb.Day(f.FiledOn), public),
 		}
 	}
@@ -72,10 +69,9 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 	d.Periods = slices.Sorted(maps.Keys(periods))
 	d.Periods = d.Periods[max(0, len(d.Periods)-maxPeriods):]
 
-	counts := <-counted
-	for i, page := range read.Pages {
+	for _, page := range read.Pages {
 		d.Pages = append(d.Pages, library.Page{
-			Offset: page.Offset, Unread: page.Unread, Words: counts[i], Statements: page.Statements, Sheet: page.Sheet, Width: page.Width, Height: page.Height,
+			Offset: page.Offset, Unread: page.Unread, Statements: page.Statements, Sheet: page.Sheet, Width: page.Width, Height: page.Height,
 		})
 	}
 	d.Completeness = completeness(read)

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"assay/internal/extract"
 	"assay/internal/platform/blob"
@@ -29,19 +31,34 @@ type Draft struct {
 	Read *extract.Document
 	// Fact returns one of Read's facts as it is stored. They are made as they are written, since a large table has millions.
 	Fact func(i int) Fact
-	// Words holds each page's words for the index, with spaces between them.
-	Words []string
+	// Words returns each page's words for the index, with spaces between them, and how many it has.
+	Words func() (indexed []string, counts []int)
 }
 
 // Stage writes a draft's blobs and rows, which nobody sees until Publish. Its file
 // as sent must be in its space already. Whatever an earlier attempt left is replaced.
 func (l *Library) Stage(ctx context.Context, workspace string, draft *Draft) error {
-	batch := l.blobs.Batch(draft.space())
-	err := draft.putBlobs(ctx, batch)
-	if err == nil {
-		err = l.stageRows(ctx, workspace, draft)
+	// The facts are encoded a batch ahead of the database, and the first batch beside the pages.
+	batches := make(chan [][]any, 1)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(batches)
+		return draft.encodeFacts(groupCtx, batches)
+	})
+	words, counts := draft.Words()
+	for i, count := range counts {
+		draft.Pages[i].Words = count
 	}
-	return errors.Join(err, batch.Sync())
+	blobs := l.blobs.Batch(draft.space())
+	putErr := draft.putBlobs(ctx, blobs)
+	group.Go(blobs.Sync)
+	group.Go(func() error {
+		if putErr != nil {
+			return putErr
+		}
+		return l.stageRows(groupCtx, workspace, draft, words, batches)
+	})
+	return group.Wait()
 }
 
 func (d *Draft) putBlobs(ctx context.Context, batch *blob.Batch) (err error) {
@@ -80,56 +97,68 @@ func (d *Draft) putBlobs(ctx context.Context, batch *blob.Batch) (err error) {
 	return err
 }
 
-func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft) error {
+// stageRows writes the document's own row, its pages' words and its facts, in as few transactions as stagedRows allows.
+func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft, words []string, batches <-chan [][]any) error {
 	detail, err := json.Marshal(d.Detail, lenient)
 	if err != nil {
 		return fmt.Errorf("encode a document: %w", err)
 	}
 	// A page's words take about as long to index as this many facts.
 	const pageCost = 16
-	for facts, pages := 0, 0; err == nil && (d.Seq == 0 || facts < len(d.Read.Facts) || pages < len(d.Words)); {
-		lastFact := min(facts+stagedRows, len(d.Read.Facts))
-		lastPage := min(pages+(stagedRows-(lastFact-facts))/pageCost, len(d.Words))
-		rows, encodeErr := d.factRows(facts, lastFact)
-		if encodeErr != nil {
-			return encodeErr
+	for facts, pages, first := 0, 0, true; err == nil; first = false {
+		rows := <-batches
+		if !first && rows == nil && pages == len(words) {
+			break
 		}
+		lastPage := min(pages+(stagedRows-len(rows))/pageCost, len(words))
 		err = l.db.Write(ctx, func(tx *store.Tx) error {
-			if facts+pages == 0 {
+			if first {
 				if err := d.insert(ctx, tx, workspace, detail); err != nil {
 					return err
 				}
 			}
 			for i, row := range rows {
-				row[0], row[1] = d.Key(facts+i), d.Key(row[1].(int))
+				row[0], row[1] = d.Key(facts+i), d.Key(d.Fact(facts+i).Subject)
 			}
-			var words [][]any
+			var indexed [][]any
 			for page := pages; page < lastPage; page++ {
-				words = append(words, []any{d.Key(page + 1), d.Words[page]})
+				indexed = append(indexed, []any{d.Key(page + 1), words[page]})
 			}
-			if err := pageWords.Put(ctx, tx, words); err != nil {
+			if err := pageWords.Put(ctx, tx, indexed); err != nil {
 				return fmt.Errorf("index pages: %w", err)
 			}
 			return tx.Insert(ctx, `facts (id, subject, term, place, period, period_start, period_end, qualifiers, available_on, detail)`, rows)
 		})
-		facts, pages = lastFact, lastPage
+		facts, pages = facts+len(rows), lastPage
 	}
 	return err
 }
 
-// factRows returns rows whose first two values, the fact's and its subject's, are yet to be made keys.
-func (d *Draft) factRows(from, to int) ([][]any, error) {
-	rows := make([][]any, 0, to-from)
-	for i := from; i < to; i++ {
-		f := d.Fact(i)
-		detail, err := json.Marshal(&f.Printed, lenient)
-		if err != nil {
-			return nil, fmt.Errorf("encode a fact: %w", err)
+// encodeFacts sends the facts as batches of rows, whose first two values, the keys, are yet to be set.
+func (d *Draft) encodeFacts(ctx context.Context, batches chan<- [][]any) (err error) {
+	defer func() {
+		// No caller's recover reaches this goroutine, and no document may stop the server.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
-		rows = append(rows, []any{nil, f.Subject, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End,
-			qualifierText(f.Qualifiers...), string(f.AvailableOn), detail})
+	}()
+	for from := 0; from < len(d.Read.Facts); from += stagedRows {
+		rows := make([][]any, min(stagedRows, len(d.Read.Facts)-from))
+		for i := range rows {
+			f := d.Fact(from + i)
+			detail, err := json.Marshal(&f.Printed, lenient)
+			if err != nil {
+				return fmt.Errorf("encode a fact: %w", err)
+			}
+			rows[i] = []any{nil, nil, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End, qualifierText(f.Qualifiers...), string(f.AvailableOn), detail}
+		}
+		select {
+		case batches <- rows:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	return rows, nil
+	return nil
 }
 
 func (d *Draft) insert(ctx context.Context, tx *store.Tx, workspace string, detail []byte) error {

@@ -3,7 +3,6 @@ package vocabulary
 import (
 	"cmp"
 	"maps"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ type Class struct {
 // Classify names each fact of a document. A line of the notes that has a statement
 // line's label and another value is about something narrower, and gains a qualifier that says where it stands.
 func Classify(document *extract.Document) []Class {
-	c := classifier{Vocabulary: Builtin(), document: document, classes: make([]Class, len(document.Facts))}
+	c := classifier{Vocabulary: Builtin(), document: document, classes: make([]Class, len(document.Facts)), spellings: map[string]spelling{}}
 	type line struct {
 		label, section, concept, unit string
 		statement                     extract.Statement
@@ -75,6 +74,22 @@ type classifier struct {
 	classes  []Class
 	// known lists the facts that the vocabulary names.
 	known []int
+	// spellings holds those of the labels and sections met so far, since a document repeats them.
+	spellings map[string]spelling
+}
+
+// spelling is a label's Name and Key.
+type spelling struct{ name, key string }
+
+func (c *classifier) spell(label string) spelling {
+	s, met := c.spellings[label]
+	if !met {
+		all := words(label)
+		s.name = nameOf(all)
+		s.key = keyOf(all)
+		c.spellings[label] = s
+	}
+	return s
 }
 
 func (c *classifier) statement(f *extract.Fact) extract.Statement {
@@ -91,15 +106,15 @@ const component = "component"
 
 // unnamed returns the class of a line that is not the vocabulary's. The suffix tells it from an attribute of the same name.
 func (c *classifier) unnamed(label, suffix string) Class {
-	key := Key(label)
-	if c.byName[Name(label)] != nil || c.byName[strings.ReplaceAll(key, " ", "_")] != nil || suffix != component && c.ByKey(key, "") != nil {
-		label += " " + suffix
+	s := c.spell(label)
+	if c.byName[s.name] != nil || c.byName[strings.ReplaceAll(s.key, " ", "_")] != nil || suffix != component && c.ByKey(s.key, "") != nil {
+		s = c.spell(label + " " + suffix)
 	}
-	return Class{Attribute: Name(label), Term: Key(label)}
+	return Class{Attribute: s.name, Term: s.key}
 }
 
 func (c *classifier) name(f *extract.Fact, statement extract.Statement, balance bool) Class {
-	label := cmp.Or(f.Label, Spaced(f.Concept))
+	label := f.Label
 	if a := c.byName[label]; a != nil && a.Measure.Fits(f.Unit) {
 		return classOf(meaning{Attribute: a})
 	}
@@ -137,13 +152,12 @@ var (
 
 // meanings returns the attributes that a line may be.
 func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []meaning {
-	key := Key(f.Label)
+	key, section := c.spell(f.Label).key, c.spell(f.Section).key
 	first := func(name string) []meaning { return []meaning{{Attribute: c.byName[name]}} }
-	if name := perShareLine(key, Key(f.Section), f.Unit); name != "" {
+	if name := perShareLine(key, section, f.Unit); name != "" {
 		return first(name)
 	}
 	// A statement lists some lines twice, once as current and once not.
-	section := Key(f.Section)
 	switch later := strings.Contains(section, "noncurrent") || strings.Contains(section, "long term"); {
 	case statement != extract.Balance:
 	case key == "term debt" && later:
@@ -183,7 +197,7 @@ func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []me
 
 // MeasureOf returns the kind of a fact's unit, or where it has none, the kind that its label suggests.
 func MeasureOf(f *extract.Fact) Measure {
-	label := cmp.Or(f.Label, Spaced(f.Concept))
+	label := f.Label
 	key := Key(label)
 	a, known := Builtin().Find(cmp.Or(perShareLine(key, Key(f.Section), f.Unit), label))
 	switch {
@@ -289,7 +303,7 @@ func (c *classifier) keepBestLines() {
 		case class.Otherwise != "" && class.rank != lastRank:
 			*class = classOf(meaning{Attribute: c.byName[class.Otherwise]})
 		default:
-			*class = c.unnamed(cmp.Or(facts[i].Label, Spaced(facts[i].Concept)), component)
+			*class = c.unnamed(facts[i].Label, component)
 			return true
 		}
 		return false
@@ -307,107 +321,6 @@ func (c *classifier) standing(i int) Standing {
 		return InTable
 	}
 	return InSentence
-}
-
-var (
-	lossWords = lazy.Regexp(`(?i)\b(?:loss|deficit|used)`)
-	gainWords = lazy.Regexp(`(?i)\b(?:income|earnings|profit|equity|provided|generated|from|eps)\b`)
-	// taxFlipped matches a tax line on which a charge is printed as a negative.
-	taxFlipped = lazy.Regexp(`(?i)\((?:expense|provision|charge)|^(?:income )?tax(?:es)? (?:benefit|credit)$|^benefit from income taxes$`)
-)
-
-// orient finds the facts whose printed sign is not the one that arithmetic needs.
-func (c *classifier) orient() {
-	type column struct {
-		table int
-		name  string
-		address
-	}
-	facts, inColumn := c.document.Facts, map[column]*big.Rat{}
-	for _, i := range c.known {
-		if name := c.classes[i].Name; name == "pretax_income" || strings.HasPrefix(name, "net_income") {
-			inColumn[column{facts[i].Table, name, addressOf(&facts[i])}], _ = exact.Parse(facts[i].Value)
-		}
-	}
-	for _, i := range c.known {
-		f, class := &facts[i], &c.classes[i]
-		negative := strings.HasPrefix(f.Value, "-")
-		switch {
-		case class.Outflow:
-			class.Flipped = negative
-		case f.Concept != "":
-			class.Flipped = f.Negated
-		case class.Name == "income_tax":
-			beside := func(name string) *big.Rat { return inColumn[column{f.Table, name, addressOf(f)}] }
-			before, after := beside("pretax_income"), cmp.Or(beside("net_income_with_minority"), beside("net_income"))
-			tax, ok := exact.Parse(f.Value)
-			class.Flipped = taxFlipped().MatchString(f.Label)
-			if ok && before != nil && after != nil {
-				// The statement's own sum settles it, where little else lies between the two lines.
-				gap := new(big.Rat).Sub(before, after)
-				rest := new(big.Rat).Sub(new(big.Rat).Abs(gap), new(big.Rat).Abs(tax))
-				if rest.Abs(rest).Mul(rest, big.NewRat(2, 1)).Cmp(new(big.Rat).Abs(tax)) < 0 {
-					class.Flipped = gap.Sign() != tax.Sign()
-				}
-			}
-		case class.Measure != Shares:
-			// A line called only a loss may print it without brackets.
-			head, _, _ := strings.Cut(f.Label, " from ")
-			head, _, _ = strings.Cut(head, " before ")
-			class.Flipped = !negative && f.Value != "0" && lossWords().MatchString(head) && !gainWords().MatchString(head)
-		}
-	}
-}
-
-// qualifyNamesakes marks the lines outside the statements that have a statement line's name and not its value.
-func (c *classifier) qualifyNamesakes() {
-	type figure struct {
-		name string
-		address
-	}
-	type row struct {
-		table          int
-		label, section string
-	}
-	facts, stated := c.document.Facts, map[figure][]int{}
-	for _, i := range c.known {
-		if c.classes[i].Standing == AtHome {
-			key := figure{c.classes[i].Name, addressOf(&facts[i])}
-			stated[key] = append(stated[key], i)
-		}
-	}
-	rowOf := func(i int) row {
-		if facts[i].Table == 0 {
-			return row{table: -1 - i}
-		}
-		return row{facts[i].Table, facts[i].Label, facts[i].Section}
-	}
-	// A row stays whole where one of its columns agrees: the others are then odd columns of the true line.
-	differs, agrees := map[row]bool{}, map[int]bool{}
-	for _, i := range c.known {
-		if home := stated[figure{c.classes[i].Name, addressOf(&facts[i])}]; home != nil && c.classes[i].Standing < AtHome {
-			agrees[i] = slices.ContainsFunc(home, func(j int) bool { return sameSize(&facts[i], &facts[j]) })
-			differs[rowOf(i)] = differs[rowOf(i)] || !agrees[i]
-		}
-	}
-	for _, i := range c.known {
-		if f := &facts[i]; differs[rowOf(i)] && !agrees[i] && !Narrowed(f.Qualifiers) {
-			where := "as described in the text"
-			if f.Table > 0 {
-				where = cmp.Or(f.Section, c.document.Tables[f.Table-1].Title, "as in another table")
-			}
-			f.Qualifiers = append(slices.Clip(f.Qualifiers), clipped(where))
-		}
-	}
-}
-
-const maxQualifierBytes = 120
-
-func clipped(text string) string {
-	if len(text) <= maxQualifierBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxQualifierBytes], "") + "…"
 }
 
 // sameSize reports whether two facts have one magnitude, as far as the coarser was printed.
@@ -434,19 +347,4 @@ func LastDigit(value, token string, scale int) int {
 		return min(scale, -len(decimals))
 	}
 	return len(all) - len(decimals) - len(printed)
-}
-
-var versionWords = lazy.Regexp(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted|predecessor)(?: member)?\)?$`)
-
-// Narrowed reports whether qualifiers make a fact a part of the entity, and not just one version of its figure.
-func Narrowed(qualifiers []string) bool {
-	return slices.ContainsFunc(qualifiers, func(q string) bool { return !versionWords().MatchString(q) || strings.EqualFold(q, "adjusted") })
-}
-
-// Superseded reports whether qualifiers say that a figure is as it stood before a restatement.
-func Superseded(qualifiers []string) bool {
-	return slices.ContainsFunc(qualifiers, func(q string) bool {
-		m := versionWords().FindStringSubmatch(q)
-		return m != nil && m[1]+m[2] != ""
-	})
 }

@@ -43,16 +43,17 @@ func words(label string) []string {
 const maxNameWords = 24
 
 // Name returns the attribute of a line that the vocabulary does not know: its label's words, joined by underscores.
-func Name(label string) string {
-	all := words(label)
-	return strings.Join(all[:min(len(all), maxNameWords)], "_")
-}
+func Name(label string) string { return nameOf(words(label)) }
+
+func nameOf(words []string) string { return strings.Join(words[:min(len(words), maxNameWords)], "_") }
 
 // Key returns what two spellings of a label or a name have in common.
-func Key(label string) string {
-	all := words(label)
-	kept := all[:0]
-	for _, word := range all[:min(len(all), maxNameWords)] {
+func Key(label string) string { return keyOf(words(label)) }
+
+// keyOf is Key for a label's words, which it overwrites.
+func keyOf(words []string) string {
+	kept := words[:0]
+	for _, word := range words[:min(len(words), maxNameWords)] {
 		if word != "the" && word != "and" {
 			kept = append(kept, Singular(word))
 		}

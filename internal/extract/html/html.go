@@ -41,7 +41,8 @@ type reader struct {
 	// from and to enclose the current token.
 	from, to int
 	open     []element
-	styles   map[string]style
+	// tags holds what each start tag that has been met says, by its bytes.
+	tags map[string]startTag
 
 	// text is the paragraph or cell being read, and the rest describes it.
 	text           layout.Builder
@@ -62,7 +63,7 @@ const minWholeBytes = 4096
 
 // Read adds the HTML at doc.Source[from:to] to doc. It refuses HTML that was cut short, whose last number could be.
 func Read(doc *layout.Document, from, to int) error {
-	r := &reader{doc: doc, tokens: html.NewTokenizer(bytes.NewReader(doc.Source[from:to])), to: from, open: []element{{}}, styles: map[string]style{}}
+	r := &reader{doc: doc, tokens: html.NewTokenizer(bytes.NewReader(doc.Source[from:to])), to: from, open: []element{{}}, tags: map[string]startTag{}}
 	for n := 0; n%1024 != 0 || doc.Err() == nil; n++ {
 		kind := r.tokens.Next()
 		if kind == html.ErrorToken {
@@ -185,14 +186,21 @@ func isBlock(name atom.Atom) bool {
 }
 
 func (r *reader) start(empty bool) {
-	tag, hasAttributes := r.tokens.TagName()
-	if bytes.IndexByte(tag, ':') >= 0 {
-		r.startXBRL(tag, empty)
-		return
+	source := r.doc.Source[r.from:r.to]
+	known, met := r.tags[string(source)]
+	if !met {
+		tag, hasAttributes := r.tokens.TagName()
+		if bytes.IndexByte(tag, ':') >= 0 {
+			r.startXBRL(tag, empty)
+			return
+		}
+		known.name = atom.Lookup(tag)
+		if known.style = r.attributes(hasAttributes); len(r.tags) < maxTags {
+			r.tags[string(source)] = known
+		}
 	}
-	name := atom.Lookup(tag)
+	name, own := known.name, known.style
 	r.closeImplied(name)
-	own := r.attributes(hasAttributes)
 	e := *r.top()
 	e.name, e.textAt, e.breaksAfter = name, r.text.Len(), own.breaksAfter
 	e.hidden, e.raised = e.hidden || own.hidden, own.raised || name == atom.Sup

@@ -3,10 +3,18 @@ package html
 import (
 	"strconv"
 	"strings"
+
+	"golang.org/x/net/html/atom"
 )
 
-// maxStyles bounds the style attributes that are remembered. Filings repeat a few hundred.
-const maxStyles = 20_000
+// maxTags bounds the start tags that are remembered. Filings repeat a few hundred.
+const maxTags = 20_000
+
+// startTag is what a start tag says.
+type startTag struct {
+	name atom.Atom
+	style
+}
 
 // style is what an element's own attributes say.
 type style struct {
@@ -24,12 +32,7 @@ func (r *reader) attributes(more bool) (s style) {
 		var key, value []byte
 		switch key, value, more = r.tokens.TagAttr(); string(key) {
 		case "style":
-			var known bool
-			if s, known = r.styles[string(value)]; !known {
-				if s = parseStyle(string(value)); len(r.styles) < maxStyles {
-					r.styles[string(value)] = s
-				}
-			}
+			s = parseStyle(string(value))
 		case "colspan":
 			columns, _ = strconv.Atoi(string(value)) // What is no number counts as 1, as in a browser.
 		case "rowspan":

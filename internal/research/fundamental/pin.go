@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -50,12 +51,15 @@ type Ref struct {
 	Generation string `json:"generation"`
 }
 
-// space returns the blob space of an organisation's snapshots. They are named only from inside runs, so nothing collects them.
+// space returns the blob space of an organisation's snapshots. Only backtests and sweeps store one, and those are never removed.
 func space(org string) string { return org + "+facts" }
 
 // snapshot is the stored form of the facts of some symbols. It has numbers and receipts, and none of a document's words.
 type snapshot struct {
 	Companies map[string]*company `json:"companies"`
+	// generation is that of the view it was taken from, and stored is set once it is a blob.
+	generation string
+	stored     atomic.Pointer[Ref]
 }
 
 type company struct {
@@ -101,9 +105,9 @@ func entityOf(view *library.View, symbol string) (*library.Entity, error) {
 	return found[0], nil
 }
 
-// Pin takes a snapshot of the facts that formulas ask of some series, and returns notes on what is lacking.
+// Read takes a snapshot of the facts that formulas ask of some series, and returns notes on what is lacking.
 // Like a series, it holds what the call's as_of hides, and a formula reads nothing before its day.
-func (s *Service) Pin(ctx context.Context, call *verb.Call, refs []market.Ref, wanted []formula.Fact) (*Ref, []string, error) {
+func (s *Service) Read(ctx context.Context, call *verb.Call, refs []market.Ref, wanted []formula.Fact) (*Pinned, []string, error) {
 	unbounded := *call
 	unbounded.AsOf = ""
 	view, err := s.open(ctx, &unbounded)
@@ -114,22 +118,29 @@ func (s *Service) Pin(ctx context.Context, call *verb.Call, refs []market.Ref, w
 	for _, ref := range refs {
 		key.WriteString(ref.Symbol + " ")
 	}
-	type pinned struct {
-		ref *Ref
-		*snapshot
-	}
-	p, err := library.Remember(view, blob.Hash(fmt.Append([]byte(key.String()), wanted)), func() (p pinned, err error) {
-		if p.snapshot, err = take(ctx, view, refs, wanted); err == nil {
-			p.ref, err = s.keep(ctx, call.Org, view.Generation, p.snapshot)
-		}
-		return p, err
-	})
+	taken, err := library.Remember(view, blob.Hash(fmt.Append([]byte(key.String()), wanted)), func() (*snapshot, error) { return take(ctx, view, refs, wanted) })
 	if err != nil {
 		return nil, nil, err
 	}
-	s.snapshots.Add([2]string{call.Org, p.ref.Blob}, p.snapshot)
-	notes, err := p.check(call.AsOf, refs, wanted)
-	return p.ref, notes, err
+	notes, err := taken.check(call.AsOf, refs, wanted)
+	return &Pinned{taken}, notes, err
+}
+
+// Pin is Read for a run that is kept, and stores the snapshot.
+func (s *Service) Pin(ctx context.Context, call *verb.Call, refs []market.Ref, wanted []formula.Fact) (*Ref, []string, error) {
+	read, notes, err := s.Read(ctx, call, refs, wanted)
+	if err != nil {
+		return nil, nil, err
+	}
+	ref := read.stored.Load()
+	if ref == nil {
+		if ref, err = s.keep(ctx, call.Org, read.snapshot); err != nil {
+			return nil, nil, err
+		}
+		read.stored.Store(ref)
+	}
+	s.snapshots.Add([2]string{call.Org, ref.Blob}, read.snapshot)
+	return ref, notes, nil
 }
 
 var frequencies = map[string]history.Frequency{formula.Annual: history.Annual, formula.Quarterly: history.Quarterly, formula.Trailing: history.Trailing}
@@ -147,7 +158,7 @@ func take(ctx context.Context, view *library.View, refs []market.Ref, wanted []f
 			return err
 		})
 	}
-	taken := &snapshot{Companies: map[string]*company{}}
+	taken := &snapshot{Companies: map[string]*company{}, generation: view.Generation}
 	err := group.Wait()
 	for i, c := range companies {
 		if c != nil {
@@ -204,7 +215,7 @@ func (c *company) termsOf(h *series.History, step history.Step, shares int) (ter
 	return terms, sources
 }
 
-func (s *Service) keep(ctx context.Context, org, generation string, taken *snapshot) (*Ref, error) {
+func (s *Service) keep(ctx context.Context, org string, taken *snapshot) (*Ref, error) {
 	var numbers []byte
 	for _, symbol := range slices.Sorted(maps.Keys(taken.Companies)) {
 		c := taken.Companies[symbol]
@@ -219,7 +230,7 @@ func (s *Service) keep(ctx context.Context, org, generation string, taken *snaps
 		return nil, fmt.Errorf("encode facts: %w", err)
 	}
 	hash, err := s.blobs.Put(ctx, space(org), encoded)
-	return &Ref{Blob: hash, Hash: blob.Hash(numbers), Generation: generation}, err
+	return &Ref{Blob: hash, Hash: blob.Hash(numbers), Generation: taken.generation}, err
 }
 
 // check refuses a fact that no symbol has, or one in another currency than its prices, and names the symbols that lack one.

@@ -8,61 +8,8 @@ import (
 
 	"assay/internal/documents/library"
 	"assay/internal/platform/access"
-	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
-
-type generation struct {
-	Generation  string       `json:"generation"`
-	At          store.Time   `json:"at"`
-	CallerKeyID string       `json:"caller_key_id"`
-	Change      library.Kind `json:"change" enum:"ingested,deleted,access_changed,corrected,resolved,entities_merged,pack_applied"`
-	DocumentIDs []string     `json:"document_ids,omitempty"`
-	// Name is that of the document or the pack.
-	Name   string `json:"name,omitempty"`
-	Reason string `json:"reason,omitempty"`
-}
-
-type generationsOutput struct {
-	Generations []generation `json:"generations"`
-	Total       int          `json:"total"`
-	NextCursor  *string      `json:"next_cursor"`
-}
-
-func (s *Service) generationsVerb() verb.Verb {
-	return verb.New(spec("generations", "List generations", access.Read,
-		"List the changes to the workspace's documents, newest first. A reading verb takes any one's id as generation."), s.generations)
-}
-
-func (s *Service) generations(ctx context.Context, call *verb.Call, in struct {
-	library.Moment
-	verb.Page
-},
-) (out generationsOutput, err error) {
-	view, err := s.Library.Open(ctx, call, in.Moment)
-	if err != nil {
-		return out, err
-	}
-	all := slices.Clone(view.Generations)
-	slices.Reverse(all)
-	out.Total = len(all)
-	out.Generations, out.NextCursor, err = window(in.Page, all, 50, func(g *library.Generation) (generation, error) {
-		shown := generation{Generation: g.ID, At: g.At, CallerKeyID: g.Caller, Change: g.Kind, Reason: g.Reason}
-		for _, seq := range g.Documents {
-			d := view.Known(seq)
-			if shown.DocumentIDs, shown.Name = append(shown.DocumentIDs, d.ID), cmp.Or(shown.Name, d.Name); d.Erased != 0 {
-				shown.Reason = ""
-			} else {
-				call.Quote(d.ID)
-			}
-		}
-		if g.Pack != nil {
-			shown.Name = g.Pack.Name
-		}
-		return shown, nil
-	})
-	return out, err
-}
 
 type diffInput struct {
 	From string   `json:"from" required:"true" max:"200" doc:"A generation."`
@@ -110,7 +57,15 @@ func (s *Service) diff(ctx context.Context, call *verb.Call, in diffInput) (out 
 	if err != nil {
 		return out, err
 	}
-	changes, err := changesBetween(ctx, from, to)
+	offset, err := in.Offset()
+	if err != nil {
+		return out, err
+	}
+	stretches, err := stretchesBetween(ctx, from, to)
+	if err != nil {
+		return out, err
+	}
+	changes, err := changesAt(ctx, stretches, offset, in.Size(usualChanges))
 	if err != nil {
 		return out, err
 	}
@@ -120,13 +75,12 @@ func (s *Service) diff(ctx context.Context, call *verb.Call, in diffInput) (out 
 			out.Deleted = append(out.Deleted, to.Known(g.Documents[0]).ID)
 		}
 	}
-	for _, c := range changes {
-		*[]*int{&out.Counts.Changed, &out.Counts.Removed, &out.Counts.Added}[c.kind()]++
+	for _, s := range stretches {
+		*[]*int{&out.Counts.Changed, &out.Counts.Removed, &out.Counts.Added}[s.kind] += s.count
 	}
 	reader := to.Reader(call)
 	defer reader.Close()
-	var page [][]library.Shown
-	page, out.NextCursor, err = window(in.Page, changes, 30, func(c change) (pair []library.Shown, _ error) {
+	page, _, err := window(verb.Page{Limit: in.Limit}, changes, usualChanges, func(c change) (pair []library.Shown, _ error) {
 		for _, f := range []*library.Fact{c.before, c.after} {
 			if f != nil {
 				pair = append(pair, reader.Show(ctx, f, "", false))
@@ -134,9 +88,9 @@ func (s *Service) diff(ctx context.Context, call *verb.Call, in diffInput) (out 
 		}
 		return pair, nil
 	})
-	offset, _ := in.Offset() // The window has checked it.
+	out.NextCursor = verb.NextOffset(offset+len(page), out.Counts.Changed+out.Counts.Removed+out.Counts.Added)
 	for i, pair := range page {
-		switch c := changes[offset+i]; {
+		switch c := changes[i]; {
 		case len(pair) == 2:
 			out.Changed = append(out.Changed, changed{pair[0], pair[1]})
 		case c.after == nil:
@@ -148,26 +102,68 @@ func (s *Service) diff(ctx context.Context, call *verb.Call, in diffInput) (out 
 	return out, err
 }
 
-func (c change) kind() int {
-	switch {
-	case c.before == nil:
-		return 2
-	case c.after == nil:
-		return 1
-	}
-	return 0
+const usualChanges = 30
+
+// The kinds of change, in the order of a reply.
+const (
+	wasChanged = iota
+	wasRemoved
+	wasAdded
+)
+
+// stretch is a run of changes of one kind. That of a document which only one view has, in
+// any version, is all its facts, and those are read only when a page reaches them.
+type stretch struct {
+	kind, count int
+	changes     []change
+	view        *library.View
+	document    *library.Document
 }
 
-// changesBetween pairs the facts of a document's two versions by their addresses, and those of a correction by their ids.
-func changesBetween(ctx context.Context, from, to *library.View) (changes []change, err error) {
-	before, err := onlyIn(ctx, from, to)
+func stretchesBetween(ctx context.Context, from, to *library.View) ([]stretch, error) {
+	before, removed, err := onlyIn(ctx, from, to, wasRemoved)
 	if err != nil {
 		return nil, err
 	}
-	after, err := onlyIn(ctx, to, from)
+	after, added, err := onlyIn(ctx, to, from, wasAdded)
 	if err != nil {
 		return nil, err
 	}
+	var paired []stretch
+	for kind, changes := range match(before, after) {
+		paired = append(paired, stretch{kind: kind, count: len(changes), changes: changes})
+	}
+	return slices.Concat(paired[:wasAdded], removed, paired[wasAdded:], added), nil
+}
+
+// changesAt returns up to size changes from an offset.
+func changesAt(ctx context.Context, stretches []stretch, offset, size int) (changes []change, err error) {
+	for _, s := range stretches {
+		n := min(s.count-offset, size-len(changes))
+		switch {
+		case n <= 0:
+		case s.document == nil:
+			changes = append(changes, s.changes[offset:offset+n]...)
+		default:
+			facts, err := s.view.Page(ctx, library.Query{Document: s.document}, offset, n)
+			if err != nil {
+				return nil, err
+			}
+			for _, f := range facts {
+				if s.kind == wasAdded {
+					changes = append(changes, change{after: f})
+				} else {
+					changes = append(changes, change{before: f})
+				}
+			}
+		}
+		offset = max(0, offset-s.count)
+	}
+	return changes, nil
+}
+
+// match pairs the facts of two versions of documents by their addresses, and returns the changes by kind.
+func match(before, after []*library.Fact) (changes [3][]change) {
 	address := func(f *library.Fact) string {
 		return fmt.Sprintf("%q %v %q %q %v", cmp.Or(f.Document.ExternalID, f.Document.ID), f.Document.Subjects[f.Subject], f.Term, f.Qualifiers, f.Period)
 	}
@@ -185,7 +181,7 @@ func changesBetween(ctx context.Context, from, to *library.View) (changes []chan
 				continue
 			}
 			if paired[f], paired[olds[i]] = true, true; !sameValue {
-				changes = append(changes, change{olds[i], f})
+				changes[wasChanged] = append(changes[wasChanged], change{olds[i], f})
 			}
 			olds[0], olds[i] = olds[i], olds[0]
 			gone[address(f)] = olds[1:]
@@ -193,25 +189,34 @@ func changesBetween(ctx context.Context, from, to *library.View) (changes []chan
 	}
 	for _, f := range before {
 		if !paired[f] {
-			changes = append(changes, change{before: f})
+			changes[wasRemoved] = append(changes[wasRemoved], change{before: f})
 		}
 	}
 	for _, f := range after {
 		if !paired[f] {
-			changes = append(changes, change{after: f})
+			changes[wasAdded] = append(changes[wasAdded], change{after: f})
 		}
 	}
-	return changes, nil
+	return changes
 }
 
-// onlyIn returns the facts of a view's documents that another lacks, and those that either has corrected.
-func onlyIn(ctx context.Context, view, other *library.View) (facts []*library.Fact, err error) {
-	inOther, shared := map[int64]bool{}, map[int64]bool{}
+// onlyIn returns what a view has and another lacks: the facts of documents that the other has in another
+// version, with those that either has corrected; and a stretch for each document that it has in none.
+func onlyIn(ctx context.Context, view, other *library.View, kind int) (facts []*library.Fact, whole []stretch, err error) {
+	inOther, versioned, shared := map[int64]bool{}, map[string]bool{}, map[int64]bool{}
 	for _, d := range other.Documents {
-		inOther[d.Seq] = true
+		inOther[d.Seq], versioned[d.ExternalID] = true, d.ExternalID != ""
 	}
 	for _, d := range view.Documents {
 		if shared[d.Seq] = inOther[d.Seq]; shared[d.Seq] {
+			continue
+		}
+		if !versioned[d.ExternalID] {
+			count, err := view.Count(ctx, library.Query{Document: d})
+			if err != nil {
+				return nil, nil, err
+			}
+			whole = append(whole, stretch{kind: kind, count: count, view: view, document: d})
 			continue
 		}
 		more, err := view.Page(ctx, library.Query{Document: d}, 0, library.MaxRead+1-len(facts))
@@ -219,7 +224,7 @@ func onlyIn(ctx context.Context, view, other *library.View) (facts []*library.Fa
 			err = library.ErrTooMany
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	var corrected []int64
@@ -229,5 +234,5 @@ func onlyIn(ctx context.Context, view, other *library.View) (facts []*library.Fa
 		}
 	}
 	more, err := view.ByKeys(ctx, corrected)
-	return append(more, facts...), err
+	return append(more, facts...), whole, err
 }
