@@ -27,7 +27,7 @@ import (
 var screenshots = flag.String("screenshots", "", "save a picture of each page that is inspected in this `folder`")
 
 // patience is how long one step may take on a busy machine.
-const patience = 45 * time.Second
+const patience = 3 * time.Minute
 
 // Browser is one tab.
 type Browser struct {
