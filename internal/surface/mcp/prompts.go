@@ -12,6 +12,7 @@ import (
 // Workflow is the order in which an agent uses the tools.
 var Workflow = slices.Concat(research, []string{
 	"For filings: doc_ingest, then doc_facts for figures and doc_search for passages; give each figure's period and document.",
+	"doc_attest signs a result from filings. If it is not listed, the person adds the tier documents-advanced to ASSAY_MCP_TOOLS.",
 	"request_promotion only if the person wants a backtest traded; they approve it at its console_url. halt_trading if anything looks wrong.",
 })
 
