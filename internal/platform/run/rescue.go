@@ -19,8 +19,6 @@ const MaxCrashes = 3
 
 // Work takes up runs that wait or whose lease has lapsed, and parts of other processes' runs, until ctx ends.
 func (s *Service) Work(ctx context.Context) {
-	jobs := &queue{service: s}
-	defer jobs.stop()
 	var others sync.WaitGroup
 	defer others.Wait()
 	look := s.timing.Heartbeat
@@ -29,7 +27,7 @@ func (s *Service) Work(ctx context.Context) {
 		others.Go(func() { s.repeat(ctx, look, nil, "help with a run", s.help) })
 	}
 	others.Go(func() { s.repeat(ctx, look, s.freed, "take up waiting runs", s.claim) })
-	s.repeat(ctx, s.timing.Heartbeat, nil, "queue lapsed runs", func(ctx context.Context) error { return s.rescue(ctx, jobs) })
+	s.repeat(ctx, s.timing.Heartbeat, nil, "take up lapsed runs", s.rescue)
 }
 
 // repeat calls do after each period, and when woken. After a failure it waits for a heartbeat, which spares the log.
@@ -50,14 +48,15 @@ func (s *Service) repeat(ctx context.Context, period time.Duration, wake <-chan 
 }
 
 type lapsed struct {
-	ID, Kind         string
+	ID, Org, Kind    string
 	Attempt, Crashes int
 	LeaseUntil       store.Time
 }
 
-func (s *Service) rescue(ctx context.Context, jobs *queue) error {
-	runs, err := store.Select[lapsed](ctx, s.db, `SELECT id, kind, attempt, crashes, lease_until FROM runs
-		WHERE finished_at = 0 AND attempt > 0 AND lease_until < $1 LIMIT $2`, store.At(s.now()), MaxPending)
+// rescue takes up as many lapsed runs as there is room for, and leaves the rest to other workers or for later.
+func (s *Service) rescue(ctx context.Context) error {
+	runs, err := store.Select[lapsed](ctx, s.db, `SELECT id, org, kind, attempt, crashes, lease_until FROM runs
+		WHERE finished_at = 0 AND attempt > 0 AND lease_until < $1 ORDER BY id`, store.At(s.now()))
 	if err != nil {
 		return fmt.Errorf("find lapsed runs: %w", err)
 	}
@@ -66,50 +65,46 @@ func (s *Service) rescue(ctx context.Context, jobs *queue) error {
 		if s.kinds[run.Kind] == nil || s.holding(run.ID) != nil {
 			continue
 		}
-		if err := jobs.start(ctx); err != nil {
-			return err
+		if fits, _ := s.slots[run.Kind].room(run.Org); !fits {
+			continue
 		}
-		if err := s.db.Write(ctx, func(tx *store.Tx) error { return s.requeue(ctx, tx, jobs, run) }); err != nil {
+		var ours bool
+		err := s.db.Write(ctx, func(tx *store.Tx) (err error) {
+			ours, err = s.reopen(ctx, tx, run)
+			return err
+		})
+		if err == nil && ours {
+			err = s.takeUp(ctx, run.ID, run.Attempt+1)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// requeue opens a new attempt under a lease of its own, so that a job which is lost is queued again too.
-func (s *Service) requeue(ctx context.Context, tx *store.Tx, jobs *queue, run lapsed) error {
+// reopen begins a lapsed run's next attempt, under a lease of its own. It reports
+// false if another process has done so first, or the run has crashed too often.
+func (s *Service) reopen(ctx context.Context, tx *store.Tx, run lapsed) (bool, error) {
 	if run.LeaseUntil != 0 {
 		run.Crashes++
 	}
 	changed, err := tx.Exec(ctx, `UPDATE runs SET attempt = attempt + 1, state = $4, done = 0, crashes = $5, lease_until = $6
 		WHERE `+held+` AND lease_until = $3`, run.ID, run.Attempt, run.LeaseUntil, Queued, run.Crashes, store.At(s.now().Add(s.timing.Lease)))
 	if err != nil || changed == 0 {
-		return err
+		return false, err
 	}
 	if run.Crashes > MaxCrashes {
-		return s.finish(ctx, tx, &attempt{job: &Job{ID: run.ID}, number: run.Attempt + 1, err: fault.Invalid("run_crashed",
+		return false, s.finish(ctx, tx, &attempt{job: &Job{ID: run.ID}, number: run.Attempt + 1, err: fault.Invalid("run_crashed",
 			"The process working on this run died %d times, perhaps for lack of memory; make the run smaller.", run.Crashes)})
 	}
-	if err := addEvent(ctx, tx, run.ID, s.now()); err != nil {
-		return err
-	}
-	return jobs.add(ctx, tx, resumeArgs{RunID: run.ID, Attempt: run.Attempt + 1})
+	return true, addEvent(ctx, tx, run.ID, s.now())
 }
 
-// resume works on a queued attempt until it ends or ctx does.
-func (s *Service) resume(ctx context.Context, args resumeArgs) error {
-	stored, err := s.takeUp(ctx, args.RunID, args.Attempt)
-	if stored != nil {
-		<-stored
-	}
-	return err
-}
-
-// takeUp launches a recorded attempt, which is handed back if ctx ends. The channel
-// closes when its outcome is stored, and is nil for one that has been overtaken.
-func (s *Service) takeUp(ctx context.Context, id string, number int) (<-chan struct{}, error) {
+// takeUp launches a recorded attempt, unless it has been overtaken. It is handed back if ctx ends.
+func (s *Service) takeUp(ctx context.Context, id string, number int) error {
 	if err := s.enter(); err != nil {
-		return nil, err
+		return err
 	}
 	defer s.working.Done()
 	job := &Job{ID: id, Call: &verb.Call{}}
@@ -121,23 +116,24 @@ func (s *Service) takeUp(ctx context.Context, id string, number int) (<-chan str
 		FROM runs r JOIN organisations o ON o.name = r.org WHERE `+held, id, number).
 		Scan(&call.Org, &call.Workspace, &caller, &call.Session, &call.AsOf, &job.kind, &created, &input, &job.origin, &org.Frozen, &org.Quotas)
 	if store.IsNoRows(err) || err == nil && s.kinds[job.kind] == nil {
-		return nil, nil
+		return nil
 	}
 	if err == nil {
 		err = json.Unmarshal(caller, &call.Caller)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read a queued run: %w", err)
+		return fmt.Errorf("read a queued run: %w", err)
 	}
 	call.Now, call.Caller.Frozen, call.Caller.Quotas, call.Caller.Generation = created.Time(), org.Frozen, org.Quotas, 0
 
 	a, err := s.launch(job, number, func(ctx context.Context) (Outcome, error) { return s.kinds[job.kind](ctx, job, input) })
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.working.Go(func() {
 		defer context.AfterFunc(ctx, func() { a.cancel(errStopping) })()
 		<-a.ended
 	})
-	return s.supervise(a), nil
+	s.supervise(a)
+	return nil
 }

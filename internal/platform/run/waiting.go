@@ -77,7 +77,7 @@ func (s *Service) claimFirst(ctx context.Context, runs []waiting) (bool, error) 
 		time.Sleep(time.Duration(busy) * s.timing.Heartbeat / 200)
 		changed, err := s.db.Exec(ctx, `UPDATE runs SET attempt = 1, lease_until = $3 WHERE `+held, run.ID, 0, store.At(s.now().Add(s.timing.Lease)))
 		if err == nil && changed > 0 {
-			_, err = s.takeUp(ctx, run.ID, 1)
+			err = s.takeUp(ctx, run.ID, 1)
 		}
 		return true, err
 	}

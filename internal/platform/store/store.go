@@ -61,7 +61,7 @@ func (db *DB) Close() (err error) {
 // Postgres reports whether the database is PostgreSQL.
 func (db *DB) Postgres() bool { return db.postgres }
 
-// Pool returns the writing connections, for a library that runs its own SQL.
+// Pool returns the writing connections, for a statement that no transaction may hold.
 func (db *DB) Pool() *sql.DB { return db.write }
 
 // Query runs a query that returns rows.

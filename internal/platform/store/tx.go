@@ -15,9 +15,6 @@ type Tx struct {
 	postgres bool
 }
 
-// SQL returns the transaction itself, for a library that runs its own SQL in it.
-func (t *Tx) SQL() *sql.Tx { return t.tx }
-
 // Query runs a query that returns rows. Close them before the next statement.
 func (t *Tx) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	return t.tx.QueryContext(context.WithoutCancel(ctx), query, storable(args)...)
