@@ -24,9 +24,13 @@ type sampled struct {
 }
 
 func withSamples(t *testing.T, vendor string, answer func(r *http.Request) []byte) sampled {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(answer(r)) }))
+	world := tradingtest.New(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		world.Pass(2 * time.Second) // So no rate makes the test wait.
+		_, _ = w.Write(answer(r))
+	}))
 	t.Cleanup(server.Close)
-	d := tradingtest.New(t).Desk()
+	d := world.Desk()
 	return sampled{d.Vendors[vendor].Connect(broker.Connection{
 		Secrets: broker.Secrets{APIKey: "key", APISecret: "secret", AccessToken: "token"}, URL: server.URL, Now: d.Now, Client: d.Client,
 	}), t}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"net/http"
 	"slices"
 	"time"
 
@@ -45,6 +46,8 @@ type Advanced struct {
 	Equity money.Decimal `json:"equity"`
 	// Ended says that the clock stopped early, at the last bar that is stored or that the as_of allows.
 	Ended bool `json:"ended,omitempty"`
+	// Warning says what cut the call short.
+	Warning string `json:"warning,omitempty"`
 }
 
 func (s *Service) advanceVerb() verb.Verb {
@@ -156,6 +159,13 @@ func (s *Service) advance(ctx context.Context, call *verb.Call, in advanceInput)
 	for target := a.Target; a.Clock < target && err == nil; {
 		a, st, err = s.stride(ctx, a, st, &out)
 		call.Progress(a.Clock, target, desk.ShowClock(a.Clock))
+	}
+	// The strides that were made stand, so the caller must hear how far they went.
+	if err != nil && ctx.Err() == nil {
+		if out.Ended, out.Warning = false, "The clock stopped short. "+fault.From(err).Message; fault.From(err).Status >= http.StatusInternalServerError {
+			s.Log.Error("could not move a replay on", "account_id", a.ID, "error", fault.Cause(err))
+		}
+		return out, nil
 	}
 	return out, err
 }

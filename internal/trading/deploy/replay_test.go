@@ -312,3 +312,19 @@ func TestAReplayReadsTheFactsOfItsBacktestAndShowsTheirReceipts(t *testing.T) {
 		expect(t, w.CallAs(t, token, "explain_order", named), "order_id", named["order_id"], "facts", nil)
 	}
 }
+
+func TestAReplayThatCompoundsPastTheLimitStopsAndStaysReadable(t *testing.T) {
+	t.Parallel()
+	w, text := tradingtest.New(t), "date,open,high,low,close\n"
+	for day := range 80 {
+		text += fmt.Sprintf("%s,%[2]v,%[2]v,%[2]v,%[2]v\n", time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), math.Round(math.Pow(1.3, float64(day))*100))
+	}
+	w.Agent.Call(t, "import_bars", args{"symbol": "AAA", "text": text})
+	account := w.Account(t, args{"start": "2020-01-01", "cash": 1e12})
+	w.Agent.Call(t, "place_order", tradingtest.Order(account, "BUY", 1e9, "AAA"))
+	advanced := w.Agent.Call(t, "advance_clock", args{"account_id": account, "bars": 100})
+	if expect(t, advanced, "ended", nil); !strings.Contains(advanced.Text("warning"), "18 digits") {
+		t.Errorf("the reply is %s", advanced.Body)
+	}
+	expect(t, w.Agent.Call(t, "halt_trading", nil), "account_count", 2)
+}

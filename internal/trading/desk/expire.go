@@ -8,6 +8,7 @@ import (
 	"assay/internal/engine/series"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
+	"assay/internal/trading/broker/paper"
 	"assay/internal/trading/guard"
 	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
@@ -85,4 +86,19 @@ func (s *Sitting) SquareOff(ctx context.Context, positions []*ledger.Position) e
 	}
 	s.Journal(orders)
 	return s.Release(ctx)
+}
+
+// squareOffOn closes at the open of a bar that was missed the intraday positions in an instrument whose time had come.
+func (s *Sitting) squareOffOn(ctx context.Context, key broker.Key, bar paper.Bar) error {
+	over := slices.DeleteFunc(slices.Clone(s.Positions), func(p *ledger.Position) bool {
+		return p.Instrument.Key != key || p.Product != broker.Intraday || s.At.Before(squareOffAt(p))
+	})
+	orders, err := s.Closing(ctx, over, "square_off")
+	s.Number(orders)
+	for _, o := range orders {
+		o.Reduces = true
+		s.Add(o, broker.New, "")
+	}
+	paper.Trade(s.Book, orders, bar)
+	return err
 }

@@ -34,7 +34,15 @@ func (d *Desk) fetchMissed(ctx context.Context, a *ledger.Account, resting []*le
 		}
 	}
 	p.actions, p.missed, p.finals = map[broker.Key][]series.Action{}, map[broker.Key]*series.Series{}, map[broker.Key]float64{}
+	slept := func(i broker.Instrument, from, due time.Time) {
+		if _, tried := p.missed[i.Key]; !tried && now.Sub(from) > asleepAfter && now.Sub(due) > asleepAfter {
+			p.missed[i.Key], _ = p.line.Feed.Bars(ctx, i, finestFor(now.Sub(from)), from, now)
+		}
+	}
 	for _, position := range a.Positions {
+		if position.Product == broker.Intraday {
+			slept(position.Instrument, max(a.SyncedAt, position.OpenedAt).Time(), squareOffAt(position))
+		}
 		if note(position.Instrument, position.Through); expired(&position.Instrument, now.Add(-finalAfter)) {
 			d.fetchFinal(ctx, &position.Instrument, a.DayOf(position.OpenedAt.Time()), p)
 		}
@@ -43,11 +51,9 @@ func (d *Desk) fetchMissed(ctx context.Context, a *ledger.Account, resting []*le
 		note(c.Instrument, c.Through)
 	}
 	for _, o := range resting {
-		note(o.Instrument, o.Through)
-		_, tried := p.missed[o.Instrument.Key]
-		from := max(a.SyncedAt, o.CreatedAt).Time()
-		if opens := broker.Hours(o.Instrument.Exchange).Next(from).Open; !tried && paper.Resting(o) && now.Sub(from) > asleepAfter && now.Sub(opens) > asleepAfter {
-			p.missed[o.Instrument.Key], _ = p.line.Feed.Bars(ctx, o.Instrument, finestFor(now.Sub(from)), from, now)
+		if note(o.Instrument, o.Through); paper.Resting(o) {
+			from := max(a.SyncedAt, o.CreatedAt).Time()
+			slept(o.Instrument, from, broker.Hours(o.Instrument.Exchange).Next(from).Open)
 		}
 	}
 	for key, through := range since {
@@ -92,7 +98,9 @@ func (s *Sitting) catchUp(ctx context.Context) error {
 		return nil
 	}
 	for key, bars := range s.prices.missed {
-		s.replayMissed(key, bars)
+		if err := s.replayMissed(ctx, key, bars); err != nil {
+			return err
+		}
 	}
 	s.matchResting()
 	return s.expire(ctx)
@@ -104,9 +112,10 @@ func (s *Sitting) suspect(through verb.Day, price money.Decimal, q broker.Quote)
 }
 
 // replayMissed settles an instrument's resting orders against the bars that began after each was last looked at.
-func (s *Sitting) replayMissed(key broker.Key, stored *series.Series) {
+// It squares off an intraday position at the bar where that was due.
+func (s *Sitting) replayMissed(ctx context.Context, key broker.Key, stored *series.Series) error {
 	if stored == nil {
-		return
+		return nil
 	}
 	bars, now := stored.Adjusted(series.AllColumns, series.Latest), s.At
 	defer func() { s.At = now }()
@@ -116,9 +125,14 @@ func (s *Sitting) replayMissed(key broker.Key, stored *series.Series) {
 			session, _ := broker.Hours(key.Exchange).On(start)
 			at = session.Open
 		}
-		s.At = at
+		if s.At = at; !at.Before(now) {
+			break
+		}
+		if err := s.squareOffOn(ctx, key, feed.BarOf(bars, bar)); err != nil {
+			return err
+		}
 		reached := paper.Trade(s.Book, s.Working(func(o *ledger.Order) bool {
-			return o.Instrument.Key == key && store.At(at) >= max(s.SyncedAt, o.UpdatedAt) && at.Before(now) && !s.suspect(o.Through, o.Quoted, s.prices.quotes[key])
+			return o.Instrument.Key == key && store.At(at) >= max(s.SyncedAt, o.UpdatedAt) && !s.suspect(o.Through, o.Quoted, s.prices.quotes[key])
 		}), feed.BarOf(bars, bar))
 		for _, o := range reached {
 			// The order and the bars are already restated for later splits, and so is what it has bought.
@@ -132,6 +146,7 @@ func (s *Sitting) replayMissed(key broker.Key, stored *series.Series) {
 			p.Mark, p.MarkedAt = q.Last, store.At(q.At)
 		}
 	}
+	return nil
 }
 
 // matchResting holds the resting orders against the quotes, and says on the account if the feed has stalled.

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	fastjson "github.com/go-json-experiment/json"
 
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
+	"assay/internal/trading/money"
 )
 
 const selectAccounts = `SELECT a.id, a.org, a.workspace_id, a.name, a.profile, a.secrets, a.balance, a.due_at, o.frozen, COALESCE(h.switch, '{}')
@@ -83,6 +85,9 @@ func (b *Book) SaveProfile(ctx context.Context) error {
 
 // Save stores the balance, and every order and fill that is new or changed. It is called once.
 func (b *Book) Save(ctx context.Context) error {
+	if slices.ContainsFunc(b.amounts(), money.Decimal.TooLarge) {
+		return fault.Invalid("amount_too_large", "An amount on the account %s would have more than 18 digits, which is the limit. Stop its deployments, or use a new account.", fault.Quote(b.Name))
+	}
 	for _, o := range b.changed {
 		if err := b.saveOrder(ctx, o); err != nil {
 			return fmt.Errorf("store order %s: %w", o.ID, err)
@@ -100,6 +105,21 @@ func (b *Book) Save(ctx context.Context) error {
 		return fmt.Errorf("store a balance: %w", err)
 	}
 	return nil
+}
+
+// amounts returns the figures that compounding can grow. An account could not be read again if one were too large.
+func (b *Book) amounts() []money.Decimal {
+	all := []money.Decimal{b.Cash, b.Realized, b.Fees, b.Today.Equity, b.Today.Turnover, b.Today.Costs}
+	for _, p := range b.Positions {
+		all = append(all, p.Quantity, p.Cost)
+	}
+	for _, sleeve := range b.Sleeves {
+		all = append(all, sleeve.Cash)
+	}
+	for _, o := range b.changed {
+		all = append(all, o.Quantity, o.Value)
+	}
+	return all
 }
 
 func (b *Book) saveOrder(ctx context.Context, o *Order) (err error) {

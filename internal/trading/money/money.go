@@ -78,11 +78,14 @@ func Parse(text string) (out Decimal, err error) {
 		return Decimal{}, errNumber
 	}
 	_, _, err = out.d.SetString(text)
-	if err != nil || out.d.Form != apd.Finite || out.d.Exponent < -maxPlaces || out.d.NumDigits()+int64(out.d.Exponent) > maxWholeDigits {
+	if err != nil || out.d.Form != apd.Finite || out.d.Exponent < -maxPlaces || out.TooLarge() {
 		return Decimal{}, errNumber
 	}
 	return out, nil
 }
+
+// TooLarge reports whether a number has more digits before the point than Parse takes.
+func (a Decimal) TooLarge() bool { return a.d.NumDigits()+int64(a.d.Exponent) > maxWholeDigits }
 
 func must(_ apd.Condition, err error) {
 	if err != nil {

@@ -243,3 +243,16 @@ func TestOfflineALiveFeedPointsToAReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIntradayPositionIsSquaredOffInTimeThoughNoServerRan(t *testing.T) {
+	w := start(t)
+	account := free(t, w, nil)
+	w.Agent.Call(t, "place_order", order(account, "BUY", 10, "BBB", "product", "MIS"))
+	w.Stop()
+	closes := tradingtest.Session(w.Now()).Close
+	w.Market.AddBars("BBB", "1m", tradingtest.Flat(closes.Add(-16*time.Minute), 51), tradingtest.Flat(closes.Add(-15*time.Minute), 52))
+	w.Market.SetQuote("BBB", quote{Last: 45})
+	w.Restart(t, 24*time.Hour)
+	expect(t, w.Agent.Call(t, "get_funds", args{"account_id": account}), "cash", "100020", "equity", "100020")
+	expect(t, w.Agent.Call(t, "get_order_book", args{"account_id": account}), "orders.0.reason", "square_off", "orders.0.date", "2030-03-06", "orders.2", nil)
+}
