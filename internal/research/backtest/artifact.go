@@ -53,8 +53,8 @@ func (s *Service) artifactVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name:  "get_artifact",
 		Title: "Read a backtest's files",
-		Summary: "List a backtest's eight signed files with a short-lived link to their zip; give the person that link for report.html. " +
-			"With name, read that file a page at a time, where limit counts lines.",
+		Summary: "List a backtest's signed files, with a link to their zip: give it to the person for report.html. " +
+			"With name, read that file; limit counts lines.",
 		Tier:       verb.Research,
 		Permission: access.Read,
 	}, s.artifact)

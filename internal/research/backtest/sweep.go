@@ -29,7 +29,7 @@ type sweepInput struct {
 	Grid        json.RawMessage `json:"grid" required:"true" doc:"Each param's list, or range with both ends: {\"fast\":[10,20],\"slow\":{\"from\":50,\"to\":200,\"step\":10}}."`
 	Objective   string          `json:"objective" default:"sharpe" enum:"sharpe,sortino,calmar,total_return,annual_return,final_equity,max_drawdown"`
 	WalkForward folds           `json:"walk_forward" doc:"Folds, such as 5, each chosen on earlier bars and tested on the next. Also gives pbo."`
-	PBO         bool            `json:"pbo" doc:"Estimate the probability of backtest overfitting."`
+	PBO         bool            `json:"pbo" doc:"Probability of backtest overfitting."`
 	run.Wait
 }
 

@@ -15,7 +15,7 @@ import (
 type searchInput struct {
 	Query      string `json:"query" max:"2000" doc:"What you need, in plain words. Empty lists all."`
 	AssetClass string `json:"asset_class" max:"100" doc:"equity, fund, index, option, future, bond, fx, commodity, crypto or macro."`
-	Intent     string `json:"intent" max:"200" doc:"Such as prices, fundamentals, filings, ownership, events, news, economy, analytics, risk."`
+	Intent     string `json:"intent" max:"200" doc:"Such as prices, filings, economy, risk."`
 	verb.Page
 }
 

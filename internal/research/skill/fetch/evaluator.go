@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -12,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/itchyny/gojq"
+
+	"assay/internal/platform/fault"
 )
 
 // A published skill's jq is evaluated in a child process. One step of jq, such as writing out a
@@ -139,7 +140,7 @@ func (e *expression) apart(ctx context.Context, input any, s scope) ([]any, erro
 	if !child.alive() {
 		var err error
 		if child, err = startEvaluator(); err != nil {
-			return nil, fmt.Errorf("start a process for the mapping: %w", err)
+			return nil, fault.Unavailable("evaluator_unavailable", "A process for the skill's jq could not be started; the server's log says why.").Because(err)
 		}
 	}
 	a, err := child.ask(ctx, q, s.given)

@@ -48,11 +48,15 @@ func (q question) answer() []byte {
 
 	ctx, done := context.WithCancel(context.Background())
 	defer done()
-	go q.Limits.watch(ctx, heapBytes(), func(error) { os.Exit(1) })
+	giveUp := func(error) { os.Exit(1) }
+	go q.Limits.watch(ctx, heapBytes(), giveUp)
 
 	reply := map[string]any{}
 	if err == nil {
 		reply["Outputs"], err = e.run(ctx, input, values)
+	}
+	if errors.Is(err, errTooMuch) {
+		giveUp(err)
 	}
 	if err != nil {
 		reply["Failure"] = err.Error()

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/itchyny/gojq"
+
+	"assay/internal/platform/fault"
 )
 
 //go:embed prelude.jq
@@ -81,7 +83,8 @@ type limits struct {
 	OutputBytes int64
 }
 
-var errTooMuch = fmt.Errorf("the mapping passed its limits of %s, %d GiB of memory, %d rows and %d MiB of output",
+var errTooMuch = fault.TooLarge("mapping_too_large",
+	"The skill's jq passed a limit: %s, %d GiB of memory, %d rows or %d MiB of output. Ask for less, or correct its manifest.",
 	MaxMapTime, MaxMapBytes>>30, MaxRows, MaxOutputBytes>>20)
 
 // all returns every output.
