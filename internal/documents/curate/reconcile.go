@@ -22,10 +22,10 @@ type listed struct {
 }
 
 type reconcileInput struct {
-	Documents []listed `json:"documents" required:"true" max:"100000" doc:"All that the connector has."`
+	Documents []listed `json:"documents" required:"true" max:"50000" doc:"All that the connector has."`
 	Prefix    string   `json:"prefix" max:"300" doc:"Only external ids that begin with it are this connector's."`
 	Apply     bool     `json:"apply" doc:"Update access, and erase the extra documents for good."`
-	Limit     int      `json:"limit" min:"1" max:"100000" default:"40" doc:"How many of each list to name."`
+	Limit     int      `json:"limit" min:"1" max:"50000" default:"40" doc:"How many of each list to name."`
 }
 
 type reconcileOutput struct {

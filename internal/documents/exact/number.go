@@ -4,6 +4,7 @@ package exact
 
 import (
 	"math/big"
+	"strconv"
 	"strings"
 
 	"assay/internal/extract/lazy"
@@ -20,6 +21,9 @@ func Valid(text string) bool { return decimal().MatchString(text) }
 
 // Parse reads a plain decimal such as -1250.5 or 1e9.
 func Parse(text string) (*big.Rat, bool) {
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(whole), true
+	}
 	if !Valid(text) {
 		return nil, false
 	}

@@ -81,7 +81,7 @@ func (p *Pinned) Used(symbol string, first, last verb.Day) (uses []Use) {
 				to = h.StepOn(last.Start().Unix()) + 1
 			}
 			for i := from; i < to && (symbol == "" || symbol == name); i++ {
-				if sources := c.Sources[key][i]; len(sources) > 0 {
+				if sources := c.sources(c.Sources[key][i]); len(sources) > 0 {
 					uses = append(uses, Use{name, key, verb.Day(series.Day.Append(nil, h.Steps[i].Day, 0)), sources})
 				}
 			}

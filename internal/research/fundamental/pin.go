@@ -66,21 +66,10 @@ type company struct {
 	Facts  series.Facts         `json:"facts"`
 	Splits []series.Restatement `json:"splits,omitempty"`
 	// Sources holds, for each fact's each step, what it was worked out from.
-	Sources map[string][][]Source `json:"sources"`
+	Sources map[string][][]citation `json:"sources"`
+	Origins []origin                `json:"origins"`
 	// currencies are those of its facts.
 	currencies []string
-}
-
-// Source is a filed figure that a formula read.
-type Source struct {
-	FactID      string          `json:"fact_id"`
-	DocumentID  string          `json:"document_id"`
-	Period      string          `json:"period"`
-	Value       string          `json:"value"`
-	Unit        string          `json:"unit,omitempty"`
-	AvailableAt verb.Day        `json:"available_at"`
-	Corrected   bool            `json:"corrected,omitzero"`
-	Receipt     library.Receipt `json:"receipt"`
 }
 
 // open returns the caller's view of the documents.
@@ -169,7 +158,7 @@ func take(ctx context.Context, view *library.View, refs []market.Ref, wanted []f
 }
 
 func companyOf(ctx context.Context, filed *history.Company, wanted []formula.Fact) (*company, error) {
-	c, byShare := &company{Facts: series.Facts{}, Sources: map[string][][]Source{}}, false
+	c, byShare := &company{Facts: series.Facts{}, Sources: map[string][][]citation{}}, false
 	for _, want := range wanted {
 		steps, err := filed.Steps(ctx, want.Attribute, frequencies[want.Frequency], want.Back)
 		if err != nil {
@@ -193,7 +182,7 @@ func companyOf(ctx context.Context, filed *history.Company, wanted []formula.Fac
 }
 
 // termsOf returns a step's figure as the engine takes it, with its sources, and notes its unit.
-func (c *company) termsOf(h *series.History, step history.Step, shares int) (terms []series.Term, sources []Source) {
+func (c *company) termsOf(h *series.History, step history.Step, shares int) (terms []series.Term, sources []citation) {
 	if step.Figure == nil {
 		return nil, nil
 	}
@@ -203,14 +192,16 @@ func (c *company) termsOf(h *series.History, step history.Step, shares int) (ter
 	}
 	var latest verb.Day
 	for _, t := range step.Terms {
-		value, _ := t.Number().Float64()
-		terms, latest = append(terms, series.Term{Filed: t.AvailableOn.Start().Unix(), Value: value * float64(t.Sign)}), max(latest, t.AvailableOn)
-		sources = append(sources, Source{t.ID(), t.Document.ID, t.Period.String(), t.Value, t.Unit, t.AvailableOn, t.Correction != nil, t.Receipt()})
+		sources, latest = append(sources, c.cite(t.Fact)), max(latest, t.AvailableOn)
 	}
 	// The terms are kept apart only where a split between their filings would change their sum.
-	if h.Shares == 0 || !step.Additive {
+	if h.Shares == 0 || !step.Additive || len(step.Terms) == 1 {
 		value, _ := step.Value.Float64()
-		terms = []series.Term{{Filed: latest.Start().Unix(), Value: value}}
+		return []series.Term{{Filed: latest.Start().Unix(), Value: value}}, sources
+	}
+	for _, t := range step.Terms {
+		value, _ := t.Number().Float64()
+		terms = append(terms, series.Term{Filed: t.AvailableOn.Start().Unix(), Value: value * float64(t.Sign)})
 	}
 	return terms, sources
 }
