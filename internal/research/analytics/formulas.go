@@ -73,11 +73,10 @@ func (l *loader) attachFacts(ctx context.Context, wanted []formula.Fact, assets 
 	if wanted == nil {
 		return nil
 	}
-	ref, notes, err := l.facts.Pin(ctx, l.job.Call, refsOf(assets), wanted)
+	pinned, notes, err := l.facts.Read(ctx, l.job.Call, refsOf(assets), wanted)
 	if err != nil {
 		return err
 	}
-	pinned, err := l.facts.Load(ctx, l.job.Call.Org, ref)
 	others := slices.Sorted(maps.Keys(data.Of))
 	for i, a := range assets {
 		bars, note := pinned.Attach(a.name, a.Series)
@@ -91,7 +90,7 @@ func (l *loader) attachFacts(ctx context.Context, wanted []formula.Fact, assets 
 		}
 	}
 	l.out.Notes = append(l.out.Notes, notes[:min(len(notes), maxFactNotes)]...)
-	return err
+	return nil
 }
 
 const maxFactNotes = 10

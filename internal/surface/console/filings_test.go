@@ -70,7 +70,13 @@ func (f *fund) file(t *testing.T, suffix string) {
 // filePDF adds a PDF. Reading one takes long enough that only the tests in a browser do.
 func (f *fund) filePDF(t *testing.T) {
 	workspace := f.agent.Call(t, "doc_documents", nil).Text("workspace_id")
-	added := f.agent.With("Content-Type", "application/pdf").Do(t, http.MethodPost, "/v1/workspaces/"+workspace+"/documents?name=bolt.pdf&entity=Bolt", pdfFiling("Bolt Industries"))
-	f.link(t, "document-pdf", added)
+	added := f.agent.With("Content-Type", "application/pdf").Do(t, http.MethodPost, "/v1/workspaces/"+workspace+"/documents?name=bolt.pdf&entity=Bolt&wait_s=0", pdfFiling("Bolt Industries"))
+	// The first PDF waits for its reader to be compiled, which can outlast the call.
+	run := args{"run_id": added.Text("run_id")}
+	for state := added.Text("state"); state == "queued" || state == "running"; {
+		events := f.agent.Call(t, "subscribe_run", run)
+		state, run["after"] = events.Text("state"), events.Get("cursor")
+	}
+	f.pages["document-pdf"] = home + "documents/" + f.agent.Call(t, "get_run", args{"run_id": run["run_id"]}).Text("result.documents.0.document_id")
 	f.pages["fact-pdf"] = home + "facts/" + f.agent.Call(t, "doc_facts", args{"question": "Bolt net income in FY2023"}).Text("facts.0.fact_id")
 }
