@@ -46,7 +46,9 @@ type View struct {
 	State  ledger.State  `json:"state" enum:"active,reduce_only,halted"`
 	Switch ledger.Switch `json:"kill_switch"`
 	Limits ledger.Limits `json:"limits"`
-	Costs  ledger.Costs  `json:"costs,omitzero"`
+	// AllowedCount is how many symbols are allowed. Only an admin is shown more than the first of them.
+	AllowedCount int          `json:"allowed_symbol_count,omitempty"`
+	Costs        ledger.Costs `json:"costs,omitzero"`
 	// Cash and Equity are as last seen. A replay that the as_of hides has neither.
 	Cash   *money.Decimal `json:"cash,omitempty"`
 	Equity *money.Decimal `json:"equity,omitempty"`
@@ -57,6 +59,9 @@ type View struct {
 	Grants []string `json:"grants,omitempty"`
 }
 
+// allowedBytes bounds the allowed symbols in an agent's reply. An admin edits the list, and needs it whole.
+const allowedBytes = 4000
+
 func show(call *verb.Call, a *ledger.Account) View {
 	v := View{
 		Label: a.Label(), Name: a.Name, Broker: a.Broker, Currency: a.Currency, Exchange: a.Exchange, Product: a.Product, Feed: a.Feed,
@@ -65,8 +70,10 @@ func show(call *verb.Call, a *ledger.Account) View {
 	if !a.HiddenBy(call.AsOf) {
 		v.Cash, v.Equity, v.Freshness = new(a.Cash), new(a.Equity()), desk.FreshnessOf(a)
 	}
-	if call.Caller.Can(access.Administer) && !call.Caller.Token {
+	if v.AllowedCount = len(a.Limits.AllowedSymbols); call.Caller.Can(access.Administer) && !call.Caller.Token {
 		v.URL, v.Grants = a.URL, a.Grants
+	} else {
+		v.Limits.AllowedSymbols = verb.Fit(a.Limits.AllowedSymbols, allowedBytes)
 	}
 	return v
 }

@@ -54,12 +54,7 @@ func (s *Service) incidents(ctx context.Context, call *verb.Call, in incidentsIn
 	if err := in.CheckID("inc"); err != nil {
 		return out, err
 	}
-	accounts := make([]*ledger.Account, 1)
-	if in.AccountID != "" {
-		accounts[0], err = ledger.Find(ctx, s.DB, call, in.AccountID)
-	} else {
-		accounts, err = ledger.Reached(ctx, s.DB, call)
-	}
+	accounts, err := ledger.NamedOrReached(ctx, s.DB, call, in.AccountID)
 	if err != nil {
 		return out, err
 	}

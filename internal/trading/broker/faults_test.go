@@ -292,3 +292,14 @@ func TestEachBrokersRateIsKeptUnderABurst(t *testing.T) {
 		}
 	})
 }
+
+func TestARepeatedKeyGetsTheReplyThatHasTheBrokersAnswer(t *testing.T) {
+	eachVendor(t, func(t *testing.T, v *venue) {
+		order := v.order("BUY", 1, "price_type", "LIMIT", "price", 99)
+		first := v.call("place_order", order)
+		if expect(t, first, "status", "new"); first.Text("broker_order_id") == "" {
+			t.Errorf("the reply has no id of the broker's: %s", first.Body)
+		}
+		expect(t, v.call("place_order", order), "status", "new", "broker_order_id", first.Text("broker_order_id"))
+	})
+}

@@ -170,12 +170,7 @@ func (s *Service) list(ctx context.Context, call *verb.Call, in listInput) (List
 }
 
 func (s *Service) listOf(ctx context.Context, call *verb.Call, in listInput, strategyID string) (out List, err error) {
-	accounts := make([]*ledger.Account, 1)
-	if in.AccountID != "" {
-		accounts[0], err = ledger.Find(ctx, s.DB, call, in.AccountID)
-	} else {
-		accounts, err = ledger.Reached(ctx, s.DB, call)
-	}
+	accounts, err := ledger.NamedOrReached(ctx, s.DB, call, in.AccountID)
 	if err != nil {
 		return out, err
 	}

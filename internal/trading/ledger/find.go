@@ -79,6 +79,15 @@ func Reached(ctx context.Context, r store.Reader, call *verb.Call) ([]*Account, 
 	return slices.DeleteFunc(all, func(a *Account) bool { return !a.Reaches(call.Caller) }), err
 }
 
+// NamedOrReached returns the account that a call names, or if it names none all that the caller reaches. Call it outside any transaction.
+func NamedOrReached(ctx context.Context, db *store.DB, call *verb.Call, name string) ([]*Account, error) {
+	if name == "" {
+		return Reached(ctx, db, call)
+	}
+	a, err := Find(ctx, db, call, name)
+	return []*Account{a}, err
+}
+
 // IDs returns the ids of accounts as a query's arguments. There is always one, as SQL has no empty list.
 func IDs(accounts []*Account) []any {
 	ids := []any{""}

@@ -1,6 +1,7 @@
 package order_test
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -232,4 +233,16 @@ func TestAHeldOrderWaitsForAPersonAndFacesTheGuardsAgain(t *testing.T) {
 	// An order under the threshold cannot be grown past it.
 	small := w.Agent.Call(t, "place_order", order(account, "BUY", 1, "BBB", "price_type", "LIMIT", "price", 49)).Text("order_id")
 	w.Agent.Refused(t, "modify_order", args{"order_id": small, "quantity": 11}, 409, "approval_required")
+}
+
+func TestALongListOfAllowedSymbolsFitsInAnAgentsReply(t *testing.T) {
+	w, symbols := start(t), make([]string, 5000)
+	for i := range symbols {
+		symbols[i] = fmt.Sprint("S", i)
+	}
+	expect(t, w.Admin.Call(t, "configure_account", args{"limits": args{"allowed_symbols": symbols}}), "limits.allowed_symbols.4999", "S999")
+	listed := w.Agent.Call(t, "list_accounts", nil)
+	if expect(t, listed, "accounts.0.allowed_symbol_count", 5000); len(listed.Body) > 16_000 {
+		t.Errorf("the reply has %d bytes", len(listed.Body))
+	}
 }
