@@ -168,3 +168,10 @@ func TestADiffPagesThroughWholeDocuments(t *testing.T) {
 	}
 	expect(t, "the changes", strings.Join(got, " "), "c5 r3 r4 a6 a7 a8 a9 a10 a11 a12")
 }
+
+func TestAnEmptyListErasesNothingWithoutAPrefix(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", report, "external_id", "drive/a")
+	c.Refused(t, "doc_reconcile", args{"documents": []args{}, "apply": true}, 422, "empty_list")
+	expect(t, "with one", c.Call(t, "doc_reconcile", args{"documents": []args{}, "prefix": "drive/", "apply": true}).Number("counts.extra"), 1)
+}

@@ -160,3 +160,10 @@ func TestConnect(t *testing.T) {
 		c.Refused(t, "doc_connect", args{"rows": `[{"a": {"b": 1}}]`}, 422, "invalid_rows")
 	})
 }
+
+func TestAFilingCountsFromADayGivenSoonAfterItsSignature(t *testing.T) {
+	for given, want := range map[string]string{"2024-02-10": "2024-02-15", "2024-02-20": "2024-02-20", "2024-09-01": "2024-02-15"} {
+		a := args{"text": report + "\nDate: February 15, 2024\n\n/s/ A. Keeper\n", "available_at": given}
+		expect(t, "given "+given, apptest.New(t).As(t, "acme").Call(t, "doc_ingest", a).Text("available_at"), want)
+	}
+}

@@ -112,7 +112,9 @@ func (in *inference) introduce(t, previous *table) {
 		if t.note = t.note.or(previous.note); t.title == "" {
 			t.title, t.lead = previous.title, previous.lead
 		}
-		if len(t.periods) == 0 {
+		// A few words and a colon introduce a new table, where one or two only head a part of the last.
+		introduced := len(lines) > own && strings.HasSuffix(lines[own], ":") && strings.Count(lines[own], " ") > 3
+		if len(t.periods) == 0 && !introduced {
 			t.periods = previous.periods
 		}
 	}

@@ -2,6 +2,7 @@ package extract_test
 
 import (
 	"bytes"
+	"fmt"
 	"image/png"
 	"slices"
 	"strings"
@@ -238,4 +239,14 @@ func TestTextIsCutIntoPagesThatCoverIt(t *testing.T) {
 func TestUnclosedTagsDoNotHideATable(t *testing.T) {
 	page := strings.Repeat("<div><font>text", 1000) + "<table><tr><td><td>FY2023<tr><td>Revenue<td>1,250</table><pre>\n       FY2023\nCosts     900\n</pre>"
 	wantFacts(t, read(t, "a.html", []byte(page)), "Revenue = 1250 @ FY2023\nCosts = 900 @ FY2023")
+}
+
+func TestASidewaysPageIsReportedUnread(t *testing.T) {
+	var content strings.Builder
+	for i, line := range []string{"Year ended December 31, 2023", "Revenue 1,250,000", "Net income 192,000"} {
+		fmt.Fprintf(&content, "BT /F 10 Tf 0 1 -1 0 %d 100 Tm (%s) Tj ET\n", 100+14*i, line)
+	}
+	if doc := read(t, "a.pdf", pdfOf("", pdfPages("", stream("", content.String()))...)); !doc.Pages[0].Unread || len(doc.Facts) > 0 {
+		t.Errorf("the page reads as %q", doc.Stored)
+	}
 }

@@ -124,8 +124,10 @@ func (t *table) toldNature(r *row, c *column, ref period.Ref) (balance, told boo
 	case t.lead.any(excluded):
 		// What is left out of earnings per share belongs to that period, though it is counted at its end.
 		return false, true
-	case t.lead.any(flowTable) && !t.lead.any(stockTable|stock) && !under(sureStock|holds) && !ref.Instant && !r.afterClose:
-		return false, true
+	case t.lead.any(flowTable) && !t.lead.any(stockTable) && !under(sureStock|holds) && !ref.Instant && !r.afterClose:
+		// An introduction that also names a balance, as "investment income by asset" does, settles only rows that nothing dates.
+		dated := ref.HasDate() || r.from != nil || slices.ContainsFunc(t.periods, period.Ref.HasDate)
+		return false, !t.lead.any(stock) || t.lead.any(flow) && !dated
 	}
 	// What follows a closing balance is a part of it, unless its words say otherwise.
 	return true, r.afterClose && !own.any(flow|sureFlow) && !under(flow|sureFlow)

@@ -89,3 +89,16 @@ func TestNotesWhoseHeadingsOrWordsMislead(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatLiesAheadStandsAtTheReportsDate(t *testing.T) {
+	wantFacts(t, read(t, "a.html", report(quarterly+`
+		Future lease payments were as follows (in thousands):
+		2023 (excluding the six months ended June 30, 2023)|$ 110
+		Year ending December 31, 2024|410
+		Our debt consisted of the following (in thousands):
+		|Maturity|June 30, 2023
+		Term loan|2027|$ 900`)), `
+		2023 (excluding the six months ended June 30, 2023) = 110000 USD @ Q2 2023 2023-06-30
+		Year ending December 31, 2024 = 410000 USD @ Q2 2023 2023-06-30
+		Term loan = 900000 USD @ Q2 2023 2023-06-30`)
+}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
@@ -13,10 +14,15 @@ func (in *inference) liesAhead(t *table, ref period.Ref) bool {
 		return false
 	}
 	if ref.HasDate() {
-		return in.calendar.Balance(ref).End > in.periodEnd+7 && ref.Year > 0
+		return in.calendar.Balance(ref).End > in.periodEnd+7 && (ref.Year > 0 || ref.HasLength())
 	}
 	year := in.calendar.YearOf(in.periodEnd)
 	return ref.Quarter == 0 && (ref.Year > year || (ref.Year == year && !in.endsYear(in.periodEnd) && t.schedule))
+}
+
+// isRestOfYear reports whether a row of a schedule is what is left of the year, as in "2023 (excluding the nine months ended …)".
+func (t *table) isRestOfYear(r *row) bool {
+	return t.foresees && r.label.when.HasYear() && only(r.label.words, dueWords) && strings.Contains(r.label.words, " excluding ")
 }
 
 // dueWords are those that stand beside a year in a schedule.

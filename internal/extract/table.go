@@ -39,7 +39,7 @@ func (in *inference) readTable(t *table) {
 		for k := range r.figures {
 			f := &r.figures[k]
 			c := f.column
-			if c.lowest.any(reference) {
+			if c.lowest.any(reference) || c.lowest.any(dating) && c.currency == "" && isYear(f.cell.S) {
 				continue
 			}
 			in.doc.Completeness.Numbers++

@@ -45,6 +45,8 @@ const (
 	principal
 	acquisition
 	reference
+	// dating marks a column in which four digits are a year.
+	dating
 	// either marks a heading such as "as of and for the year", under which rows are balances or not by their own words.
 	either
 )
@@ -64,14 +66,15 @@ var tableTerms = newLexicon(map[traits]string{
 		^stockholders equity!, ^shareholders equity!, ^cash and cash equivalents!, trend rate, remaining lease term, average discount rate, ^book value per, ^total deposits, ^total loans!,
 		benefit obligation!, benefit obligations!, ^funded status, ^net debt!, ^property plant and equipment!, ^property and equipment!, equipment net!,
 		^unrecognized compensation, available for grant, available for future, ^carrying amount, ^carrying value, ^notional, ^fair value!,
-		^restricted cash!, ^total cash and, ^total cash cash, ^total investments!`,
+		^restricted cash!, ^total cash and, ^total cash cash, ^total investments!, ^remaining authoriz*`,
 	flow: `revenue*, sales, income, expense*, cost, costs, earnings, profit*, loss, losses, gain, gains, margin, provision, benefit!, amortization, depreciation, paid, payments,
 		purchases, proceeds, additions, charge*, granted, vested, exercised, forfeit*, cancel*, expired, dividend*, impairment*, interest, tax rate, statutory, effective,
 		per share, weighted average shares, expenditure*, ebit*, turnover, research and, general and, selling, compensation, repurchase*, volatility, risk free, expected life,
 		expected term, activities, cash flow*, contributions, premiums, fees, return on, recognized, reclassifi*, change*, increase*, decrease*, growth, antidilutive, anti dilutive`,
 	sureFlow: `^revenue!, ^revenues!, ^total revenue*, ^net revenue*, ^net sales, ^total net sales, ^sales!, ^sales to, ^net income, ^net loss!, ^net earnings, ^operating income,
 		^operating profit, ^gross profit, ^gross margin, ^cost of, ^depreciation and amortization, ^capital expenditures, ^capital spending,
-		^operating revenue*, ^expenditures, lease cost, lease costs, lease expense, interest paid, taxes paid, income recognized, average recorded, ^additions, ^net cash provided, ^net cash used,
+		^operating revenue*, ^expenditures, lease cost, lease costs, lease expense, interest paid, taxes paid, income recognized, average recorded,
+		amount of gain, reclassified from, ^additions, ^net cash provided, ^net cash used,
 		net periodic, weighted average shares, weighted average common, weighted average number,
 		average shares, dilutive, antidilutive, cash outflows, in exchange for, assets exchanged, assets obtained, during the, statutory, effective tax rate, effective income tax, ^changes in, ^change in, ^purchases, ^interest expense, ^amortization expense, ^income before, ^earnings before, expense!, cash flows from, ^cash paid`,
 	stockTable: `determine benefit obligation*, determine the benefit obligation*, determine our benefit obligation*, end benefit obligation*, determine projected benefit,
@@ -80,7 +83,7 @@ var tableTerms = newLexicon(map[traits]string{
 		deferred income tax liabilit*, components of deferred tax*, components of deferred income, components of accumulated other, components of aoci,
 		comprehensive income consist*, comprehensive loss consist*`,
 	flowTable: `changes in, change in, reclassifi*, activity, rollforward, roll forward, net periodic, supplemental cash flow, cash flow information,
-		options was estimated, options were estimated, option grant*`,
+		options was estimated, options were estimated, option grant*, investment income`,
 	excluded: `dilutive, antidilutive, excluded from diluted, computation of diluted, calculation of diluted`,
 	due:      `due, maturing, matures, expir*, thereafter, remainder, remaining, beyond, after, through, payable in, notes, plan, series, program, acquisition*, issued, issuance`,
 	schedule: `future, maturit*, thereafter, remainder, remaining, expected, estimated, succeeding, projected, commitments, obligations, payments, due, target, next five, scheduled`,
@@ -122,5 +125,6 @@ var tableTerms = newLexicon(map[traits]string{
 	writtenOff:  `charge off*, write off*, writeoff*, chargeoff*`,
 	principal:   `principal amount, face value, face amount, ^principal!`,
 	acquisition: `purchase price, purchase consideration, assets acquired, acquisition date, date of acquisition`,
+	dating:      `maturity, maturities, date, dates, year!, year built, year of, built, due, expir*, acquired, constructed, construction, renovated, opened, founded, since`,
 	reference:   `^note!, ^notes!, ^page!, ^pages!, ^page no, ^page number, ^note no, ^ref!, ^exhibit, ^item!, ^form!, ^file no, ^cik!, ^id!, ^zip, ^phone, ^age!`,
 })

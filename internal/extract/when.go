@@ -30,7 +30,7 @@ func (in *inference) periodOf(t *table, r *row, c *column) (p period.Period, lat
 		return in.calendar.Balance(ref), false
 	}
 	if !own.when.Empty() && (own.bare() || (!ref.HasYear() && !r.moving && own.when.HasLength()) || only(own.words, dueWords)) {
-		if in.liesAhead(t, own.when) {
+		if in.liesAhead(t, own.when) || t.isRestOfYear(r) {
 			return in.asOf(t, ref), false
 		}
 		ref = own.when.Or(ref)

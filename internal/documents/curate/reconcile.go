@@ -49,6 +49,10 @@ func (s *Service) reconcileVerb() verb.Verb {
 }
 
 func (s *Service) reconcile(ctx context.Context, call *verb.Call, in reconcileInput) (out reconcileOutput, err error) {
+	if in.Apply && len(in.Documents) == 0 && in.Prefix == "" {
+		// A connector whose own listing has failed sends just this, and erasing cannot be undone.
+		return out, fault.Invalid("empty_list", "An empty list would erase every document that has an external_id; give the connector's prefix if that is meant.").At("documents")
+	}
 	// A document that an as_of hides is still there, and its access must still be kept in step.
 	unbounded := *call
 	unbounded.AsOf = ""

@@ -30,7 +30,7 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 	}
 	cover := read.Cover
 	d.Format, d.Extractor, d.Form, d.Period, d.PeriodEnd = read.Format, extract.Version, cover.Form, cover.Period, cover.PeriodEnd
-	public := cmp.Or(verb.Day(cover.FiledOn), verb.Day(j.AvailableAt))
+	public := publicOn(verb.Day(cover.FiledOn), verb.Day(j.AvailableAt))
 	d.Dated = public != "" || len(read.Facts) > 0 && !slices.ContainsFunc(read.Facts, func(f extract.Fact) bool { return f.FiledOn == "" })
 	public = cmp.Or(public, verb.DayOf(call.Now.UTC()))
 	own := library.Subject{Name: cover.Entity, Ticker: cover.Ticker, CIK: cover.CIK}.Overridden(j.Entity)
@@ -76,6 +76,18 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 	}
 	d.Completeness = completeness(read)
 	return draft
+}
+
+// maxFilingDelay is how many days after it is signed a document may still be filed.
+const maxFilingDelay = 14
+
+// publicOn returns the day on which a document became public, if its own or the caller's says. A signature
+// can be some days early, which would let a backtest see ahead, so a day given soon after it is the filing's.
+func publicOn(signed, given verb.Day) verb.Day {
+	if signed == "" || given > signed && given <= signed.Add(maxFilingDelay) {
+		return given
+	}
+	return signed
 }
 
 // subjectNamed returns the subject that a fact's own row names, or else the document's.

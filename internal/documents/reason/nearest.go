@@ -22,7 +22,7 @@ const (
 // explainNone says why a binding has no facts, and lists the nearest addresses that have some.
 func (r *Reasoner) explainNone(ctx context.Context, b binding, out *factsOutput) error {
 	if len(r.View.Documents) == 0 {
-		out.Message = "There are no documents; doc_ingest adds one."
+		out.Message = r.noDocuments()
 		out.Enumeration.Bound = out.Enumeration.Bound && b.metric.Attribute != nil && r.View.Vocabulary.Named(b.metric.Name) != nil
 		return nil
 	}

@@ -70,7 +70,7 @@ func (r *Reasoner) Entity(text string) (*library.Entity, error) {
 		r.called(found[0])
 		return found[0], nil
 	case len(found) == 0 && text == "":
-		return nil, gap(missing, "There are no documents; doc_ingest adds one.")
+		return nil, gap(missing, "%s", r.noDocuments())
 	case len(found) == 0:
 		return nil, gap(missing, "No document is about %s. doc_documents lists the entities.", fault.Quote(text))
 	}
@@ -79,7 +79,14 @@ func (r *Reasoner) Entity(text string) (*library.Entity, error) {
 	for i, e := range found[:min(len(found), listed)] {
 		names[i] = r.called(e)
 	}
-	return nil, gap(ambiguous, "Name the entity: it could be %s.", fault.Some(names, listed))
+	return nil, gap(ambiguous, "Name the entity: it could be %s.", strings.TrimSuffix(fault.Some(names, listed), "."))
+}
+
+func (r *Reasoner) noDocuments() string {
+	if r.View.AsOf != "" {
+		return fmt.Sprintf("No document was public by %s, the as_of in force.", r.View.AsOf)
+	}
+	return "There are no documents; doc_ingest adds one."
 }
 
 // called returns an entity's name for a message, and declares the document that it was read from.

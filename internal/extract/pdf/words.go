@@ -51,7 +51,7 @@ func (s *session) words(index int) (*page, []word, error) {
 		return nil, nil, err
 	}
 	var words []word
-	letters := 0
+	letters, runs := 0, 0
 	for start := 0; start < len(t.text); start++ {
 		end := start
 		for end < len(t.text) && !isBlank(t.text[end]) {
@@ -63,9 +63,13 @@ func (s *session) words(index int) (*page, []word, error) {
 		}
 		if end > start {
 			first := len(words)
-			words, letters = t.appendWord(words, start, end), letters+end-start
+			words, letters, runs = t.appendWord(words, start, end), letters+end-start, runs+1
 			words[first].spaced, start = start > 0 && t.text[start-1] == ' ', end-1
 		}
+	}
+	if letters > maxStampCharacters && len(words) > 2*runs && 3*len(words) > 2*letters {
+		// Text that runs sideways falls apart into its characters, which would be read as numbers of one digit.
+		p.unread, words = true, nil
 	}
 	if t.err == nil && letters <= maxStampCharacters {
 		p.unread, t.err = s.showsMore(index, letters > 0)

@@ -49,3 +49,11 @@ func TestEachPeriodOfASentenceIsFound(t *testing.T) {
 		t.Errorf("found %v", got)
 	}
 }
+
+func TestAnAmountIsNoYear(t *testing.T) {
+	for text, want := range map[string]bool{"2023": true, "1950": true, "2.03": false, "2,50": false, "2100": false} {
+		if period.IsYear(text) != want {
+			t.Errorf("IsYear(%q) = %v", text, !want)
+		}
+	}
+}

@@ -10,7 +10,7 @@ const (
 
 // IsYear reports whether text is a year's four digits.
 func IsYear(text string) bool {
-	return len(text) == 4 && text >= "1950" && text <= "2099" && isDigit(text[2]) && isDigit(text[3])
+	return len(text) == 4 && text >= "1950" && text <= "2099" && isDigit(text[1]) && isDigit(text[2]) && isDigit(text[3])
 }
 
 // maxScanBytes bounds what is read of a text, which is at most a sentence.
