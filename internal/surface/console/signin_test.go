@@ -3,6 +3,7 @@ package console_test
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -249,7 +250,7 @@ func TestALostLinkDoesNotShutAnOrganisationOut(t *testing.T) {
 		}
 		lost := strings.TrimSpace(app.MustRun(t, "users", "add", "ada", "--role", "admin"))
 		ada := app.SetUp(t, firstLink(), "Ada")
-		app.Stranger().Get(t, lost[strings.Index(lost, access.SetUpPrefix):]).Says(t, 410)
+		app.Stranger().Get(t, access.SetUpPrefix+path.Base(lost)).Says(t, 410)
 		if firstLink() != "" {
 			t.Fatal("there is a first admin's link while an admin can sign in")
 		}
