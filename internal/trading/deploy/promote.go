@@ -131,8 +131,12 @@ func affordable(a *ledger.Account, open []*ledger.Order, capital money.Decimal) 
 		return fault.Unavailable("broker_unavailable", "%s", a.Problem)
 	}
 	if room := free(a, open); capital.Above(room) || capital.IsZero() {
-		return fault.Invalid("insufficient_capital", "The account has %s %s free, after its positions, orders and deployments, and this needs %s. Ask for less, or stop a deployment.",
-			room, a.Currency, capital.Max(cent)).At("capital").With("guard", "capital").With("limit", room).With("value", capital)
+		advice := ", and this needs " + capital.String() + ". Ask for less, or stop a deployment."
+		if cent.Above(room) {
+			advice = ". Stop a deployment, close a position, or use another account."
+		}
+		return fault.Invalid("insufficient_capital", "The account has %s %s free, after its positions, orders and deployments%s", room, a.Currency, advice).
+			At("capital").With("guard", "capital").With("limit", room).With("value", capital)
 	}
 	return nil
 }

@@ -76,6 +76,8 @@ type Summary struct {
 	NextActionAt    store.Time `json:"next_action_at"`
 	MissedBars      int        `json:"missed_bars"`
 	StoppedAt       store.Time `json:"stopped_at,omitzero"`
+	// Message says what a replay waits for.
+	Message string `json:"message,omitempty"`
 	// Warning says what keeps it from trading, such as that no server is running.
 	Warning string `json:"warning,omitempty"`
 
@@ -108,6 +110,9 @@ func (d *deployment) shown(call *verb.Call, a *ledger.Account) *Summary {
 		return out
 	}
 	out.LastBar, out.LastEvaluatedAt, out.NextActionAt, out.MissedBars = d.LastBar, d.EvaluatedAt, d.DueAt, d.Missed
+	if a.Replays() && !d.Stopped {
+		out.Message = "It acts as the replay's clock moves on from " + desk.ShowClock(a.Clock) + ". Use advance_clock, of the tier orders, or ask a person to run `assay call advance_clock`."
+	}
 	if state := a.InForce().State; state != ledger.Active && !d.Stopped {
 		out.Warning = "The account is " + string(state) + "."
 	} else if !d.Stopped {
