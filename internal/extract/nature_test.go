@@ -102,3 +102,20 @@ func TestWhatLiesAheadStandsAtTheReportsDate(t *testing.T) {
 		Year ending December 31, 2024 = 410000 USD @ Q2 2023 2023-06-30
 		Term loan = 900000 USD @ Q2 2023 2023-06-30`)
 }
+
+func TestEarningsPerShareSettleTheScaleOfShares(t *testing.T) {
+	for note, test := range map[string]struct{ printed, want string }{
+		"(Dollars in thousands, except per share data)":            {"4,000,000", "4000000"},
+		"(In thousands, except per share data)":                    {"4,000", "4000000"},
+		"(Thousands of dollars and shares, except per share data)": {"70", "70000"},
+	} {
+		doc := read(t, "a.html", report(annual+"Statements of Income\n"+note+`
+			|Year Ended December 31, 2023
+			Net income|$ 5,000
+			Earnings per share|$ 1.25
+			Weighted average shares|`+test.printed))
+		if got := doc.Facts[2].Value; got != test.want {
+			t.Errorf("%s: %s shares, want %s", note, got, test.want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"assay/internal/extract/amount"
@@ -24,8 +25,10 @@ func (p power) or(other power) power {
 type scaleNote struct {
 	money, shares power
 	// general is true if the scale of money is not said to be of money alone.
-	general  bool
-	currency string
+	general bool
+	// ofDollars is true if it names money and not shares, which may then be in it or not.
+	ofDollars bool
+	currency  string
 }
 
 func (n scaleNote) said() bool { return n.money.said || n.shares.said }
@@ -33,7 +36,7 @@ func (n scaleNote) said() bool { return n.money.said || n.shares.said }
 // or fills in what n leaves unsaid from a wider note.
 func (n scaleNote) or(wider scaleNote) scaleNote {
 	if !n.money.said {
-		n.money, n.general = wider.money, wider.general
+		n.money, n.general, n.ofDollars = wider.money, wider.general, wider.ofDollars
 	}
 	if n.shares = n.shares.or(wider.shares); n.currency == "" {
 		n.currency = wider.currency
@@ -55,7 +58,7 @@ var noteWords = lazy.Words(`in of and except excepting for per share shares data
 	information m mm k b bn mn 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or options units`)
 
 // counts are the words that give a note's scale to shares.
-var counts = lazy.Words("share shares options units rsus awards")
+var counts = lazy.Words("share shares options unit units rsus awards")
 
 var currencyWords = map[string]string{
 	"dollars": amount.Dollar, "euro": "EUR", "euros": "EUR", "sterling": "GBP", "yen": "JPY", "rupees": "INR", "renminbi": "CNY", "francs": "CHF",
@@ -143,10 +146,14 @@ func readScaleNote(text string, apart bool) (note scaleNote) {
 			}
 			if (!ofShares || ofMoney) && !note.money.said && !excepted {
 				note.money, note.general = power{scale, true}, true
+				note.ofDollars = !ofShares && (isCurrency || slices.Contains(words[:i], "dollars") || slices.Contains(words[:i], "$"))
 			}
 			ofShares, ofMoney = false, false
 		case word == "except" || word == "excluding":
-			excepted = true
+			if excepted = true; ofShares && note.money.said {
+				// As in "millions of dollars and shares, except per share".
+				note.shares, ofShares = note.shares.or(note.money), false
+			}
 		case counts.Has(word) && before != "per" && (i < 2 || words[i-2] != "per" || before == "and") && (before != "of" || i > 1 && strings.HasPrefix(words[i-2], "number")):
 			ofShares, ofMoney = true, ofMoney && before == "and"
 		case word == "dollars" || word == "$" || (word == "amounts" && !ofShares && !excepted):

@@ -78,6 +78,8 @@ type table struct {
 	lean int
 	// mixed is true if it has rows of both kinds, as a segment's revenue and assets are.
 	mixed bool
+	// byEarnings is the scale of shares that its earnings per share imply, if it has them.
+	byEarnings power
 	caption
 }
 

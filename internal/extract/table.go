@@ -14,6 +14,7 @@ import (
 // readTable adds the facts of a table whose rows are labelled and whose columns are headed.
 func (in *inference) readTable(t *table) {
 	t.signTerms()
+	t.byEarnings = t.scaleByEarnings()
 	in.findSchedule(t)
 	in.weighNature(t)
 	members := t.findMembers()

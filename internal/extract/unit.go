@@ -26,9 +26,6 @@ const (
 	ofOther
 )
 
-// maxShareDigits is the most digits that any company's count of shares has.
-const maxShareDigits = 11
-
 // maxDollarDigits is the most digits that any sum in dollars has, the notional amounts of banks included.
 const maxDollarDigits = 14
 
@@ -197,26 +194,7 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 			scale = -2
 		}
 	case ofShares:
-		if len(c.names) > 0 && c.note.general {
-			note.shares = c.note.ofShares()
-		}
-		unit, scale = unitShares, r.label.note.ofShares().or(note.ofShares()).or(t.standing.shares).or(in.shareScale).or(t.standing.ofShares()).of
-		digits, most := f.whole(), maxShareDigits
-		if len(c.names) > 0 || c.currency == "" && t.statement == "" && !r.label.note.said() {
-			digits = c.largest
-		}
-		if in.shareDigits > 0 && !note.shares.said {
-			// Options and awards are fewer than the shares, unless the table's own note says otherwise.
-			if most = in.shareDigits; note.ofShares().said || t.statement != "" {
-				most++
-			}
-		}
-		if digits+scale > most || c.unscaled && r.moving {
-			scale, c.unscaled = 0, true
-		}
-		if t.statement == Income && !in.shareScale.said {
-			in.shareScale, in.shareDigits = power{scale, true}, digits+scale
-		}
+		unit, scale = unitShares, in.scaleOfShares(t, r, f, note)
 	case ofOther:
 		scale = r.label.note.money.of
 	case ofMoney:
