@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -34,11 +33,7 @@ func Main() int {
 // Run runs the assay command in a given environment and returns its exit status.
 func Run(ctx context.Context, args []string, getenv func(string) string, in io.Reader, out, errOut io.Writer) int {
 	settings, err := ReadSettings(getenv)
-	if err != nil {
-		fmt.Fprintln(errOut, "assay:", err)
-		return 1
-	}
-	host := cli.Host{Version: Version, URL: defaultURL(settings)}
+	host := cli.Host{Version: Version, Misconfigured: err, URL: defaultURL(settings), OAuth: settings.Remote}
 	host.Setting = func(name string) string {
 		// Paths are given in full, for processes that start elsewhere.
 		switch {

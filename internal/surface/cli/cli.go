@@ -22,6 +22,10 @@ import (
 // Host is what the commands need from the rest of the program.
 type Host struct {
 	Version string
+	// Misconfigured says what is wrong with the settings, if anything. Only help is then given.
+	Misconfigured error
+	// OAuth is true if hosted clients may sign in.
+	OAuth bool
 	// Remote is the server that verbs go to, or nil for the data directory.
 	Remote *Remote
 	// URL is where a server of this install is reached by default.
@@ -106,6 +110,12 @@ func (p *program) root() *cobra.Command {
 		Long: "Assay is an MCP server through which an AI agent does financial research and trades, while a person can check each step.\n\n" +
 			"Start with `assay demo` to see the workflow, or `assay connect claude-code` to give it to an agent.",
 		Version: p.Version, SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Name() == "help" || cmd.Name() == "version" {
+				return nil
+			}
+			return p.Misconfigured
+		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())

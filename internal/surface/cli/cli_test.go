@@ -119,3 +119,15 @@ func TestVersionAndCompletion(t *testing.T) {
 		}
 	}
 }
+
+func TestWrongSettingsStopEveryCommandButHelp(t *testing.T) {
+	env := apptest.NewEnv(t, "", "ASSAY_RATE_LIMIT", "many")
+	for _, args := range [][]string{{"--help"}, {"help", "serve"}, {"keys", "create", "--help"}, {"version"}} {
+		env.MustRun(t, args...)
+	}
+	for _, args := range [][]string{{"serve"}, {"keys", "list"}, {"connect", "claude-code"}, {"demo"}, {"restore", "none"}} {
+		if out := env.Run(t, args...); out.Status != 1 || !strings.Contains(out.Stderr, "ASSAY_RATE_LIMIT") {
+			t.Errorf("%v: %+v", args, out)
+		}
+	}
+}

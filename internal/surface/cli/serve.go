@@ -70,6 +70,9 @@ func (p *program) serveCommand() *cobra.Command {
 
 func (p *program) welcome(url, key, setUp string) {
 	banner := fmt.Sprintf("Assay %s is serving %s\n\n  Console  %[2]s/\n  MCP      %[2]s/mcp\n  REST     %[2]s/openapi.json\n\n", p.Version, url)
+	if p.OAuth {
+		banner += "Hosted clients may sign in with OAuth: give them the MCP address. `assay remote halt` cuts them off.\n\n"
+	}
 	if setUp != "" {
 		banner += fmt.Sprintf("This link creates the console's first admin, once. `assay console` makes another:\n\n  %s\n\n", url+setUp)
 	}
