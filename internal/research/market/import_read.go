@@ -24,11 +24,13 @@ import (
 const (
 	// maxImportBars bounds one import, whose series wait in memory, encoded, until all are known to be good.
 	maxImportBars = 100_000_000
-	// readingBytes bounds the files that one import parses at once. A larger file is parsed alone.
-	readingBytes = 256 << 20
+	// readingBytes bounds the files over smallBytes that a process parses at once. A larger file is parsed alone.
+	readingBytes, smallBytes = 256 << 20, 4 << 20
 	// pooledBytes is the largest buffer kept for the next file.
 	pooledBytes = 16 << 20
 )
+
+var reading = semaphore.NewWeighted(readingBytes)
 
 // piece is one file's bars of one series.
 type piece struct {
@@ -49,14 +51,15 @@ func (j *job) readFiles(ctx context.Context, files []verb.File) error {
 		total += max(file.Size, 0)
 	}
 	pieces := make([][]*piece, len(files))
-	room := semaphore.NewWeighted(readingBytes)
 	var done, bars atomic.Int64
 	err := each(ctx, len(files), func(i int) int64 { return files[i].Size }, func(i int) (err error) {
 		size := max(files[i].Size, 0)
-		if err := room.Acquire(ctx, min(size, readingBytes)); err != nil {
-			return err
+		if room := min(size, readingBytes); size > smallBytes {
+			if err := reading.Acquire(ctx, room); err != nil {
+				return err
+			}
+			defer reading.Release(room)
 		}
-		defer room.Release(min(size, readingBytes))
 		if pieces[i], err = j.readFile(files[i]); err != nil {
 			return inFile(files[i].Name, err)
 		}
