@@ -303,3 +303,30 @@ func TestARepeatedKeyGetsTheReplyThatHasTheBrokersAnswer(t *testing.T) {
 		expect(t, v.call("place_order", order), "status", "new", "broker_order_id", first.Text("broker_order_id"))
 	})
 }
+
+func TestAChangeThatChangesNothingIsNotSent(t *testing.T) {
+	t.Parallel()
+	v := live(t, "kite")
+	id := v.place("BUY", 2, "price_type", "LIMIT", "price", 99)
+	if expect(t, v.call("modify_order", args{"order_id": id, "quantity": 2}), "status", "new"); len(v.Requests("modify")) > 0 {
+		t.Error("it was sent, and could arrive after a later change and undo that")
+	}
+}
+
+func TestAnAnswerFromBeforeAChangeDoesNotConfirmIt(t *testing.T) {
+	t.Parallel()
+	v := live(t, "kite")
+	id := v.place("BUY", 1, "price_type", "LIMIT", "price", 99)
+	// One answer is slow. Meanwhile the order is raised, and the request to lower it again is lost.
+	changed := make(chan struct{})
+	v.Inject(brokertest.Fault{Action: "/orders", Then: func(_ *brokertest.Server, w http.ResponseWriter, _ *http.Request) {
+		defer close(changed)
+		v.call("modify_order", args{"order_id": id, "quantity": 9})
+		v.Inject(brokertest.Fault{Action: "modify", Then: brokertest.Drop})
+		v.call("modify_order", args{"order_id": id, "quantity": 1})
+		_, _ = io.WriteString(w, `{"data":[{"order_id":"`+v.lastAtBroker()+`","status":"OPEN","order_type":"LIMIT","quantity":1,"price":99}]}`)
+	}})
+	v.call("get_order_status", args{"order_id": id})
+	<-changed
+	expect(t, v.call("get_order_status", args{"order_id": id}), "status", "pending_replace", "quantity", "9")
+}

@@ -66,6 +66,9 @@ func (s *Sitting) Modify(call *verb.Call, o *ledger.Order, terms broker.Terms) e
 		return fault.Conflict("order_not_modifiable", "The order is partly filled, and a broker might then fill too much of a changed one; cancel it and place another.").At("order_id")
 	case !terms.Quantity.Above(o.Filled):
 		return fault.Invalid("invalid_arguments", "%s of the order are filled, so its quantity must be more than that.", o.Filled).At("quantity")
+	case terms.Equal(o.Terms) && terms.Disclosed.Equal(o.Disclosed):
+		// It would be taken for made at once, and could then reach a broker after a later change and undo that.
+		return nil
 	case o.Quantity.Above(terms.Quantity) && slices.ContainsFunc(s.Open, func(sale *ledger.Order) bool { return sale.Unsent() && slices.Contains(sale.Needs, o.ID) }):
 		return fault.Conflict("order_not_modifiable",
 			"A sale waits for this purchase, and less of it would not cover that sale. Cancel it, which cancels the sale, and place the legs anew.").At("quantity")

@@ -27,7 +27,8 @@ func (s *Sitting) apply(ctx context.Context, o *ledger.Order, r broker.Report) e
 		o.BrokerID = r.BrokerID
 		s.Touch(o)
 	}
-	if o.Change != nil && o.Change.Became(o.Terms, r.Terms) {
+	// An answer from before the change may show terms that the order had then and is now to have again.
+	if o.Change != nil && o.Change.Became(o.Terms, r.Terms) && (s.askedAt >= o.UpdatedAt || r.Status.Final()) {
 		o.Terms, o.Change = *o.Change, nil
 		s.Touch(o)
 	}
@@ -122,6 +123,7 @@ func matches(o *ledger.Order, r broker.Report) bool {
 // hear applies a broker's reports to the open orders, and returns those that are about no open order.
 func (s *Sitting) hear(ctx context.Context, q asked) (others []broker.Report, err error) {
 	open, heard := s.Open, map[string]bool{}
+	s.askedAt = store.At(q.at)
 	for _, r := range q.reports {
 		i := slices.IndexFunc(open, func(o *ledger.Order) bool { return o.SentAt != 0 && matches(o, r) })
 		if i < 0 {

@@ -26,6 +26,8 @@ type Sitting struct {
 	errands []errand
 	// turn is the first errand's under the broker's rates, if that has been taken.
 	turn *outbound.Reservation
+	// askedAt is when the broker was asked for the reports that it hears.
+	askedAt store.Time
 	// answered are the orders whose broker's answers it has recorded.
 	answered []*ledger.Order
 	notices  []notify.Notice
