@@ -36,13 +36,10 @@ type element struct {
 }
 
 type reader struct {
-	doc    *layout.Document
-	tokens *html.Tokenizer
+	doc *layout.Document
 	// from and to enclose the current token.
 	from, to int
 	open     []element
-	// tags holds what each start tag that has been met says, by its bytes.
-	tags map[string]startTag
 
 	// text is the paragraph or cell being read, and the rest describes it.
 	text           layout.Builder
@@ -63,34 +60,13 @@ const minWholeBytes = 4096
 
 // Read adds the HTML at doc.Source[from:to] to doc. It refuses HTML that was cut short, whose last number could be.
 func Read(doc *layout.Document, from, to int) error {
-	r := &reader{doc: doc, tokens: html.NewTokenizer(bytes.NewReader(doc.Source[from:to])), to: from, open: []element{{}}, tags: map[string]startTag{}}
-	for n := 0; n%1024 != 0 || doc.Err() == nil; n++ {
-		kind := r.tokens.Next()
-		if kind == html.ErrorToken {
-			break
+	r := &reader{doc: doc, to: from, open: []element{{}}}
+	tokenize(doc.Source[from:to], func(batch []token) bool {
+		for _, t := range batch {
+			r.take(t)
 		}
-		r.from, r.to = r.to, r.to+len(r.tokens.Raw())
-		switch kind {
-		case html.TextToken:
-			r.write()
-		case html.StartTagToken, html.SelfClosingTagToken:
-			r.start(kind == html.SelfClosingTagToken)
-		case html.EndTagToken:
-			name, _ := r.tokens.TagName()
-			if bytes.IndexByte(name, ':') >= 0 {
-				r.endXBRL(name)
-			} else {
-				closed := atom.Lookup(name)
-				r.ended = r.ended || closed == atom.Html || closed == atom.Body
-				r.end(closed)
-			}
-		case html.CommentToken:
-			// Some filing software marks its pages only so.
-			if bytes.HasPrefix(r.tokens.Raw(), []byte("<!-- Field: /Page")) {
-				r.pageBreak(r.to)
-			}
-		}
-	}
+		return doc.Err() == nil
+	})
 	if doc.Err() == nil && !r.ended && (len(r.tables) > 0 || (r.began && to-from > minWholeBytes)) {
 		return layout.Damaged("HTML", io.ErrUnexpectedEOF)
 	}
@@ -98,6 +74,27 @@ func Read(doc *layout.Document, from, to int) error {
 	r.endParagraph()
 	r.xbrl.finish(doc)
 	return nil
+}
+
+func (r *reader) take(t token) {
+	r.from, r.to = r.to, r.to+t.length
+	switch {
+	case t.kind == html.TextToken:
+		r.write()
+	case t.kind == html.CommentToken && bytes.HasPrefix(r.doc.Source[r.from:r.to], []byte("<!-- Field: /Page")):
+		// Some filing software marks its pages only so.
+		r.pageBreak(r.to)
+	case t.tag == nil:
+	case t.kind == html.EndTagToken && t.prefixed != "":
+		r.endXBRL(t.prefixed)
+	case t.kind == html.EndTagToken:
+		r.ended = r.ended || t.name == atom.Html || t.name == atom.Body
+		r.end(t.name)
+	case t.prefixed != "":
+		r.startXBRL(t.tag, t.kind == html.SelfClosingTagToken)
+	default:
+		r.start(t.name, t.style, t.kind == html.SelfClosingTagToken)
+	}
 }
 
 func (r *reader) top() *element { return &r.open[len(r.open)-1] }
@@ -185,21 +182,7 @@ func isBlock(name atom.Atom) bool {
 	return false
 }
 
-func (r *reader) start(empty bool) {
-	source := r.doc.Source[r.from:r.to]
-	known, met := r.tags[string(source)]
-	if !met {
-		tag, hasAttributes := r.tokens.TagName()
-		if bytes.IndexByte(tag, ':') >= 0 {
-			r.startXBRL(tag, empty)
-			return
-		}
-		known.name = atom.Lookup(tag)
-		if known.style = r.attributes(hasAttributes); len(r.tags) < maxTags {
-			r.tags[string(source)] = known
-		}
-	}
-	name, own := known.name, known.style
+func (r *reader) start(name atom.Atom, own style, empty bool) {
 	r.closeImplied(name)
 	e := *r.top()
 	e.name, e.textAt, e.breaksAfter = name, r.text.Len(), own.breaksAfter
@@ -243,7 +226,6 @@ func (r *reader) start(empty bool) {
 		empty = true
 	}
 	if empty {
-		r.tokens.NextIsNotRawText()
 		r.closeTo(len(r.open) - 1)
 	}
 }

@@ -3,18 +3,7 @@ package html
 import (
 	"strconv"
 	"strings"
-
-	"golang.org/x/net/html/atom"
 )
-
-// maxTags bounds the start tags that are remembered. Filings repeat a few hundred.
-const maxTags = 20_000
-
-// startTag is what a start tag says.
-type startTag struct {
-	name atom.Atom
-	style
-}
 
 // style is what an element's own attributes say.
 type style struct {
@@ -26,11 +15,11 @@ type style struct {
 	columns, rows int
 }
 
-func (r *reader) attributes(more bool) (s style) {
+func (l *lexer) style(more bool) (s style) {
 	columns, rows, hidden := 1, 1, false
 	for more {
 		var key, value []byte
-		switch key, value, more = r.tokens.TagAttr(); string(key) {
+		switch key, value, more = l.TagAttr(); string(key) {
 		case "style":
 			s = parseStyle(string(value))
 		case "colspan":

@@ -53,13 +53,11 @@ type detail struct {
 
 func localName(name string) string { return name[strings.IndexByte(name, ':')+1:] }
 
-func (r *reader) startXBRL(tag []byte, empty bool) {
-	x, name := &r.xbrl, localName(string(tag))
-	var n number
-	id := ""
-	for more := true; more; {
+// number reads the attributes of an element of XBRL.
+func (l *lexer) number(more bool) (id string, n *number) {
+	for n = new(number); more; {
 		var key, value []byte
-		switch key, value, more = r.tokens.TagAttr(); string(key) {
+		switch key, value, more = l.TagAttr(); string(key) {
 		case "id":
 			id = string(value)
 		case "name":
@@ -76,6 +74,11 @@ func (r *reader) startXBRL(tag []byte, empty bool) {
 			n.Scale, _ = strconv.Atoi(string(value)) // A tag without a usable scale has none.
 		}
 	}
+	return id, n
+}
+
+func (r *reader) startXBRL(t *tag, empty bool) {
+	x, name, id, n := &r.xbrl, localName(t.prefixed), t.id, *t.number
 	if x.field = x.field[:0]; empty {
 		return
 	}
@@ -140,13 +143,13 @@ func (x *xbrl) write(source []byte, offset int) {
 	}
 }
 
-func (r *reader) endXBRL(tag []byte) {
+func (r *reader) endXBRL(name string) {
 	x := &r.xbrl
 	if x.contexts == nil {
 		return
 	}
 	field := string(bytes.TrimSpace(x.field))
-	switch x.field = x.field[:0]; localName(string(tag)) {
+	switch x.field = x.field[:0]; localName(name) {
 	case "header":
 		x.inHeader = false
 	case "startdate":
@@ -172,7 +175,7 @@ func (r *reader) endXBRL(tag []byte) {
 		}
 	default:
 		// Only the value of a typed dimension has a prefix of the filer's own.
-		if x.inHeader && field != "" && x.context.end == "" && !bytes.HasSuffix(tag, []byte(":identifier")) && len(x.contexts) > 0 {
+		if x.inHeader && field != "" && x.context.end == "" && !strings.HasSuffix(name, ":identifier") && len(x.contexts) > 0 {
 			x.context.members = append(x.context.members, field)
 		}
 	}

@@ -25,6 +25,8 @@ type Calendar struct {
 	// seen counts the dates printed, ends those said to end a period, and named the years named alone.
 	seen, ends map[Day]int
 	named      map[int]int
+	// closings remembers endOf, once the calendar is settled.
+	closings map[month]Day
 	// votes are for the month in which the fiscal year ends.
 	votes                [12]int
 	monthFirst, dayFirst bool
@@ -87,7 +89,7 @@ func (c *Calendar) Settle(yearEnd, latest Day) {
 	if c.YearEnd = yearEnd; yearEnd == 0 {
 		return
 	}
-	c.weekly = ragged*5 > all || !yearEnd.endsMonth()
+	c.weekly, c.closings = ragged*5 > all || !yearEnd.endsMonth(), map[month]Day{}
 	// A year that ends early in the next may go by either's name. A report speaks of its own year far more than of the next.
 	if year, _ := c.place(max(latest, yearEnd)); yearEnd.nearestMonth()%12 < 3 {
 		c.behind = c.named[year]*3 < c.named[year-1] && c.named[year-1] > 1
@@ -140,11 +142,17 @@ func (c *Calendar) endOf(m month) (best Day) {
 	if !c.weekly {
 		return end
 	}
+	if day, known := c.closings[m]; known {
+		return day
+	}
 	for day := end - 2*drift; day <= end+2*drift; day++ {
 		fits := ((day-c.YearEnd)%7 == 0 && day >= end-drift && day <= end+drift) || c.ends[day] > 0
 		if fits && c.seen[day] > c.seen[best] {
 			best = day
 		}
+	}
+	if c.closings != nil {
+		c.closings[m] = best
 	}
 	return best
 }
