@@ -42,12 +42,14 @@ func timeStart(ctx context.Context, l *lab) ([]row, error) {
 		return nil, err
 	}
 	time.Sleep(idleTime)
-	idleMB, err := c.memory(residentNow)
+	idleMB, idleErr := c.memory(residentNow)
+	ownMB, ownErr := c.memory(residentOwn)
 	return []row{
 		alone("`assay mcp` answers `initialize`, new data directory", duration, seconds[0], atMost(0.05)),
 		alone("`assay mcp` answers `initialize`, existing data directory", duration, seconds[1], atMost(0.05)),
 		alone("Idle memory of `assay serve`", megabytes, idleMB, atMost(50)),
-	}, err
+		alone("The part of that which is not the mapped binary", megabytes, ownMB, target{}),
+	}, errors.Join(idleErr, ownErr)
 }
 
 // initialize returns the seconds from starting `assay mcp` to its first answer.

@@ -118,6 +118,8 @@ func (l *lab) listen(ctx context.Context, prepare func(ctx context.Context, port
 const (
 	residentNow  = "VmRSS"
 	residentPeak = "VmHWM"
+	// residentOwn leaves out the mapped pages of the binary, which processes share and the system can drop.
+	residentOwn = "RssAnon"
 )
 
 // memory returns one of those fields in megabytes.
