@@ -43,7 +43,7 @@ type storedInstall struct {
 }
 
 // fleeting are the tables that hold rows only while something is under way.
-var fleeting = []string{"series_released", "oauth_assertions", "trading_workers"}
+var fleeting = []string{"series_released", "oauth_assertions", "trading_workers", "provider_turns"}
 
 func makeStoredInstall(t *testing.T, path string) {
 	deaf := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))

@@ -119,7 +119,7 @@ func TestATraceFollowsACallToItsWorker(t *testing.T) {
 		t.Fatal("traces were sent unasked")
 	}
 	env = env.With("ASSAY_TRACES", "true")
-	refused(t, env.With("OTEL_EXPORTER_OTLP_ENDPOINT", ""), "OTEL_EXPORTER_OTLP_ENDPOINT must be", "version")
+	refused(t, env.With("OTEL_EXPORTER_OTLP_ENDPOINT", ""), "OTEL_EXPORTER_OTLP_ENDPOINT must be", "serve")
 
 	const trace = "sixteen bytes ID"
 	api, worker := apptest.Start(t, env, inRole(cli.API)), apptest.Start(t, env, inRole(cli.Worker))
