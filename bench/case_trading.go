@@ -178,6 +178,19 @@ func (l *lab) liveTrader(ctx context.Context, c client, name string) (*trader, e
 	return t, err
 }
 
+// standInTrial returns a trial of the time that a stand-in for Alpaca itself takes over an order.
+func (l *lab) standInTrial(ctx context.Context) trial {
+	alpaca := brokertest.Open("alpaca", time.Now)
+	l.later(func() error { alpaca.Close(); return nil })
+	c := client{server: &server{url: alpaca.URL}, header: http.Header{"Apca-Api-Key-Id": {brokertest.Key}, "Apca-Api-Secret-Key": {brokertest.Secret}}}
+	return func(round int) (float64, error) {
+		r, err := c.send(ctx, http.MethodPost, "/v2/orders", object{
+			"client_order_id": fmt.Sprint(round), "symbol": brokertest.Bitcoin.Symbol, "qty": "1", "side": "buy", "type": "market", "time_in_force": "gtc",
+		})
+		return r.seconds, err
+	}
+}
+
 func timeLiveOrders(ctx context.Context, l *lab) ([]row, error) {
 	c, err := l.tradingServer(ctx)
 	if err != nil {
@@ -195,7 +208,7 @@ func timeLiveOrders(ctx context.Context, l *lab) ([]row, error) {
 			}
 		}
 		return t.order(ctx)
-	}, flush)
+	}, flush, l.standInTrial(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -203,5 +216,6 @@ func timeLiveOrders(ctx context.Context, l *lab) ([]row, error) {
 	return []row{
 		beside("Live order over MCP, less two syncs", duration, overhead, "OpenAlgo, as published", 0.0029, target{}).judge(overhead, atMost(orderTarget), duration),
 		alone("The same, syncs included", duration, seconds[0], target{}),
+		alone("An order sent straight to the fake, whose time both include", duration, seconds[2], target{}),
 	}, nil
 }

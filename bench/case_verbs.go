@@ -156,7 +156,7 @@ func (d *desk) byCommand(v listedVerb) (seconds, peakMB float64, err error) {
 		}
 		cmd = d.install.assay(d.ctx, "call", v.name, "-")
 		cmd.Stdin = bytes.NewReader(encoded)
-		if d.caller(v) == d.admin {
+		if d.caller(v).key == d.admin.key {
 			cmd.Env = append(cmd.Env, "ASSAY_URL="+d.admin.url, "ASSAY_API_KEY="+d.admin.key.Secret)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"time"
 )
@@ -21,6 +22,8 @@ type object = map[string]any
 type client struct {
 	*server
 	key key
+	// header is added to each request.
+	header http.Header
 }
 
 // reply is a successful answer, and the seconds from sending the request to its last byte.
@@ -58,6 +61,7 @@ func (c client) exchange(ctx context.Context, method, path, contentType string, 
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("Mcp-Protocol-Version", protocolVersion)
 	request.Header.Set("X-Api-Key", c.key.Secret)
+	maps.Copy(request.Header, c.header)
 
 	began := time.Now()
 	response, err := http.DefaultClient.Do(request)
