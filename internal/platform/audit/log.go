@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -21,19 +20,8 @@ type Log struct {
 	// readers names the verbs that write nothing, and kept those whose bodies outlast retention.
 	readers, kept []any
 
-	// committing is held by the group being written; meanwhile the next one fills.
-	committing sync.Mutex
-	mu         sync.Mutex
-	filling    *group
-
-	floods floods
-}
-
-// group is events that share one commit.
-type group struct {
-	events []*Event
-	done   chan struct{}
-	err    error
+	commits store.Together[*Event, struct{}]
+	floods  floods
 }
 
 // Cut returns the last day of history that a caller may see in a workspace, or "".
@@ -60,31 +48,12 @@ func (l *Log) KnowVerbs(verbs []*verb.Verb) {
 // Record stores the event of a call that wrote nothing, and returns once it is
 // durable. Events that arrive during one commit share the next.
 func (l *Log) Record(ctx context.Context, event *Event) error {
-	l.mu.Lock()
-	g, leads := l.filling, l.filling == nil
-	if leads {
-		g = &group{done: make(chan struct{})}
-		l.filling = g
-	}
-	g.events = append(g.events, event)
-	l.mu.Unlock()
-	if !leads {
-		<-g.done
-		return g.err
-	}
-
-	l.committing.Lock()
-	defer l.committing.Unlock()
-	defer close(g.done)
-	// Calls that are ready to run get the chance to join. An idle server loses nothing by it.
-	runtime.Gosched()
-	l.mu.Lock()
-	l.filling = nil
-	l.mu.Unlock()
 	// A caller that has hung up is still recorded, and so are those it leads.
 	ctx = context.WithoutCancel(ctx)
-	g.err = l.db.Write(ctx, func(tx *store.Tx) error { return Insert(ctx, tx, g.events...) })
-	return g.err
+	_, err := l.commits.Do(event, func(events []*Event) (struct{}, error) {
+		return struct{}{}, l.db.Write(ctx, func(tx *store.Tx) error { return Insert(ctx, tx, events...) })
+	})
+	return err
 }
 
 // sequenceLock lets the sealer wait out every transaction that holds an event's number.

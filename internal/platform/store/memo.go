@@ -11,14 +11,16 @@ import (
 type Generation int64
 
 // Generation returns the count as it stands now.
-func (db *DB) Generation(ctx context.Context) (g Generation, err error) {
+func (db *DB) Generation(ctx context.Context) (Generation, error) {
 	if db.postgres {
 		return 0, nil
 	}
-	if err := db.QueryRow(ctx, `SELECT changes FROM generation`).Scan((*int64)(&g)); err != nil {
-		return 0, Unavailable(err)
-	}
-	return g, nil
+	return db.generations.Do(struct{}{}, func([]struct{}) (g Generation, _ error) {
+		if err := db.QueryRow(ctx, `SELECT changes FROM generation`).Scan((*int64)(&g)); err != nil {
+			return 0, Unavailable(err)
+		}
+		return g, nil
+	})
 }
 
 // memoSize bounds what one Memo holds.

@@ -26,6 +26,8 @@ type DB struct {
 	spare    *sql.DB
 	postgres bool
 	reserve  reserve
+	// generations lets calls that arrive at once share a reading of the Generation.
+	generations Together[struct{}, Generation]
 }
 
 // Reader runs queries, on the DB or inside a Tx.
