@@ -53,7 +53,7 @@ func (l *lab) newDesk(ctx context.Context, times int) (d *desk, err error) {
 	l.later(func() error { chat.Close(); return nil })
 	// A broker's stand-in cannot be reached offline, so every provider is led to loopback instead.
 	settings, quotes := []string{
-		"ASSAY_MCP_TOOLS=all", "ASSAY_OFFLINE=false",
+		"ASSAY_MCP_TOOLS=all", "ASSAY_OFFLINE=false", "ASSAY_PROVIDER_YAHOO_RATE=1000/s",
 		"ASSAY_TELEGRAM_URL=" + chat.URL, "ASSAY_TELEGRAM_TOKEN=1:token", "ASSAY_TELEGRAM_CHAT_ID=1",
 	}, l.serveQuotes()
 	for _, provider := range texts(d.operate("call", "check_providers").Get("providers.#.provider")) {

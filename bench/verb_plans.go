@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"time"
 
 	"assay/internal/trading/broker/brokertest"
 )
@@ -21,6 +22,14 @@ type plan struct {
 
 func fixed(args object) func(*desk) object { return func(*desk) object { return args } }
 
+// rested is fixed for a verb that asks the broker each time, and would otherwise be timed waiting for its turn.
+func rested(args object) func(*desk) object {
+	return func(*desk) object {
+		time.Sleep(50 * time.Millisecond)
+		return args
+	}
+}
+
 // named returns plans that are all the same.
 func named(p plan, verbs ...string) map[string]plan {
 	plans := map[string]plan{}
@@ -37,7 +46,7 @@ var plans = func() map[string]plan {
 		researchPlans, documentPlans, tradingPlans, operatorPlans,
 		named(plan{args: fixed(object{"limit": usualItems})}, "list_sessions", "list_strategies", "list_runs", "list_approvals", "list_deployments", "get_order_book", "get_trade_book"),
 		named(plan{grows: true}, "session_context", "get_usage", "verify_run", "chart_run", "chart_bars", "state", "diff", "documents", "get_funds", "get_position_book", "get_holdings", "list_accounts"),
-		named(plan{args: fixed(object{"account_id": fedAccount, "symbol": brokertest.Infosys.Symbol, "query": "INF", "exchange": "NSE"})}, "get_symbol_info", "get_market_depth", "search_instruments", "get_instruments", "get_index_symbols", "get_available_intervals", "get_holidays", "check_holiday", "get_timings"),
+		named(plan{args: fixed(object{"account_id": fedAccount, "symbol": brokertest.Infosys.Symbol, "query": "INF", "exchange": "NSE"})}, "get_symbol_info", "search_instruments", "get_instruments", "get_index_symbols", "get_available_intervals", "get_holidays", "check_holiday", "get_timings"),
 		named(plan{args: fixed(object{"account_id": fedAccount, "underlying": "NIFTY", "exchange": "NSE_INDEX"})}, "get_option_chain", "get_option_symbol", "get_synthetic_future", "place_options_multi_order"),
 		named(plan{untimed: "it needs a person signed in to the console"}, "change_password", "renew_recovery_codes", "review_request", "grant_access", "list_grants", "revoke_grant", "get_remote_access", "review_client", "rotate_token_key", "get_settings"),
 		named(plan{untimed: "it needs a broker's login or an incident"}, "broker_login", "resolve_incident"),
@@ -212,7 +221,8 @@ var tradingPlans = map[string]plan{
 	"get_expiry_dates":         {args: fixed(object{"account_id": fedAccount, "symbol": "NIFTY", "exchange": "NFO"})},
 	"get_option_greeks":        {args: fixed(object{"account_id": fedAccount, "symbol": "NIFTY28MAR3020000CE", "exchange": "NFO"})},
 	"place_options_order":      {args: fixed(object{"account_id": fedAccount, "underlying": "NIFTY", "exchange": "NSE_INDEX", "quantity": 25, "price_type": "LIMIT", "price": 395})},
-	"import_broker_bars":       {args: fixed(object{"account_id": fedAccount, "symbol": brokertest.Infosys.Symbol, "exchange": "NSE", "replace": true})},
+	"import_broker_bars":       {args: rested(object{"account_id": fedAccount, "symbol": brokertest.Infosys.Symbol, "exchange": "NSE", "replace": true})},
+	"get_market_depth":         {args: rested(object{"account_id": fedAccount, "symbol": brokertest.Infosys.Symbol, "exchange": "NSE"})},
 }
 
 func words(words ...string) func(*desk) []string { return func(*desk) []string { return words } }
