@@ -1,6 +1,8 @@
 package clients_test
 
 import (
+	"bytes"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -28,6 +30,11 @@ func TestConformance(t *testing.T) {
 		r.SetURL(server)
 		r.Out.Host = r.In.Host
 		r.Out.Header.Set("X-API-Key", c.Key)
+		// Go's server closes a request's body once the answer begins, which breaks a transport that is still reading it.
+		if r.Out.Body != nil {
+			body, _ := io.ReadAll(r.In.Body)
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 	}})
 	defer proxy.Close()
 
