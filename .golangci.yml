@@ -63,8 +63,9 @@ linters:
             - assay/internal/engine
             - assay/internal/extract
             - assay/internal/platform/fault
+            - assay/internal/platform/lazy
           deny:
-            - { pkg: assay/internal, desc: engine and extract import only each other and fault }
+            - { pkg: assay/internal, desc: "engine and extract import only each other, fault and lazy" }
             - { pkg: database/sql, desc: engine and extract are pure }
             - { pkg: net, desc: engine and extract are pure }
             - { pkg: os, desc: engine and extract are pure }

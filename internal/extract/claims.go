@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
+	"assay/internal/platform/lazy"
 )
 
 // claim is what a sentence says of one amount.

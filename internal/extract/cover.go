@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
+	"assay/internal/platform/lazy"
 )
 
 // coverLines is how many passages at the start of a document can be its cover.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // traits are what the words of a label, a heading or a caption suggest.

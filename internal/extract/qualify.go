@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"assay/internal/extract/amount"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // wholeWords are the words of a heading that does not narrow what is under it.

@@ -14,12 +14,12 @@ import (
 	"assay/internal/extract/cells"
 	"assay/internal/extract/html"
 	"assay/internal/extract/layout"
-	"assay/internal/extract/lazy"
 	"assay/internal/extract/markdown"
 	"assay/internal/extract/pdf"
 	"assay/internal/extract/sheet"
 	"assay/internal/extract/word"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"assay/internal/extract/amount"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // power is a power of ten that may be unsaid.

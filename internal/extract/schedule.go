@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
+	"assay/internal/platform/lazy"
 )
 
 // liesAhead reports whether a heading names a year that ends after the period reported on, in a table of what falls due.

@@ -6,8 +6,8 @@ import (
 
 	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
-	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
+	"assay/internal/platform/lazy"
 )
 
 const (

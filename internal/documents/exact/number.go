@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // Places is how many decimal places are written of a result that does not end, such as a third.

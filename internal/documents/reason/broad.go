@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract/amount"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // Claim is a statement of a figure, as a sentence or as an address and a value.

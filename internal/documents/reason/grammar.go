@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // The words below are in the singular, as tokens are.

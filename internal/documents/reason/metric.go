@@ -8,7 +8,7 @@ import (
 
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // Metric is what a phrase asks for, apart from whose and when.

@@ -10,7 +10,7 @@ import (
 	"assay/internal/documents/exact"
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // Plan is the addresses and the arithmetic that answer a question.

@@ -10,8 +10,8 @@ import (
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract/amount"
-	"assay/internal/extract/lazy"
 	"assay/internal/extract/period"
+	"assay/internal/platform/lazy"
 )
 
 // role is what a word of a sentence has been found to be.

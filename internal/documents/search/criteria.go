@@ -11,8 +11,8 @@ import (
 	"assay/internal/documents/reason"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract"
-	"assay/internal/extract/lazy"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 )
 

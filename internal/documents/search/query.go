@@ -8,7 +8,7 @@ import (
 	"assay/internal/documents/library"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // maxTerms bounds the stems of a query that are looked up, weightiest first.

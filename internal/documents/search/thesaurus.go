@@ -2,7 +2,7 @@ package search
 
 import (
 	"assay/internal/extract"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // sense is a topic as people ask about it, the words in which filings write of it, and the statements that bear on it.

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"assay/internal/extract"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // The index holds one word for each stem on a page: a hash of the stem and the workspace, and a

@@ -8,7 +8,7 @@ import (
 
 	"assay/internal/documents/exact"
 	"assay/internal/extract"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 // Standing says how far a figure speaks for the whole entity. Where figures at one address differ, the highest holds.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 var versionWords = lazy.Regexp(`(?i)^\(?(?:as )?(?:(previously|originally) (?:reported|stated|filed)|(reported)|restated|revised|recast|corrected|as adjusted|adjusted|predecessor)(?: member)?\)?$`)

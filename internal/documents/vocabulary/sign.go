@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"assay/internal/documents/exact"
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 var (

@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/expr-lang/expr/ast"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 )
 
 // synonyms gives Assay's name for what other tools call a function.
@@ -128,7 +128,7 @@ func nameAdvice(name string, params []string) string {
 func looksLikeSymbol(name string) bool { return len(name) > 1 && name == strings.ToUpper(name) }
 
 var (
-	paramName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`) })
+	paramName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
 	keywords  = strings.Fields("and or not in true false nil let if else matches contains startsWith endsWith")
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tdewolff/parse/v2/xml"
 	"github.com/xuri/excelize/v2"
 
-	"assay/internal/extract/lazy"
+	"assay/internal/platform/lazy"
 )
 
 var errCell = errors.New("a cell is out of place or names no string")

@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/store"
 )
 
@@ -36,7 +35,7 @@ func (q *Quotas) Scan(value any) error {
 	return nil
 }
 
-var orgPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,62}$`) })
+var orgPattern = lazy.Regexp(`^[a-z0-9][a-z0-9_.-]{0,62}$`)
 
 // OrgName checks an organisation's name and returns it in lower case.
 func OrgName(name string) (string, error) {

@@ -12,15 +12,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/sign"
 	"assay/internal/platform/store"
 )
@@ -92,7 +91,7 @@ func hasAdmin(ctx context.Context, r store.Reader, org string) (bool, error) {
 	return store.Get[bool](ctx, r, `SELECT EXISTS (SELECT 1 FROM users WHERE org = $1 AND role = $2 AND removed_at = 0)`, org, access.Admin)
 }
 
-var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._+@'-]*$`) })
+var namePattern = lazy.Regexp(`^[\pL\pN][\pL\pN\pM._+@'-]*$`)
 
 const maxName = 200
 

@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"assay/internal/engine/series"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 )
 
@@ -69,11 +68,9 @@ var (
 		intradaySkill: {[]string{"yahoo"}, []series.Interval{"1m", "5m", "15m", "30m", "1h"}},
 		cryptoSkill:   {[]string{"kraken", "coinbase", "binance"}, []series.Interval{"1m", "5m", "15m", "1h", series.Daily}},
 	}
-	tickerPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z0-9^][A-Z0-9.^=/&-]{0,39}$`) })
+	tickerPattern = lazy.Regexp(`^[A-Z0-9^][A-Z0-9.^=/&-]{0,39}$`)
 	// A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
-	pairPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([A-Z0-9]{1,12}[-/](USDT?|USDC|EUR|GBP|BTC|XBT|ETH)|[A-Z0-9]{3,12}USD[TC]|(BTC|XBT|ETH|SOL|XRP)(USD|EUR))$`)
-	})
+	pairPattern = lazy.Regexp(`^([A-Z0-9]{1,12}[-/](USDT?|USDC|EUR|GBP|BTC|XBT|ETH)|[A-Z0-9]{3,12}USD[TC]|(BTC|XBT|ETH|SOL|XRP)(USD|EUR))$`)
 )
 
 // skillFor returns the skill that gives a series from a provider, or from any. It returns "" if there is none.

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
@@ -54,9 +53,7 @@ type createInput struct {
 	settings
 }
 
-var plainName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
-})
+var plainName = lazy.Regexp(`^[\pL\pN][\pL\pN ._-]*$`)
 
 func (s *Service) create(ctx context.Context, call *verb.Call, in createInput) (View, error) {
 	first, err := ledger.First(ctx, s.DB, call)

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/research/market"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/ledger"
@@ -73,9 +72,7 @@ func (s *Service) set(a *ledger.Account, in settings, faults fault.List) error {
 	return faults.Err("invalid_arguments")
 }
 
-var credentialID = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(key|usr|grt)_[\w-]{1,60}$`)
-})
+var credentialID = lazy.Regexp(`^(key|usr|grt)_[\w-]{1,60}$`)
 
 // setSecrets replaces those of an account's credentials that are given.
 func (s *Service) setSecrets(a *ledger.Account, given broker.Secrets, faults *fault.List) {

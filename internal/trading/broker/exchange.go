@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"assay/internal/engine/calendar"
 	"assay/internal/engine/series"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/money"
 )
@@ -52,9 +52,7 @@ func Hours(exchange string) calendar.Hours {
 }
 
 // A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
-var pair = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
-})
+var pair = lazy.Regexp(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
 
 // Pair returns a pair of coins as BTC/USD, however it was spelled, and false for any other symbol.
 func Pair(symbol string) (string, bool) {

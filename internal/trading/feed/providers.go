@@ -4,16 +4,15 @@ package feed
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/access"
 	"assay/internal/platform/dataset"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/research/market"
 	"assay/internal/research/skill"
@@ -67,9 +66,7 @@ var indices = map[broker.Key]string{
 	{Symbol: "INDIAVIX", Exchange: "NSE_INDEX"}: "^INDIAVIX", {Symbol: "SENSEX", Exchange: "BSE_INDEX"}: "^BSESN",
 }
 
-var ticker = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[A-Z0-9^][A-Z0-9.^=&-]{0,39}$`)
-})
+var ticker = lazy.Regexp(`^[A-Z0-9^][A-Z0-9.^=&-]{0,39}$`)
 
 // Instrument implements broker.Feed. It goes by the symbol's form, and asks nobody.
 func (Providers) Instrument(_ context.Context, symbol, exchange string) (broker.Instrument, error) {

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/outbound"
 	"assay/internal/platform/verb"
 )
@@ -125,7 +124,7 @@ func (t *try) judge(ctx context.Context, response *outbound.Response, s scope) *
 // handshakeAge is how long a cookie and its token are reused.
 const handshakeAge = time.Hour
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\s<>{}]{1,200}$`) })
+var tokenPattern = lazy.Regexp(`^[^\s<>{}]{1,200}$`)
 
 func (t *try) send(ctx context.Context, request outbound.Request, handshake bool) (*outbound.Response, error) {
 	if !handshake {

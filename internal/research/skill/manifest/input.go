@@ -9,16 +9,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 )
 
 // Symbol is a ticker as an input gives it, in capitals.
 type Symbol string
 
-var symbolPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z0-9^_][A-Z0-9.^=_/:&-]{0,39}$`) })
+var symbolPattern = lazy.Regexp(`^[A-Z0-9^_][A-Z0-9.^=_/:&-]{0,39}$`)
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Symbol) UnmarshalText(text []byte) error {

@@ -1,5 +1,5 @@
-// Package lazy builds patterns and word lists on first use. Most commands read no
-// document, and would otherwise pay for them all in start-up time and memory.
+// Package lazy builds patterns and word lists on first use. A command needs few of
+// them, and would otherwise pay for them all in start-up time and memory.
 package lazy
 
 import (
