@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"assay/internal/engine/series"
-	"assay/internal/platform/lazy"
+	"assay/internal/engine/ticker"
 	"assay/internal/platform/verb"
 )
 
@@ -62,26 +62,22 @@ type offer struct {
 	intervals []series.Interval
 }
 
-var (
-	offers = map[string]offer{
-		dailySkill:    {[]string{"tiingo", "yahoo", "nasdaq"}, []series.Interval{series.Daily}},
-		intradaySkill: {[]string{"yahoo"}, []series.Interval{"1m", "5m", "15m", "30m", "1h"}},
-		cryptoSkill:   {[]string{"kraken", "coinbase", "binance"}, []series.Interval{"1m", "5m", "15m", "1h", series.Daily}},
-	}
-	tickerPattern = lazy.Regexp(`^[A-Z0-9^][A-Z0-9.^=/&-]{0,39}$`)
-	// A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
-	pairPattern = lazy.Regexp(`^([A-Z0-9]{1,12}[-/](USDT?|USDC|EUR|GBP|BTC|XBT|ETH)|[A-Z0-9]{3,12}USD[TC]|(BTC|XBT|ETH|SOL|XRP)(USD|EUR))$`)
-)
+var offers = map[string]offer{
+	dailySkill:    {[]string{"tiingo", "yahoo", "nasdaq"}, []series.Interval{series.Daily}},
+	intradaySkill: {[]string{"yahoo"}, []series.Interval{"1m", "5m", "15m", "30m", "1h"}},
+	cryptoSkill:   {[]string{"kraken", "coinbase", "binance"}, []series.Interval{"1m", "5m", "15m", "1h", series.Daily}},
+}
 
 // skillFor returns the skill that gives a series from a provider, or from any. It returns "" if there is none.
 func skillFor(k key, provider string) string {
 	skill := dailySkill
-	if slices.Contains(offers[cryptoSkill].providers, provider) || provider == "" && pairPattern().MatchString(k.symbol) {
+	_, _, isPair := ticker.Pair(k.symbol)
+	if slices.Contains(offers[cryptoSkill].providers, provider) || provider == "" && isPair {
 		skill = cryptoSkill
 	} else if k.interval.Intraday() {
 		skill = intradaySkill
 	}
-	if o := offers[skill]; !tickerPattern().MatchString(k.symbol) || !slices.Contains(o.intervals, k.interval) ||
+	if o := offers[skill]; !ticker.Valid(k.symbol) || !slices.Contains(o.intervals, k.interval) ||
 		provider != "" && !slices.Contains(o.providers, provider) {
 		return ""
 	}

@@ -18,6 +18,7 @@ import (
 // Symbol is a ticker as an input gives it, in capitals.
 type Symbol string
 
+// symbolPattern is wider than ticker.Valid, as any provider's spelling may be an input: _SPX, or NSE:INFY.
 var symbolPattern = lazy.Regexp(`^[A-Z0-9^_][A-Z0-9.^=_/:&-]{0,39}$`)
 
 // UnmarshalText implements encoding.TextUnmarshaler.
