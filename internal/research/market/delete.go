@@ -31,7 +31,7 @@ func (s *Service) deleteVerb() verb.Verb {
 }
 
 func (s *Service) delete(ctx context.Context, call *verb.Call, in deleteInput) (deleteOutput, error) {
-	ref, err := s.one(ctx, call, in.Symbol, in.Interval)
+	ref, err := s.Find(ctx, call, in.Symbol, in.Interval)
 	if err != nil {
 		return deleteOutput{}, err
 	}

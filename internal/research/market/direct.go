@@ -23,15 +23,16 @@ func (s *Service) Current(ctx context.Context, workspace string, symbols []strin
 		return queryRefs(ctx, s.db, `TRUE ORDER BY symbol, bar_interval LIMIT $2`, workspace, limit)
 	}
 	stored, err := selectRefs(ctx, s.db, workspace, symbols)
+	bySymbol := map[string]map[key]Ref{}
+	for k, ref := range stored {
+		if bySymbol[k.symbol] == nil {
+			bySymbol[k.symbol] = map[key]Ref{}
+		}
+		bySymbol[k.symbol][k] = ref
+	}
 	var refs []Ref
 	for _, symbol := range symbols {
-		own := map[key]Ref{}
-		for k, ref := range stored {
-			if k.symbol == symbol {
-				own[k] = ref
-			}
-		}
-		if len(own) > 0 {
+		if own := bySymbol[symbol]; own != nil {
 			refs = append(refs, own[key{symbol, usualInterval(own)}])
 		}
 	}

@@ -157,8 +157,8 @@ func (s *Service) unfetched(ctx context.Context, call *verb.Call, k key, cause *
 	return &refusal
 }
 
-// one resolves the symbol and interval arguments of a verb to a stored series.
-func (s *Service) one(ctx context.Context, call *verb.Call, symbol, interval string) (Ref, error) {
+// Find resolves the symbol and interval arguments of a verb to a stored series that the call may see. It pins nothing.
+func (s *Service) Find(ctx context.Context, call *verb.Call, symbol, interval string) (Ref, error) {
 	found, err := s.lookUp(ctx, call, symbol, interval)
 	if err != nil {
 		return Ref{}, err
