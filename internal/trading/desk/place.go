@@ -3,24 +3,17 @@ package desk
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
 	"assay/internal/platform/access"
-	"assay/internal/platform/blob"
 	"assay/internal/platform/fault"
-	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/guard"
 	"assay/internal/trading/ledger"
 	"assay/internal/trading/money"
 )
-
-// RepeatWindow is how long the same call by the same caller counts as a repeat.
-const RepeatWindow = 120 * time.Second
 
 // Submission is a call that places orders.
 type Submission struct {
@@ -30,6 +23,9 @@ type Submission struct {
 	// Asked is what the call asks for, by which a repeat is known. It is nil
 	// for a call that aims at a position, which does no harm when repeated.
 	Asked any
+	// Products holds the product of each order for which the call names one. One that is left out follows
+	// what is held, which the first call may have changed, so it is no part of Asked and is like any.
+	Products []string
 	// Draft makes the orders, under the account's lock. They are sent in this order.
 	Draft func(s *Sitting) ([]*ledger.Order, error)
 	// Sized says that Draft goes by the positions. A live account's are then read from its broker first.
@@ -57,7 +53,7 @@ func Submit[Out any](ctx context.Context, d *Desk, call *verb.Call, sub Submissi
 		var mark string
 		var earlier []*ledger.Order
 		if sub.Asked != nil {
-			if mark, earlier, err = s.repeated(ctx, call, sub.Asked); err != nil {
+			if mark, earlier, err = s.repeated(ctx, call, sub); err != nil {
 				return nil, err
 			}
 		}
@@ -120,39 +116,6 @@ func (s *Sitting) hides(call *verb.Call) error {
 func HiddenPresent(call *verb.Call) error {
 	return fault.Forbidden("hidden_by_as_of",
 		"Present prices are after %s, the as_of in force. Use a replay account, or a session and a workspace without an as_of or a holdout.", call.AsOf)
-}
-
-// repeated returns the print of a call, and the orders of a like call just before it, unless those came to nothing.
-func (s *Sitting) repeated(ctx context.Context, call *verb.Call, asked any) (mark string, earlier []*ledger.Order, err error) {
-	// On a replay, the same order on a later bar is another order.
-	encoded, err := json.Marshal([]any{s.ID, call.Caller.Owner(), s.Clock, asked})
-	if err != nil {
-		return "", nil, fmt.Errorf("encode an order: %w", err)
-	}
-	if mark = blob.Hash(encoded)[:32]; call.Keyed && s.Mode() == ledger.Paper {
-		return mark, nil, nil
-	}
-	var batch string
-	err = s.Tx.QueryRow(ctx, `SELECT id FROM orders WHERE print = $1 AND print <> '' AND id >= $2 ORDER BY id DESC LIMIT 1`,
-		mark, store.FirstID("ord", s.Now.Add(-RepeatWindow))).Scan(&batch)
-	if store.IsNoRows(err) {
-		return mark, nil, nil
-	} else if err != nil {
-		return "", nil, fmt.Errorf("look for a repeat: %w", err)
-	}
-	if earlier, err = s.batch(ctx, batch); !slices.ContainsFunc(earlier, func(o *ledger.Order) bool { return !o.Status.Final() || o.Filled.Sign() > 0 }) {
-		earlier = nil
-	}
-	return mark, earlier, err
-}
-
-// batch returns the book's own copies of the orders of one call.
-func (s *Sitting) batch(ctx context.Context, id string) ([]*ledger.Order, error) {
-	orders, err := ledger.Batch(ctx, s.Tx, s.ID, id)
-	for i := 0; i < len(orders) && err == nil; i++ {
-		orders[i], err = s.Order(ctx, orders[i].ID)
-	}
-	return orders, err
 }
 
 // Number gives ids to those of a batch of new orders that have none yet.

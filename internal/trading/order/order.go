@@ -117,12 +117,11 @@ func asked(orders []*ledger.Order) any {
 	type same struct {
 		broker.Key
 		broker.Terms
-		Side    broker.Side
-		Product string
+		Side broker.Side
 	}
 	all := make([]same, len(orders))
 	for i, o := range orders {
-		all[i] = same{o.Instrument.Key, o.Terms, o.Side, o.Product}
+		all[i] = same{o.Instrument.Key, o.Terms, o.Side}
 	}
 	return all
 }
@@ -204,6 +203,16 @@ func (s Service) SubmitOne(ctx context.Context, call *verb.Call, sub desk.Submis
 	})
 }
 
-func submission(a *ledger.Account, orders ...*ledger.Order) desk.Submission {
-	return desk.Submission{Account: a, Instruments: desk.Instruments(orders), Asked: asked(orders), Draft: func(*desk.Sitting) ([]*ledger.Order, error) { return orders, nil }}
+// submission returns that of some orders, each drafted from the ticket in its place.
+func submission(a *ledger.Account, orders []*ledger.Order, tickets []Ticket) desk.Submission {
+	products := make([]string, len(orders))
+	for i, t := range tickets {
+		if t.Product != "" {
+			products[i] = orders[i].Product
+		}
+	}
+	return desk.Submission{
+		Account: a, Instruments: desk.Instruments(orders), Asked: asked(orders), Products: products,
+		Draft: func(*desk.Sitting) ([]*ledger.Order, error) { return orders, nil },
+	}
 }

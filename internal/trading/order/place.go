@@ -57,7 +57,7 @@ func (s Service) place(ctx context.Context, call *verb.Call, in placeInput) (Pla
 	if err != nil {
 		return Placed{}, err
 	}
-	return s.SubmitOne(ctx, call, submission(a, o))
+	return s.SubmitOne(ctx, call, submission(a, []*ledger.Order{o}, []Ticket{in.Ticket}))
 }
 
 type smartInput struct {
@@ -123,7 +123,7 @@ func (s Service) placeSplit(ctx context.Context, call *verb.Call, in splitInput)
 		slice.Quantity, slice.Disclosed = left.Min(size), slice.Disclosed.Min(left.Min(size))
 		orders = append(orders, &slice)
 	}
-	return s.Submit(ctx, call, submission(a, orders...))
+	return s.Submit(ctx, call, submission(a, orders, slices.Repeat([]Ticket{in.Ticket}, len(orders))))
 }
 
 type basketInput struct {
@@ -151,11 +151,12 @@ func (s Service) placeBasket(ctx context.Context, call *verb.Call, in basketInpu
 	if err != nil {
 		return Batch{}, err
 	}
-	orders, err := s.Draft(ctx, a, Tickets(in.Orders), in.Strategy, Within("orders"))
+	tickets := Tickets(in.Orders)
+	orders, err := s.Draft(ctx, a, tickets, in.Strategy, Within("orders"))
 	if err != nil {
 		return Batch{}, err
 	}
-	return s.Submit(ctx, call, submission(a, orders...))
+	return s.Submit(ctx, call, submission(a, orders, tickets))
 }
 
 func (s Service) closeAll(ctx context.Context, call *verb.Call, in Source) (Batch, error) {
