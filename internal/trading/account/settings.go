@@ -111,15 +111,24 @@ func setLimits(limits *ledger.Limits, given ledger.Limits, faults *fault.List) {
 	if collar := given.PriceCollar; collar != nil && collar.Above(money.One) {
 		faults.Add("limits.price_collar", collar.String()+" is more than the whole price.", "Give a fraction: 0.05 is 5%.")
 	}
-	for i, symbol := range given.AllowedSymbols {
-		given.AllowedSymbols[i] = market.Symbol(symbol)
-		if pair, ok := broker.Pair(given.AllowedSymbols[i]); ok {
-			given.AllowedSymbols = append(given.AllowedSymbols, pair)
+	if len(given.AllowedSymbols) > 0 {
+		if given.AllowedSymbols = spellings(given.AllowedSymbols); len(given.AllowedSymbols) == 0 {
+			faults.Add("limits.allowed_symbols", "Every symbol is blank.", "Name some, or lift the limit with reset_limits.")
 		}
 	}
-	slices.Sort(given.AllowedSymbols)
-	given.AllowedSymbols = slices.Compact(given.AllowedSymbols)
 	overlay(limits, given)
+}
+
+// spellings returns some symbols as orders have them, sorted and without blanks.
+func spellings(symbols []string) (all []string) {
+	for _, symbol := range symbols {
+		if symbol = market.Symbol(symbol); symbol != "" {
+			pair, _ := broker.Pair(symbol)
+			all = append(all, symbol, pair)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func resetLimits(a *ledger.Account, names []string) (faults fault.List) {

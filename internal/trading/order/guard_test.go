@@ -246,3 +246,10 @@ func TestALongListOfAllowedSymbolsFitsInAnAgentsReply(t *testing.T) {
 		t.Errorf("the reply has %d bytes", len(listed.Body))
 	}
 }
+
+func TestABlankAmongTheAllowedSymbolsAllowsNothingMore(t *testing.T) {
+	w := start(t)
+	account := free(t, w, args{"allowed_symbols": []string{"AAA", " "}})
+	refusedBy(t, w, order(account, "BUY", 1, "BBB"), "allowed_symbols", "AAA", "BBB")
+	w.Admin.Refused(t, "configure_account", args{"account_id": account, "limits": args{"allowed_symbols": []string{""}}}, 422, "invalid_arguments")
+}
