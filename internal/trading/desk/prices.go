@@ -26,6 +26,8 @@ type Prices struct {
 	actions map[broker.Key][]series.Action
 	missed  map[broker.Key]*series.Series
 	finals  map[broker.Key]float64
+	// unfetched holds the symbols whose missed bars could not be had, and must be asked for again.
+	unfetched []string
 	// outage is why a live account could not be held against its broker.
 	outage error
 }

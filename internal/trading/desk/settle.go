@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -36,7 +37,11 @@ func (d *Desk) fetchMissed(ctx context.Context, a *ledger.Account, resting []*le
 	p.actions, p.missed, p.finals = map[broker.Key][]series.Action{}, map[broker.Key]*series.Series{}, map[broker.Key]float64{}
 	slept := func(i broker.Instrument, from, due time.Time) {
 		if _, tried := p.missed[i.Key]; !tried && now.Sub(from) > asleepAfter && now.Sub(due) > asleepAfter {
-			p.missed[i.Key], _ = p.line.Feed.Bars(ctx, i, finestFor(now.Sub(from)), from, now)
+			var err error
+			p.missed[i.Key], err = p.line.Feed.Bars(ctx, i, finestFor(now.Sub(from)), from, now)
+			if err != nil && fault.From(err).Status >= http.StatusTooManyRequests {
+				p.unfetched = append(p.unfetched, i.Symbol)
+			}
 		}
 	}
 	for _, position := range a.Positions {
@@ -151,7 +156,7 @@ func (s *Sitting) replayMissed(ctx context.Context, key broker.Key, stored *seri
 
 // matchResting holds the resting orders against the quotes, and says on the account if the feed has stalled.
 func (s *Sitting) matchResting() {
-	var stalled []string
+	stalled := slices.Clone(s.prices.unfetched)
 	for _, p := range s.Positions {
 		if q, asked := s.prices.quotes[p.Instrument.Key]; asked && q.Last.IsZero() {
 			stalled = append(stalled, p.Instrument.Symbol)

@@ -256,3 +256,19 @@ func TestAnIntradayPositionIsSquaredOffInTimeThoughNoServerRan(t *testing.T) {
 	expect(t, w.Agent.Call(t, "get_funds", args{"account_id": account}), "cash", "100020", "equity", "100020")
 	expect(t, w.Agent.Call(t, "get_order_book", args{"account_id": account}), "orders.0.reason", "square_off", "orders.0.date", "2030-03-06", "orders.2", nil)
 }
+
+func TestMissedBarsThatCannotBeFetchedAreAskedForAgain(t *testing.T) {
+	w := start(t)
+	account := free(t, w, nil)
+	w.Agent.Call(t, "place_order", order(account, "BUY", 10, "BBB"))
+	stop := w.Agent.Call(t, "place_order", order(account, "SELL", 10, "BBB", "price_type", "SL-M", "trigger_price", 48)).Text("order_id")
+	w.Market.AddBars("BBB", "1m", tradingtest.Bar{At: w.Now().Truncate(time.Minute).Add(20 * time.Minute), Open: 49, High: 49, Low: 47, Close: 49})
+	w.Market.SetActionsDown(true)
+	w.Restart(t, time.Hour)
+	if warning := w.Agent.Call(t, "get_order_status", args{"order_id": stop}).Text("warning"); !strings.Contains(warning, "BBB") {
+		t.Errorf("the warning is %q", warning)
+	}
+	w.Market.SetActionsDown(false)
+	w.Pass(10 * time.Minute)
+	status(t, w, stop, "status", "filled", "average_price", "48", "warning", nil)
+}
