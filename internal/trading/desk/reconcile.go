@@ -24,7 +24,7 @@ const (
 // equityDrift is the share by which equity may differ from the broker's, as two requests see two prices.
 var equityDrift = money.New(5, -4)
 
-// consult asks a live account's broker something, and applies the answer in a Sitting.
+// consult asks a live account's broker something, and applies in a Sitting as much of an answer as there is.
 func (d *Desk) consult(ctx context.Context, a *ledger.Account, ask func(broker.Broker) (apply func(*Sitting) error, outage, err error)) (_ *ledger.Account, outage, err error) {
 	var apply func(*Sitting) error
 	line, outage := d.connect(a)
@@ -34,14 +34,16 @@ func (d *Desk) consult(ctx context.Context, a *ledger.Account, ask func(broker.B
 		}
 	}
 	s, err := d.Do(ctx, a, nil, func(s *Sitting) error {
-		had := s.Problem
-		if s.PolledAt, s.Problem = store.At(s.Now), ""; outage == nil {
-			return apply(s)
+		if s.PolledAt = store.At(s.Now); outage != nil {
+			if s.Problem == "" {
+				s.Tell("account.unreachable", s.Label(), "%s", fault.From(outage).Message)
+			}
+			s.Problem = "The broker could not be read, so these figures may be out of date. " + fault.From(outage).Message
 		}
-		if s.Problem = "The broker could not be read, so these figures may be out of date. " + fault.From(outage).Message; had == "" {
-			s.Tell("account.unreachable", s.Label(), "%s", fault.From(outage).Message)
+		if apply == nil {
+			return nil
 		}
-		return nil
+		return apply(s)
 	})
 	if err != nil {
 		return nil, nil, err
@@ -72,14 +74,17 @@ func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Acco
 		if st.positions, outage = b.Positions(ctx); outage == nil {
 			st.funds, outage = b.Funds(ctx)
 		}
-		if outage == nil {
-			st.orders, outage, err = d.ask(ctx, a, b, true)
+		if outage != nil {
+			// Its fills must still be booked, or no stop would be placed for them.
+			apply, _, err := d.poll(ctx, a, b)
+			return apply, outage, err
+		}
+		if st.orders, outage, err = d.ask(ctx, a, b, true); outage != nil || err != nil {
+			return nil, outage, err
 		}
 		st.align(a)
-		if outage == nil {
-			d.fetchOvernight(ctx, a, b, st)
-		}
-		return func(s *Sitting) error { return s.reconcile(ctx, st) }, outage, err
+		d.fetchOvernight(ctx, a, b, st)
+		return func(s *Sitting) error { return s.reconcile(ctx, st) }, nil, nil
 	})
 }
 
@@ -118,7 +123,7 @@ func net(a *ledger.Account, slot ledger.Slot) (total money.Decimal) {
 }
 
 func (s *Sitting) reconcile(ctx context.Context, st *statement) error {
-	if store.At(st.began) < s.SyncedAt {
+	if s.Problem = ""; store.At(st.began) < s.SyncedAt {
 		return nil // Another process has had a later statement.
 	}
 	first := s.SyncedAt == 0

@@ -49,8 +49,15 @@ func (s *Sitting) ready(ctx context.Context, o *ledger.Order) (bool, error) {
 	since := o.UpdatedAt
 	for _, id := range slices.Concat(o.After, o.Needs) {
 		first, err := s.Order(ctx, id)
-		if err != nil || !first.Status.Final() {
+		switch {
+		case err != nil:
 			return false, err
+		case o.Closes && first.Status == broker.Unknown && first.Slot() == o.Slot() && first.Side != o.Side:
+			// It may stay unknown until a person looks, and can only add to what is closed.
+			continue
+		case !first.Status.Final():
+			s.Set(o, broker.PendingNew, "It is sent once the order "+id+" has ended.")
+			return false, nil
 		}
 		if since = max(since, first.UpdatedAt); first.Status != broker.Filled && slices.Contains(o.Needs, id) {
 			s.Set(o, broker.Cancelled, "It was not sent, since "+id+", which had to be filled first, was "+string(first.Status)+".")

@@ -162,13 +162,18 @@ func (s *Sitting) unheard(ctx context.Context, o *ledger.Order, q asked) error {
 }
 
 // Poll asks a live account's broker after its open orders, and returns the account as it then stands.
-// A broker that fails is an outage, which is noted on the account, and no error.
+// A broker that fails is an outage, which is noted on the account until it is reconciled, and no error.
 func (d *Desk) Poll(ctx context.Context, a *ledger.Account) (_ *ledger.Account, outage, err error) {
-	return d.consult(ctx, a, func(b broker.Broker) (func(*Sitting) error, error, error) {
-		q, outage, err := d.ask(ctx, a, b, false)
-		return func(s *Sitting) error {
-			_, err := s.hear(ctx, q)
-			return err
-		}, outage, err
-	})
+	return d.consult(ctx, a, func(b broker.Broker) (func(*Sitting) error, error, error) { return d.poll(ctx, a, b) })
+}
+
+func (d *Desk) poll(ctx context.Context, a *ledger.Account, b broker.Broker) (apply func(*Sitting) error, outage, err error) {
+	q, outage, err := d.ask(ctx, a, b, false)
+	if outage != nil || err != nil {
+		return nil, outage, err
+	}
+	return func(s *Sitting) error {
+		_, err := s.hear(ctx, q)
+		return err
+	}, nil, nil
 }

@@ -108,7 +108,7 @@ func (d *Desk) Work(ctx context.Context, now time.Time) error {
 		group.Go(func() error {
 			claimed, err := d.DB.Exec(ctx, `UPDATE accounts SET due_at = $1 WHERE id = $2 AND due_at = $3`, store.At(d.Now().Add(workLease)), a.ID, a.DueAt)
 			if err == nil && claimed > 0 {
-				if a.Mode() == ledger.Live && now.Sub(a.SyncedAt.Time()) < reconcileEvery {
+				if a.Mode() == ledger.Live && a.Problem == "" && now.Sub(a.SyncedAt.Time()) < reconcileEvery {
 					_, _, err = d.Poll(ctx, a)
 				} else {
 					_, err = d.Refresh(ctx, a)
