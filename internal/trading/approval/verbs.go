@@ -182,7 +182,7 @@ func (a *Approval) decidable(c *access.Caller, approving bool) error {
 	case approving && c.KeyID == a.RequestedBy:
 		return fault.Forbidden("own_request", "The credential that asked may not approve; give a person the approval's link.")
 	case a.State == Expired:
-		return fault.Conflict("approval_expired", "This request has expired; ask again.")
+		return expired()
 	case a.State != Pending:
 		return fault.Conflict("already_decided", "This request was %s by %s, and is decided only once.", a.State, a.DecidedBy)
 	case !approving || a.Mode != ledger.Live:
@@ -193,6 +193,10 @@ func (a *Approval) decidable(c *access.Caller, approving bool) error {
 		return verb.ErrCodeRequired
 	}
 	return nil
+}
+
+func expired() error {
+	return fault.Conflict("approval_expired", "This request has expired; ask again.")
 }
 
 func record(ctx context.Context, tx *store.Tx, call *verb.Call, a *Approval, action Action) error {
@@ -206,9 +210,14 @@ func record(ctx context.Context, tx *store.Tx, call *verb.Call, a *Approval, act
 	if err == nil && action.Commit != nil {
 		err = action.Commit(tx)
 	}
-	if err == nil {
-		_, err = tx.Exec(ctx, `UPDATE approvals SET state = $1, note = $2, decided_by = $3, decided_at = $4, deployment_id = $5 WHERE id = $6`,
-			string(a.State), a.Note, a.DecidedBy, a.DecidedAt, a.DeploymentID, a.ID)
+	if err != nil {
+		return err
+	}
+	// It may have been withdrawn while the action waited for its account's lock.
+	decided, err := tx.Exec(ctx, `UPDATE approvals SET state = $1, note = $2, decided_by = $3, decided_at = $4, deployment_id = $5 WHERE id = $6 AND state = 'pending'`,
+		string(a.State), a.Note, a.DecidedBy, a.DecidedAt, a.DeploymentID, a.ID)
+	if err == nil && decided == 0 {
+		return expired()
 	}
 	return err
 }
