@@ -82,6 +82,16 @@ func (l *live) after(t time.Time) (starts, ends time.Time) {
 	return starts, earlier(starts.Add(l.length()), session.Close)
 }
 
+// next returns when the bar after the latest starts and ends. Once a later session has opened, it is that
+// one's first, since the calendar did not know of a holiday. Coins have none, and their bar is only late.
+func (l *live) next(now time.Time) (starts, ends time.Time) {
+	starts, ends = l.after(l.last.ends)
+	if opened := l.hours.Next(now).Open; opened.After(starts) && !opened.After(now) && l.terms.Sources[0].Instrument.Exchange != broker.Coins {
+		return l.after(opened)
+	}
+	return starts, ends
+}
+
 // fetch loads the approved inputs, with each series as its approved source has it now.
 func (s *Service) fetch(ctx context.Context, a *ledger.Account, l *live, now time.Time) error {
 	approved, err := s.Backtests.Input(ctx, a.Org, l.terms.Backtest, l.spec)
@@ -175,25 +185,33 @@ func (l *live) opens(now time.Time) bool {
 func (l *live) close(ctx context.Context, t *trader) error {
 	bars := l.last.bars
 	last := bars.Len() - 1
-	if feed.Stamp(bars, last) <= t.Bar && !t.Behind {
+	starts, ends := l.next(t.s.Now)
+	if t.Behind = t.Behind || l.skippedRebalance(starts); feed.Stamp(bars, last) <= t.Bar && !t.Behind {
 		return nil
 	}
 	if missed := max(last-feed.Complete(bars, t.Bar), 0); t.Bar != 0 && (missed > 0 || t.waiting()) {
 		t.Missed, t.Behind = t.Missed+missed, true
 	}
-	starts, ends := l.after(l.last.ends)
 	t.NextBar, t.NotBefore, t.Problem, l.decided = store.At(ends), 0, "", true
 	next := time.Unix(l.hours.Local(starts), 0).UTC()
 	return t.decide(ctx, closing{in: l.in, stamp: feed.Stamp(bars, last), date: bars.Date(last), next: next, seen: func() simulate.Input { return l.in }})
 }
 
+// skippedRebalance reports whether the last bar acted on has turned out to end a period, as when an unknown holiday followed it.
+// Starts is when the bar after the latest begins.
+func (l *live) skippedRebalance(starts time.Time) bool {
+	bars, actual := l.last.bars, l.hours.Local(starts)
+	if bar := feed.Complete(bars, l.Bar); bar < bars.Len() {
+		actual = bars.Local(bar)
+	}
+	expected := l.hours.Local(l.NextBar.Time().Add(-time.Second))
+	return l.Bar != 0 && l.in.Strategy.Rebalances(l.Bar, actual) && !l.in.Strategy.Rebalances(l.Bar, expected)
+}
+
 // open sizes the waiting intents from fresh quotes, as if those were the next bar's opens. It waits until each has one.
 func (l *live) open(ctx context.Context, t *trader) error {
 	s, opens := t.s, map[string]float64{}
-	starts, _ := l.after(l.last.ends)
-	if session := l.hours.Next(s.Now); session.Open.After(starts) {
-		starts = session.Open // The calendar did not know of a holiday.
-	}
+	starts, _ := l.next(s.Now)
 	for symbol, p := range t.State.Positions {
 		q, err := s.Quote(t.slots[symbol].Key)
 		if err != nil || guard.Stale(s.Account, q, s.Now) || q.At.Before(l.hours.Next(s.Now).Open) {

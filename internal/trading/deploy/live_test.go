@@ -2,6 +2,7 @@ package deploy_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"strings"
 	"testing"
@@ -22,6 +23,13 @@ const filing = "ticker,line,start,end,value,unit,filed\n"
 
 // above imports some history that the provider has too, and deploys the strategy on the first paper account.
 func above(t *testing.T, last float64, more args) *trend {
+	signals := args{"enter_long": "close > 100", "exit_long": "close < 100"}
+	maps.Copy(signals, more)
+	return deployed(t, last, args{"universe": "AAA", "signals": signals})
+}
+
+// deployed is above for any spec.
+func deployed(t *testing.T, last float64, spec args) *trend {
 	t.Parallel()
 	w, text := &trend{world: tradingtest.New(t)}, "date,open,high,low,close\n"
 	for day := w.Now().AddDate(0, 0, -20); day.Before(w.Now().Add(-time.Hour)); day = day.AddDate(0, 0, 1) {
@@ -33,11 +41,7 @@ func above(t *testing.T, last float64, more args) *trend {
 	w.Quote("AAA", tradingtest.Quote{Last: last})
 	w.Agent.Call(t, "import_bars", args{"symbol": "AAA", "text": text})
 	w.Agent.Call(t, "doc_connect", args{"text": filing + "AAA,revenue,2028-01-01,2028-12-31,400,USD,2029-06-01"})
-	signals := args{"enter_long": "close > 100", "exit_long": "close < 100"}
-	for name, value := range more {
-		signals[name] = value
-	}
-	run := backtest(t, w.world, args{"spec": args{"universe": "AAA", "signals": signals}})
+	run := backtest(t, w.world, args{"spec": spec})
 	w.deployment = args{"deployment_id": w.Deploy(t, run.Text("run_id"), "")}
 	return w
 }
@@ -193,4 +197,27 @@ func TestSharesThatALateSplitAddsAfterTheExitAreSoldToo(t *testing.T) {
 	w.until(t, "metrics.orders", 3)
 	w.until(t, "last_bar", w.closeAt(48))
 	expect(t, w.shown(t), "position_count", 0, "metrics.final_equity", tradingtest.Near(500+99_500*96/110.11*0.999))
+}
+
+func TestAHolidayThatIsNotKnownSkipsNoRebalance(t *testing.T) {
+	// With downtime, the deployment first learns of the holiday from the bar after it.
+	for name, down := range map[string]bool{"attended": false, "after downtime": true} {
+		t.Run(name, func(t *testing.T) {
+			w := deployed(t, 110, args{"universe": "AAA", "allocate": args{"weights": args{"AAA": "close > 100 ? 1 : 0"}, "rebalance": "weekly"}})
+			w.until(t, "metrics.orders", 1)
+			w.until(t, "last_bar", w.closeAt(110))
+			w.until(t, "last_bar", w.closeAt(95))
+			expect(t, w.shown(t), "intents", nil)
+			// The calendar has a session on Friday, and the market stays shut.
+			w.Stop()
+			w.PassTo(calendar.NewYork.Next(w.Now()).Close.Add(time.Hour))
+			if down {
+				w.closeAt(95)
+			}
+			w.openAt(96)
+			w.Restart(t, 0)
+			w.until(t, "position_count", 0)
+			expect(t, w.shown(t), "missed_bars", 0)
+		})
+	}
 }
