@@ -13,9 +13,9 @@ import (
 	"strings"
 	"unicode"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
-	"assay/internal/platform/user"
 )
 
 const (
@@ -138,7 +138,7 @@ func (s *Service) Register(ctx context.Context, m Metadata) (c Client, secret st
 	}
 	c = Client{ID: store.NewID("cli", s.parts.Now()), Metadata: m}
 	if m.hasSecret() {
-		secret, c.secretHash = user.NewSecret()
+		secret, c.secretHash = access.NewSecret("")
 	}
 	return c, secret, s.save(ctx, c)
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
-	"assay/internal/platform/user"
 )
 
 // AssertionAlgorithms are those with which a client may sign its assertion.
@@ -48,7 +48,7 @@ func (s *Service) Authenticate(ctx context.Context, proof Proof) (Client, error)
 		return c, errUnknownClient
 	case assertion != nil:
 		return c, s.checkAssertion(ctx, c, assertion)
-	case c.hasSecret() && subtle.ConstantTimeCompare([]byte(user.Hash(proof.Secret)), []byte(c.secretHash)) != 1:
+	case c.hasSecret() && subtle.ConstantTimeCompare([]byte(access.Hash(proof.Secret)), []byte(c.secretHash)) != 1:
 		return c, errUnknownClient
 	}
 	return c, nil
@@ -71,7 +71,7 @@ func (s *Service) checkAssertion(ctx context.Context, c Client, assertion *jwt.J
 		return errUnknownClient
 	}
 	first, err := s.parts.DB.Exec(ctx, `INSERT INTO oauth_assertions (hash, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
-		user.Hash(c.ID+" "+said.ID), store.At(said.Expiry.Time().Add(2*jwt.DefaultLeeway)))
+		access.Hash(c.ID+" "+said.ID), store.At(said.Expiry.Time().Add(2*jwt.DefaultLeeway)))
 	if err == nil && first == 0 {
 		return errUnknownClient
 	}

@@ -9,7 +9,6 @@ import (
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
-	"assay/internal/platform/user"
 	"assay/internal/platform/verb"
 )
 
@@ -125,7 +124,7 @@ func (s *Service) consent(ctx context.Context, call *verb.Call, in consentInput)
 		return consented{}, err
 	}
 	id := store.NewID(Prefix, call.Now)
-	code, hash := user.NewSecret()
+	code, hash := access.NewSecret("")
 	call.Recorded = consented{GrantID: id}
 	return verb.Commit(ctx, call, func(tx *store.Tx) (out consented, err error) {
 		review, halted, err := meet(ctx, tx, call.Org, r.Client.ID)

@@ -11,7 +11,6 @@ import (
 
 	"assay/internal/platform/access"
 	"assay/internal/platform/store"
-	"assay/internal/platform/user"
 )
 
 // Tokens is the token endpoint's answer.
@@ -31,7 +30,7 @@ type ticket struct {
 
 func findTicket(ctx context.Context, r store.Reader, secret string) (ticket, error) {
 	return store.Get[ticket](ctx, r, `SELECT t.grant_id, g.client_id, g.org, t.redirect_uri, t.challenge, t.expires_at, t.used_at
-		FROM oauth_tickets t JOIN oauth_grants g ON g.id = t.grant_id WHERE t.hash = $1`, user.Hash(secret))
+		FROM oauth_tickets t JOIN oauth_grants g ON g.id = t.grant_id WHERE t.hash = $1`, access.Hash(secret))
 }
 
 var (
@@ -117,7 +116,7 @@ func (s *Service) redeem(ctx context.Context, t ticket, secret, scope string) (T
 
 // spend uses a ticket up and stores its successor. Its refusal is apart from its error, since a revocation must commit.
 func (s *Service) spend(ctx context.Context, tx *store.Tx, secret, successor string) (refusal, err error) {
-	if err := tx.Lock(ctx, "oauth ticket "+user.Hash(secret)); err != nil {
+	if err := tx.Lock(ctx, "oauth ticket "+access.Hash(secret)); err != nil {
 		return nil, err
 	}
 	now := s.parts.Now()
@@ -135,10 +134,10 @@ func (s *Service) spend(ctx context.Context, tx *store.Tx, secret, successor str
 		return errBadGrant, nil
 	}
 	ends := store.At(now.Add(RefreshLifetime))
-	if _, err := tx.Exec(ctx, `UPDATE oauth_tickets SET used_at = $1 WHERE hash = $2`, store.At(now), user.Hash(secret)); err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE oauth_tickets SET used_at = $1 WHERE hash = $2`, store.At(now), access.Hash(secret)); err != nil {
 		return nil, err
 	}
-	if _, err := tx.Exec(ctx, `INSERT INTO oauth_tickets (hash, grant_id, expires_at) VALUES ($1, $2, $3)`, user.Hash(successor), t.GrantID, ends); err != nil {
+	if _, err := tx.Exec(ctx, `INSERT INTO oauth_tickets (hash, grant_id, expires_at) VALUES ($1, $2, $3)`, access.Hash(successor), t.GrantID, ends); err != nil {
 		return nil, err
 	}
 	_, err = tx.Exec(ctx, `UPDATE oauth_grants SET renewed_at = $1, expires_at = $2 WHERE id = $3`, store.At(now), ends, t.GrantID)

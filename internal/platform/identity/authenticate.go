@@ -21,7 +21,7 @@ var ErrInvalidKey = fault.Plain(403, "invalid_api_key", "Invalid API key.")
 // ended it returns ErrInvalidKey with a caller that has no role, so that the
 // refusal can be recorded under its organisation.
 func (s *Service) Authenticate(ctx context.Context, key string) (*access.Caller, error) {
-	hash := hashKey(key)
+	hash := access.Hash(key)
 	if caller, ok := s.configured[hash]; ok {
 		return s.WithOrg(ctx, caller)
 	}
@@ -110,7 +110,7 @@ func (s *Service) configure(ctx context.Context, entry string, derive func(strin
 		return fault.Invalid("invalid_key", "write key:organisation:role[:workspaces[:documents]]")
 	}
 	parts = append(parts, "", "")
-	hash := hashKey(parts[0])
+	hash := access.Hash(parts[0])
 	if _, repeated := s.configured[hash]; repeated {
 		return fault.Invalid("invalid_key", "the same key is given twice")
 	}

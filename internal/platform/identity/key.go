@@ -2,9 +2,6 @@ package identity
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"strings"
 	"time"
@@ -46,12 +43,6 @@ func (l *List) Scan(value any) error {
 // Live reports whether the key works at a time.
 func (k *Key) Live(now time.Time) bool {
 	return k.RevokedAt == 0 && (k.ExpiresAt == 0 || store.At(now) < k.ExpiresAt)
-}
-
-// hashKey needs no salt or stretching: a generated key has 130 random bits.
-func hashKey(key string) string {
-	sum := sha256.Sum256([]byte(key))
-	return hex.EncodeToString(sum[:])
 }
 
 // CreateKey stores a key as described, and returns it with its secret, which is never shown again.
@@ -101,11 +92,11 @@ func (s *Service) checkScope(ctx context.Context, key *Key) error {
 }
 
 func (s *Service) insertKey(ctx context.Context, tx *store.Tx, key *Key) (string, error) {
-	secret := access.KeyPrefix + strings.ToLower(rand.Text())
+	secret, hash := access.NewSecret(access.KeyPrefix)
 	key.ID, key.CreatedAt = store.NewID("key", s.now()), store.At(s.now())
 	_, err := tx.Exec(ctx, `INSERT INTO api_keys (id, hash, org, name, role, workspaces, documents, trade, platform, created_at, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		key.ID, hashKey(secret), key.Org, key.Name, key.Role, strings.Join(key.Workspaces, "+"), strings.Join(key.Documents, "+"),
+		key.ID, hash, key.Org, key.Name, key.Role, strings.Join(key.Workspaces, "+"), strings.Join(key.Documents, "+"),
 		key.Trade, key.Platform, key.CreatedAt, key.ExpiresAt)
 	if err != nil {
 		return "", fmt.Errorf("insert key: %w", err)
@@ -148,7 +139,7 @@ const revokeKeys = `UPDATE api_keys SET revoked_at = CASE WHEN revoked_at = 0 TH
 // RevokeKey ends a key, given by its id or as itself, and returns its organisation and id.
 func (s *Service) RevokeKey(ctx context.Context, idOrKey string) (org, id string, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		return tx.QueryRow(ctx, revokeKeys+`id = $2 OR hash = $3 RETURNING org, id`, store.At(s.now()), idOrKey, hashKey(idOrKey)).Scan(&org, &id)
+		return tx.QueryRow(ctx, revokeKeys+`id = $2 OR hash = $3 RETURNING org, id`, store.At(s.now()), idOrKey, access.Hash(idOrKey)).Scan(&org, &id)
 	})
 	if store.IsNoRows(err) {
 		err = fault.NotFound("There is no such stored key; `assay keys list` shows their ids. A key in ASSAY_API_KEYS is revoked by removing it there.")

@@ -11,6 +11,7 @@ import (
 	"github.com/alexedwards/argon2id"
 	"github.com/pquerna/otp/hotp"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 )
@@ -93,7 +94,7 @@ func (s *Service) spendCode(ctx context.Context, id, code string) error {
 }
 
 func (s *Service) spendRecoveryCode(ctx context.Context, id, code string) error {
-	spent, err := s.db.Exec(ctx, `DELETE FROM recovery_codes WHERE user_id = $1 AND hash = $2`, id, Hash(tidyCode(code)))
+	spent, err := s.db.Exec(ctx, `DELETE FROM recovery_codes WHERE user_id = $1 AND hash = $2`, id, access.Hash(tidyCode(code)))
 	if err == nil && spent == 0 {
 		return errWrongCode
 	}
@@ -107,7 +108,7 @@ func renewRecoveryCodes(ctx context.Context, tx *store.Tx, id string) ([]string,
 	for i := 0; i < len(codes) && err == nil; i++ {
 		text := strings.ToLower(rand.Text())
 		codes[i] = text[:4] + "-" + text[4:8] + "-" + text[8:12] + "-" + text[12:16]
-		_, err = tx.Exec(ctx, `INSERT INTO recovery_codes (user_id, hash) VALUES ($1, $2)`, id, Hash(tidyCode(codes[i])))
+		_, err = tx.Exec(ctx, `INSERT INTO recovery_codes (user_id, hash) VALUES ($1, $2)`, id, access.Hash(tidyCode(codes[i])))
 	}
 	return codes, err
 }

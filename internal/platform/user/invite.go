@@ -70,7 +70,7 @@ func (s *Service) Recover(ctx context.Context, claim Claim) (u User, path string
 }
 
 func (s *Service) invite(ctx context.Context, tx *store.Tx, u User) (path string, err error) {
-	secret, hash := NewSecret()
+	secret, hash := access.NewSecret("")
 	_, err = tx.Exec(ctx, `INSERT INTO invitations (hash, org, user_id, expires_at) VALUES ($1, $2, $3, $4)`,
 		hash, u.Org, u.ID, store.At(s.now().Add(InvitationLifetime)))
 	return access.SetUpPrefix + secret, err
@@ -116,7 +116,7 @@ func (s *Service) Invitation(ctx context.Context, secret string) (Invitation, er
 
 func (s *Service) invitation(ctx context.Context, r store.Reader, secret string) (Invitation, error) {
 	u := User{Role: access.Admin}
-	err := r.QueryRow(ctx, `SELECT org, user_id FROM invitations WHERE hash = $1 AND expires_at > $2`, Hash(secret), store.At(s.now())).Scan(&u.Org, &u.ID)
+	err := r.QueryRow(ctx, `SELECT org, user_id FROM invitations WHERE hash = $1 AND expires_at > $2`, access.Hash(secret), store.At(s.now())).Scan(&u.Org, &u.ID)
 	var overtaken bool
 	if err == nil && u.ID != "" {
 		u, err = store.Get[User](ctx, r, selectUser+`id = $1`, u.ID)
@@ -162,7 +162,7 @@ func (s *Service) Accept(ctx context.Context, secret string, claim Claim) (u Use
 				return err
 			}
 		}
-		if _, err := tx.Exec(ctx, `DELETE FROM invitations WHERE hash = $1`, Hash(secret)); err != nil {
+		if _, err := tx.Exec(ctx, `DELETE FROM invitations WHERE hash = $1`, access.Hash(secret)); err != nil {
 			return err
 		}
 		if _, err := tx.Exec(ctx, `UPDATE users SET password_hash = $1, totp_secret = $2, totp_step = $3 WHERE id = $4`,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 )
@@ -75,7 +76,7 @@ func (s *Service) CheckCode(ctx context.Context, id, code string) error {
 
 // SignIn starts a browser's sign-in, and returns the secret for its cookie.
 func (s *Service) SignIn(ctx context.Context, u User) (string, error) {
-	secret, hash := NewSecret()
+	secret, hash := access.NewSecret("")
 	_, err := s.db.Exec(ctx, `INSERT INTO sign_ins (hash, user_id, expires_at) VALUES ($1, $2, $3)`, hash, u.ID, store.At(s.now().Add(SignInLifetime)))
 	return secret, err
 }
@@ -83,7 +84,7 @@ func (s *Service) SignIn(ctx context.Context, u User) (string, error) {
 // SignedIn returns the user whose cookie holds a secret, as they stand now, or ErrSignedOut.
 func (s *Service) SignedIn(ctx context.Context, secret string) (User, error) {
 	u, err := store.Get[User](ctx, s.db, selectUser+`password_hash <> '' AND id = (SELECT user_id FROM sign_ins WHERE hash = $1 AND expires_at > $2)`,
-		Hash(secret), store.At(s.now()))
+		access.Hash(secret), store.At(s.now()))
 	if store.IsNoRows(err) {
 		return u, ErrSignedOut
 	}
@@ -92,6 +93,6 @@ func (s *Service) SignedIn(ctx context.Context, secret string) (User, error) {
 
 // SignOut ends a sign-in.
 func (s *Service) SignOut(ctx context.Context, secret string) error {
-	_, err := s.db.Exec(ctx, `DELETE FROM sign_ins WHERE hash = $1`, Hash(secret))
+	_, err := s.db.Exec(ctx, `DELETE FROM sign_ins WHERE hash = $1`, access.Hash(secret))
 	return err
 }

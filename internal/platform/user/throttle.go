@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 )
@@ -40,9 +41,9 @@ func (s *Service) throttled(ctx context.Context, check func() error, budgets ...
 		return err
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
-		_, err := tx.Exec(ctx, `DELETE FROM attempts WHERE subject = $1`, Hash(budgets[0].subject))
+		_, err := tx.Exec(ctx, `DELETE FROM attempts WHERE subject = $1`, access.Hash(budgets[0].subject))
 		for i := 1; i < len(budgets) && err == nil; i++ {
-			_, err = tx.Exec(ctx, `UPDATE attempts SET failures = CASE WHEN failures > 2 THEN failures - 2 ELSE 0 END WHERE subject = $1`, Hash(budgets[i].subject))
+			_, err = tx.Exec(ctx, `UPDATE attempts SET failures = CASE WHEN failures > 2 THEN failures - 2 ELSE 0 END WHERE subject = $1`, access.Hash(budgets[i].subject))
 		}
 		return err
 	})
@@ -56,7 +57,7 @@ func count(ctx context.Context, tx *store.Tx, now time.Time, budgets []budget) e
 	for _, b := range budgets {
 		var failures int
 		var last store.Time
-		err := tx.QueryRow(ctx, `SELECT failures, last_at FROM attempts WHERE subject = $1`, Hash(b.subject)).Scan(&failures, &last)
+		err := tx.QueryRow(ctx, `SELECT failures, last_at FROM attempts WHERE subject = $1`, access.Hash(b.subject)).Scan(&failures, &last)
 		if err != nil && !store.IsNoRows(err) {
 			return err
 		}
@@ -68,7 +69,7 @@ func count(ctx context.Context, tx *store.Tx, now time.Time, budgets []budget) e
 			}
 		}
 		if _, err := tx.Exec(ctx, `INSERT INTO attempts (subject, failures, last_at) VALUES ($1, 1, $2)
-			ON CONFLICT (subject) DO UPDATE SET failures = attempts.failures + 1, last_at = $2`, Hash(b.subject), store.At(now)); err != nil {
+			ON CONFLICT (subject) DO UPDATE SET failures = attempts.failures + 1, last_at = $2`, access.Hash(b.subject), store.At(now)); err != nil {
 			return err
 		}
 	}

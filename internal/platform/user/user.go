@@ -8,9 +8,6 @@ package user
 import (
 	"context"
 	"crypto/cipher"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"strings"
 	"time"
@@ -108,18 +105,6 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, org, name string, ro
 		err = fault.Conflict("name_taken", "The name %s is taken; choose another.", fault.Quote(u.Name)).At("name")
 	}
 	return u, err
-}
-
-// NewSecret returns 130 random bits as text, and the hash under which they are stored.
-func NewSecret() (secret, hash string) {
-	secret = strings.ToLower(rand.Text())
-	return secret, Hash(secret)
-}
-
-// Hash returns the form in which a random secret is stored. Such a secret needs no salt or stretching.
-func Hash(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
 }
 
 // Expire forgets sign-ins, invitations and failed attempts that no longer count.
