@@ -31,19 +31,34 @@ func Postgres(t testing.TB) string {
 		t.Fatal(err)
 	}
 	name := "assay_test_" + strings.ToLower(rand.Text())
-	administer := func(statement string) {
-		ctx := context.Background()
-		conn, err := pgx.Connect(ctx, server)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close(ctx)
-		if _, err := conn.Exec(ctx, statement); err != nil {
-			t.Fatal(err)
-		}
-	}
-	administer("CREATE DATABASE " + name)
-	t.Cleanup(func() { administer("DROP DATABASE " + name + " WITH (FORCE)") })
+	administer(t, "CREATE DATABASE "+name)
+	t.Cleanup(func() { administer(t, "DROP DATABASE "+name+" WITH (FORCE)") })
 	target.Path = "/" + name
 	return target.String()
+}
+
+// Shut ends every connection to a database that Postgres made, and refuses new ones until open is called.
+func Shut(t testing.TB, postgresURL string) (open func()) {
+	t.Helper()
+	config, err := pgx.ParseConfig(postgresURL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	allow := "ALTER DATABASE " + config.Database + " ALLOW_CONNECTIONS "
+	administer(t, allow+"false")
+	administer(t, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '"+config.Database+"'")
+	return func() { administer(t, allow+"true") }
+}
+
+func administer(t testing.TB, statement string) {
+	t.Helper()
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, os.Getenv("ASSAY_TEST_POSTGRES_URL"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, statement); err != nil {
+		t.Fatal(err)
+	}
 }

@@ -5,6 +5,7 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -111,11 +112,24 @@ func (d *Dispatcher) Do(ctx context.Context, request Request) Reply {
 		defer end(x.event)
 	}
 	body, err := x.serve(ctx)
-	reply := x.end(context.WithoutCancel(ctx), body, store.Outage(err))
+	reply := x.end(context.WithoutCancel(ctx), body, err)
 	if d.Observe != nil {
 		d.Observe(x.event)
 	}
 	return reply
+}
+
+// Explain returns what a caller may be told of an error. If that hides the server's own failure, the cause goes
+// to the log with some attributes, and no further. A refusal that states its cause needs no line in the log.
+func (d *Dispatcher) Explain(err error, attributes ...any) *fault.Error {
+	refusal := fault.From(store.Outage(err))
+	if !refusal.HidesFailure() {
+		return refusal
+	}
+	if !errors.Is(err, context.Canceled) {
+		d.Log.Error("a call failed", append(attributes, "error", fault.Cause(refusal))...)
+	}
+	return refusal.Because(nil)
 }
 
 // Refusal describes a request that was turned away before any verb ran.

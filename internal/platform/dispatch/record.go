@@ -68,9 +68,9 @@ func (x *exchange) describe(reply Reply) {
 
 // end makes the call's event durable, if its write has not already, and returns the reply.
 func (x *exchange) end(ctx context.Context, body []byte, err error) Reply {
-	// A refusal that states its own cause is in the audit trail, and needs no line in the log.
-	if err != nil && fault.From(err).HidesFailure() && !errors.Is(err, context.Canceled) {
-		x.failed("a call failed", err)
+	var refusal *fault.Error
+	if err != nil {
+		refusal = x.d.Explain(err, "verb", x.event.Verb, "request_id", x.event.RequestID)
 	}
 	switch {
 	case x.open && err == nil:
@@ -81,12 +81,12 @@ func (x *exchange) end(ctx context.Context, body []byte, err error) Reply {
 	}
 	reply := Reply{Body: body, Download: x.call.Download}
 	if err != nil {
-		reply = Refused(fault.From(err))
+		reply = Refused(refusal)
 	}
 	x.describe(reply)
 	if err := x.d.Audit.Record(ctx, x.event); err != nil {
 		x.failed("could not record a call", err)
-		return Refused(fault.From(err))
+		return Refused(fault.From(err).Because(nil))
 	}
 	return x.shortened(reply)
 }

@@ -200,7 +200,7 @@ func (s *Service) finish(ctx context.Context, tx *store.Tx, a *attempt) error {
 	case errors.Is(a.err, errTimeout):
 		state, failure = TimedOut, fault.New(504, "run_timeout", "The run was stopped after %s (ASSAY_RUN_TIMEOUT); make it smaller.", s.timing.Timeout)
 	default:
-		if state = Failed; fault.From(a.err).Status >= 500 {
+		if state = Failed; fault.From(a.err).HidesFailure() {
 			s.logged(a, "finish a run", a.err)
 		}
 	}

@@ -54,6 +54,7 @@ type lapsed struct {
 }
 
 // rescue takes up as many lapsed runs as there is room for, and leaves the rest to other workers or for later.
+// It reads them all, or those without room could hide one that has it. Each process that died held at most twice MaxPending.
 func (s *Service) rescue(ctx context.Context) error {
 	runs, err := store.Select[lapsed](ctx, s.db, `SELECT id, org, kind, attempt, crashes, lease_until FROM runs
 		WHERE finished_at = 0 AND attempt > 0 AND lease_until < $1 ORDER BY id`, store.At(s.now()))

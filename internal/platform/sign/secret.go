@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
+
+	"assay/internal/platform/blob"
 
 	"github.com/gofrs/flock"
 )
@@ -48,5 +51,9 @@ func makeSecret(path, secret string) ([]byte, error) {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return nil, err
 	}
-	return data, os.Rename(file.Name(), path)
+	if err := os.Rename(file.Name(), path); err != nil {
+		return nil, err
+	}
+	// The database is about to hold keys that only this secret opens.
+	return data, blob.SyncDir(filepath.Dir(path))
 }

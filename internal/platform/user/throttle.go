@@ -64,7 +64,7 @@ func count(ctx context.Context, tx *store.Tx, now time.Time, budgets []budget) e
 		if failures >= b.free {
 			if left := last.Time().Add(min(firstWait<<min(failures-b.free, 10), LongestWait)).Sub(now); left > 0 {
 				refusal := fault.New(429, "too_many_tries", "Too many wrong tries. Try again in %s.", left.Truncate(time.Second)+time.Second)
-				refusal.RetryAfter = left + time.Second
+				refusal.RetryAfter = left
 				return refusal
 			}
 		}

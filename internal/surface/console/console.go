@@ -88,7 +88,7 @@ func (c *Console) serve(r route, signedIn bool) http.Handler {
 		}
 		err := p.admit(r)
 		if err != nil {
-			p.visit.Record(fault.From(err))
+			err = p.visit.Record(err).Refusal
 		}
 		if err == nil && signedIn {
 			err = p.recognise()
@@ -100,7 +100,7 @@ func (c *Console) serve(r route, signedIn bool) http.Handler {
 			err = p.answer(r)
 		}
 		if err != nil {
-			p.fail(fault.From(err))
+			p.fail(p.visit.Explain(err))
 		}
 	})
 }
@@ -144,7 +144,7 @@ func (p *page) answer(r route) error {
 			return fault.Invalid("unknown_action", "This page has no such form. %s", fault.Suggest(p.Typed("do"), slices.Sorted(maps.Keys(r.actions))))
 		}
 		if err := act(p); err != nil {
-			p.Problem = p.refusal(err)
+			p.Problem = p.visit.Explain(err)
 			p.status = p.Problem.Status
 		}
 		if p.answered {

@@ -176,18 +176,6 @@ func (p *page) redirect(target string) error {
 	return nil
 }
 
-// refusal returns what the person may be told of an error, and logs the rest.
-func (p *page) refusal(err error) *fault.Error {
-	refusal := fault.From(err)
-	if refusal.Status == http.StatusInternalServerError {
-		p.c.Door.Dispatcher.Log.Error("a page failed", "page", p.r.Pattern, "request_id", p.visit.RequestID, "error", fault.Cause(refusal))
-	}
-	if refusal.RetryAfter > 0 {
-		p.w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter.Seconds())))
-	}
-	return refusal
-}
-
 // fail shows why there is no page, or leads someone who is signed out to sign in and come back.
 func (p *page) fail(refusal *fault.Error) {
 	if refusal == user.ErrSignedOut {
@@ -203,7 +191,7 @@ func (p *page) fail(refusal *fault.Error) {
 	if title == "" {
 		title = "That did not work"
 	}
-	if err := p.show("error", title, record{"refusal": p.refusal(refusal), "request": p.visit.RequestID}); err != nil {
+	if err := p.show("error", title, record{"refusal": refusal, "request": p.visit.RequestID}); err != nil {
 		p.visit.Refuse(err)
 	}
 }

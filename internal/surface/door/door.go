@@ -5,6 +5,7 @@ package door
 import (
 	"errors"
 	"io"
+	"math"
 	"mime"
 	"net/http"
 	"net/netip"
@@ -20,7 +21,6 @@ import (
 	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/grant"
-	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
 
@@ -108,20 +108,22 @@ func (v *Visit) AdmitHead(methods ...string) bool {
 }
 
 // Refuse records and sends a refusal that comes before any verb.
-func (v *Visit) Refuse(err error) {
-	err = store.Outage(err)
-	refusal := fault.From(err)
-	if refusal.Status >= 500 && refusal != errDraining {
-		v.door.Dispatcher.Log.Error("a request failed at the door", "request_id", v.RequestID, "error", fault.Cause(err))
+func (v *Visit) Refuse(err error) { v.Send(http.StatusOK, v.Record(err)) }
+
+// Explain returns what the visitor may be told of an error, and says in a header when to try again.
+func (v *Visit) Explain(err error) *fault.Error {
+	refusal := v.door.Dispatcher.Explain(err, "path", v.path, "request_id", v.RequestID)
+	if refusal.RetryAfter > 0 {
+		v.w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refusal.RetryAfter.Seconds()))))
 	}
-	v.Send(http.StatusOK, v.Record(refusal))
+	return refusal
 }
 
-// Record records a refusal that the surface will send in its own form.
-func (v *Visit) Record(refusal *fault.Error) dispatch.Reply {
+// Record explains and records a refusal that the surface will send in its own form.
+func (v *Visit) Record(err error) dispatch.Reply {
 	return v.door.Dispatcher.Refuse(v.r.Context(), dispatch.Refusal{
 		Surface: v.surface, Verb: v.verb, Path: v.path, RequestID: v.RequestID,
-		Workspace: v.Query.Get("workspace_id"), Caller: v.Caller, Fault: refusal,
+		Workspace: v.Query.Get("workspace_id"), Caller: v.Caller, Fault: v.Explain(err),
 	})
 }
 
@@ -154,9 +156,7 @@ func (v *Visit) Dialled() string {
 func (v *Visit) Send(status int, reply dispatch.Reply) {
 	if reply.Refusal != nil {
 		v.challenge(reply.Refusal)
-		if status = reply.Refusal.Status; reply.Refusal.RetryAfter > 0 {
-			v.w.Header().Set("Retry-After", strconv.Itoa(int(reply.Refusal.RetryAfter.Seconds())))
-		}
+		status = v.Explain(reply.Refusal).Status
 	}
 	v.Write(status, "application/json", reply.Wrapped())
 }

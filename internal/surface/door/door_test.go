@@ -15,6 +15,7 @@ import (
 	"assay/internal/platform/identity"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
+	"assay/internal/testenv"
 )
 
 const noKey = `{"detail":"API key required. Provide via X-API-Key header."}`
@@ -197,4 +198,19 @@ func TestTheURLNamesAWorkspaceAndASession(t *testing.T) {
 			t.Errorf("the refusal is not under the workspace named: %s", reply.Body)
 		}
 	})
+}
+
+func TestEverySurfaceTellsOfAnOutageAsOne(t *testing.T) {
+	database := testenv.Postgres(t)
+	app := apptest.Remote(t, database)
+	admin, agent, hosted := app.FirstAdmin(t, identity.LocalOrg, "ada"), app.As(t, "acme").Over(verb.REST), app.Register(t, nil)
+	tokens := hosted.Grant(t, admin, "read:market")
+	defer testenv.Shut(t, database)()
+
+	agent.Refused(t, "list_runs", nil, http.StatusServiceUnavailable, "database_unavailable")
+	admin.Get(t, "/w/default/").Says(t, http.StatusServiceUnavailable)
+	app.Stranger().Get(t, "/sign-in").Says(t, http.StatusServiceUnavailable)
+	if reply := hosted.Refresh(t, tokens); reply.Status != http.StatusServiceUnavailable || reply.Text("error") != "temporarily_unavailable" {
+		t.Errorf("a refresh got %d %s", reply.Status, reply.Body)
+	}
 }

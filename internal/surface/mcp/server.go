@@ -118,7 +118,7 @@ func (s *Server) describeTools(ctx context.Context, list *sdk.ListToolsResult) e
 	p := peerOf(ctx)
 	request, err := p.request(ctx)
 	if err != nil {
-		return fault.From(err)
+		return s.dispatcher.Explain(err, "method", "tools/list")
 	}
 	named := list.Tools
 	list.Tools = make([]*sdk.Tool, 0, len(named))
@@ -174,7 +174,7 @@ func (s *Server) offMenu(v *verb.Verb) *fault.Error {
 func (s *Server) call(ctx context.Context, p *peer, v *verb.Verb, arguments []byte, progress func(int64, int64, string)) dispatch.Reply {
 	request, err := p.request(ctx)
 	if err != nil {
-		return dispatch.Refused(fault.From(err))
+		return dispatch.Refused(s.dispatcher.Explain(err, "verb", v.Name))
 	}
 	if p.valid != nil && p.valid != ctx {
 		var cancel context.CancelFunc

@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"assay/internal/platform/fault"
@@ -75,27 +74,23 @@ func (s *server) serve(action, method string, pace *door.Pace, answer endpoint) 
 			status, value, err = answer(x)
 		}
 		if err != nil {
-			status, value = s.refuse(w, x, fault.From(err))
+			status, value = refuse(w, x.Record(err).Refusal)
 		}
 		body, _ := verb.Marshal(value) // It is an endpoint's own plain value.
 		x.Write(status, "application/json", body)
 	})
 }
 
-// refuse records a refusal, and returns it in the form of RFC 6749, 5.2.
-func (s *server) refuse(w http.ResponseWriter, x exchange, refusal *fault.Error) (int, any) {
-	x.Record(refusal)
+// refuse returns a refusal in the form of RFC 6749, 5.2.
+func refuse(w http.ResponseWriter, refusal *fault.Error) (int, any) {
 	code := refusal.Type
 	switch refusal.Status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", `Basic realm="assay"`)
-	case http.StatusTooManyRequests:
-		w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter.Seconds())))
 	case http.StatusServiceUnavailable:
 		code = "temporarily_unavailable"
 	case http.StatusInternalServerError:
 		code = "server_error"
-		s.door.Dispatcher.Log.Error("an OAuth request failed", "request_id", x.RequestID, "error", fault.Cause(refusal))
 	}
 	return refusal.Status, object{"error": code, "error_description": grant.Describe(refusal)}
 }

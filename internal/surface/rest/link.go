@@ -28,7 +28,7 @@ func (a *API) serveLink(w http.ResponseWriter, r *http.Request) {
 	}
 	request, err := d.OpenLink(r.Context(), r.PathValue("token"))
 	if visit.Caller = request.Caller; err != nil {
-		answer(w, visit, visit.Record(fault.From(err)))
+		answer(w, visit, visit.Record(err))
 		return
 	}
 	request.Surface, request.RequestID = verb.REST, visit.RequestID
@@ -43,7 +43,7 @@ func (a *API) serveLink(w http.ResponseWriter, r *http.Request) {
 	case visit.Pass(func() error { return visit.Method(http.MethodPut, http.MethodPost, http.MethodGet) }):
 		r.Body = door.PatientBody{ReadCloser: r.Body, W: w}
 		if request.NextFile, err = arriving(visit, w, r, nil); err != nil {
-			answer(w, visit, visit.Record(fault.From(err)))
+			answer(w, visit, visit.Record(err))
 			return
 		}
 		answer(w, visit, d.Do(r.Context(), request))
