@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -111,7 +112,9 @@ func (t *Table) Page(page verb.Page, budget int) (Rows, error) {
 
 // object encodes a row token by token, since a map would lose the order of the columns.
 func (t *Table) object(encoder *jsontext.Encoder, row int) (json.RawMessage, error) {
-	tokens := []jsontext.Token{jsontext.BeginObject}
+	var object bytes.Buffer
+	encoder.Reset(&object, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := encoder.WriteToken(jsontext.BeginObject)
 	for i, column := range t.Columns {
 		value := jsontext.Null
 		switch cell := t.value(row, i).(type) {
@@ -120,14 +123,8 @@ func (t *Table) object(encoder *jsontext.Encoder, row int) (json.RawMessage, err
 		case string:
 			value = jsontext.String(cell)
 		}
-		tokens = append(tokens, jsontext.String(column.Name), value)
+		err = cmp.Or(err, encoder.WriteToken(jsontext.String(column.Name)), encoder.WriteToken(value))
 	}
-	var object bytes.Buffer
-	encoder.Reset(&object, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	for _, token := range append(tokens, jsontext.EndObject) {
-		if err := encoder.WriteToken(token); err != nil {
-			return nil, err
-		}
-	}
-	return bytes.TrimSpace(object.Bytes()), nil
+	err = cmp.Or(err, encoder.WriteToken(jsontext.EndObject))
+	return bytes.TrimSpace(object.Bytes()), err
 }

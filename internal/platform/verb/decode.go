@@ -24,7 +24,11 @@ const maxFaults = 1000
 const maxValues = 200_000
 
 // decoder fills Go values from JSON and gathers every fault on the way.
-type decoder struct{ faults *fault.List }
+type decoder struct {
+	faults *fault.List
+	// counted is true inside a value that has been found to hold few enough.
+	counted bool
+}
 
 type members = map[string]json.RawMessage
 
@@ -50,11 +54,12 @@ func unwrap(raw []byte) []byte {
 func absent(raw []byte) bool { return len(raw) == 0 || string(raw) == "null" || string(raw) == `""` }
 
 // fewEnough reports whether JSON has few enough values to be decoded, which it finds out without keeping any.
-func (d decoder) fewEnough(raw []byte, path string) bool {
-	if len(raw) < 2*maxValues {
+// Inner is raw, or else the JSON in the string that raw is, which counted as one value around it.
+func (d decoder) fewEnough(raw, inner []byte, path string) bool {
+	if len(inner) < 2*maxValues || d.counted && raw[0] != '"' {
 		return true
 	}
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(inner), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for values := 0; values <= maxValues; {
 		token, err := tokens.ReadToken()
 		if err != nil {
@@ -75,7 +80,7 @@ func (d decoder) members(raw []byte, path string) (members, bool) {
 		return found, true
 	}
 	inner := unwrap(raw)
-	if !d.fewEnough(inner, path) {
+	if !d.fewEnough(raw, inner, path) {
 		return nil, false
 	}
 	if err := json.Unmarshal(inner, &found); err != nil {
@@ -91,6 +96,7 @@ func (d decoder) members(raw []byte, path string) (members, bool) {
 
 // fields fills a struct and removes from found the members that it used.
 func (d decoder) fields(s *shape, found members, target reflect.Value, prefix string) {
+	d.counted = true
 	for _, f := range s.fields {
 		raw := found[f.name]
 		delete(found, f.name)
@@ -232,7 +238,7 @@ func (d decoder) list(s *shape, raw []byte, target reflect.Value, path string) {
 	// One item stands for a list of one.
 	items := []json.RawMessage{raw}
 	if inner := unwrap(raw); len(inner) > 0 && inner[0] == '[' {
-		if items = nil; !d.fewEnough(inner, path) {
+		if items = nil; !d.fewEnough(raw, inner, path) {
 			return
 		}
 		if json.Unmarshal(inner, &items) != nil {
