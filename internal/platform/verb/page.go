@@ -1,8 +1,6 @@
 package verb
 
 import (
-	"bytes"
-	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -72,17 +70,6 @@ func Cut[T any](p Page, rows []T, size int, key func(T) string) (page []T, next 
 		next = new(key(page[len(page)-1]))
 	}
 	return page, next
-}
-
-// Marshal encodes JSON as replies do, leaving <, > and & readable.
-func Marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
-	}
-	return out.Bytes()[:out.Len()-1], nil
 }
 
 // Before returns the id that a newest-first page starts below.

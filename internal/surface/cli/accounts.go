@@ -66,6 +66,7 @@ type accountSettings struct {
 }
 
 func (s *accountSettings) bind(cmd *cobra.Command) {
+	cmd.PreRunE = refuseEmpty("allow")
 	flags := cmd.Flags()
 	flags.StringToStringVar(&s.limits, "limit", nil, "a limit, such as max_order_value=5000")
 	flags.StringSliceVar(&s.allow, "allow", nil, "the only symbols that may be traded")
@@ -80,7 +81,9 @@ func (s *accountSettings) bind(cmd *cobra.Command) {
 func (p *program) accountArguments(cmd *cobra.Command, s *accountSettings, arguments object, broker string) (_ object, err error) {
 	limits, credentials := object{}, object{}
 	for name, value := range s.limits {
-		limits[name] = value
+		if limits[name] = value; strings.TrimSpace(value) == "" {
+			return nil, fmt.Errorf("--limit %s has no value; give it one, or leave it out", name)
+		}
 	}
 	if s.allow != nil {
 		limits["allowed_symbols"] = s.allow

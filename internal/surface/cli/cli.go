@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/platform/backup"
 	"assay/internal/platform/dispatch"
-	"assay/internal/platform/fault"
 	"assay/internal/platform/identity"
 	"assay/internal/platform/sign"
 	"assay/internal/platform/user"
@@ -114,6 +112,9 @@ func (p *program) root() *cobra.Command {
 			if cmd.Name() == "help" || cmd.Name() == "version" {
 				return nil
 			}
+			if p.Misconfigured == nil && p.Remote != nil && cmd.Flags().Changed("org") {
+				return p.Remote.checkOrg(cmd.Context(), p.org)
+			}
 			return p.Misconfigured
 		},
 	}
@@ -133,8 +134,11 @@ func (p *program) root() *cobra.Command {
 		{researchGroup, "Research:", []*cobra.Command{
 			p.demoCommand(), p.importCommand(), p.ingestCommand(), p.backtestCommand(), p.sweepCommand(), p.verifyCommand(), p.skillsCommand(), p.callCommand(),
 		}},
-		{tradingGroup, "Trading:", p.tradingCommands()},
-		{operateGroup, "Operating:", append(p.consoleCommands(), p.keysCommand(), p.orgsCommand(), p.auditCommand(), p.backupCommand(), p.restoreCommand(), p.doctorCommand(), p.versionCommand())},
+		{tradingGroup, "Trading:", []*cobra.Command{p.haltCommand(), p.approvalsCommand(), p.accountsCommand()}},
+		{operateGroup, "Operating:", []*cobra.Command{
+			p.consoleCommand(), p.usersCommand(), p.remoteCommand(), p.keysCommand(), p.orgsCommand(), p.auditCommand(),
+			p.backupCommand(), p.restoreCommand(), p.doctorCommand(), p.versionCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {
@@ -155,30 +159,4 @@ func (p *program) open(ctx context.Context) (Install, error) {
 		p.install = install
 	}
 	return install, err
-}
-
-// explain prints an error for a person, with each fault on a line of its own.
-func (p *program) explain(err error) {
-	refusal, ok := errors.AsType[*fault.Error](err)
-	if !ok || len(refusal.Faults) < 2 {
-		fmt.Fprintln(p.err, "assay:", printable(err.Error()))
-		return
-	}
-	fmt.Fprintf(p.err, "assay: %d faults:\n", len(refusal.Faults))
-	for _, item := range refusal.Faults {
-		fmt.Fprintln(p.err, "  "+printable(item.String()))
-	}
-	if total, ok := refusal.Extra["faults_total"]; ok {
-		fmt.Fprintf(p.err, "These are the first of %v; the dataset %v has them all.\n", total, refusal.Extra["dataset_id"])
-	}
-}
-
-// printable keeps text from files and agents from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && r <= 0x9f {
-			return '?'
-		}
-		return r
-	}, text)
 }

@@ -131,3 +131,18 @@ func TestWrongSettingsStopEveryCommandButHelp(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandRefusesWhatItWouldOtherwisePassOver(t *testing.T) {
+	app := apptest.New(t)
+	remote := app.With("ASSAY_URL", app.URL, "ASSAY_API_KEY", app.As(t, "acme").Key)
+	remote.MustRun(t, "call", "list_runs", "--org", "Acme")
+	for want, out := range map[string]apptest.Output{
+		"is a key of acme":            remote.Run(t, "halt", "--org", "globex"),
+		"--allow is empty":            app.Run(t, "accounts", "create", "a", "--allow", ""),
+		"max_daily_loss has no value": app.Run(t, "accounts", "create", "a", "--limit", "max_daily_loss="),
+	} {
+		if out.Status != 1 || !strings.Contains(out.Stderr, want) {
+			t.Errorf("wanted %q, got %+v", want, out)
+		}
+	}
+}

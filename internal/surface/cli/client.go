@@ -23,7 +23,8 @@ type request struct {
 	// files are attached. For a remote server they go through the verb's upload link.
 	files []verb.File
 	// waits is set by a command that starts a run. A remote run is then followed to its end, as a local one always is.
-	waits bool
+	// Its outcome is the run's result, or with answersWithRun the whole run.
+	waits, answersWithRun bool
 	// asOperator makes a local call an admin's. Whoever opens the data directory could make an admin's key anyway.
 	asOperator bool
 	// loosens marks an operator's call that approves something or loosens a limit.
@@ -32,9 +33,8 @@ type request struct {
 	progress func(done, total int64, message string)
 }
 
-// call runs a verb, on the remote server or else in the data directory.
-// The error is the reply's refusal,
-// if it is one; the reply is then still fit to print with printJSON.
+// call runs a verb, on the remote server or else in the data directory. The error is
+// the reply's refusal, if it is one; the reply is then still fit to print with printJSON.
 func (p *program) call(ctx context.Context, r request) (dispatch.Reply, error) {
 	reply, err := p.send(ctx, r)
 	if err == nil && reply.Refusal != nil {
@@ -61,7 +61,7 @@ func (p *program) send(ctx context.Context, r request) (dispatch.Reply, error) {
 		}
 	}
 	if p.session != "" {
-		arguments = with(arguments, "session_id", p.session)
+		arguments = verb.WithMembers(arguments, object{"session_id": p.session})
 	}
 	if p.Remote != nil {
 		return p.Remote.call(ctx, r, arguments, p.workspace)
@@ -84,33 +84,6 @@ func (p *program) send(ctx context.Context, r request) (dispatch.Reply, error) {
 	}
 	local.Arguments, local.Workspace, local.Files, local.OnProgress, local.Attended = arguments, p.workspace, r.files, r.progress, true
 	return install.Dispatcher().Do(ctx, local), nil
-}
-
-// with adds a member to a JSON object. Anything else is left for the verb to refuse.
-func with(arguments json.RawMessage, name string, value any) json.RawMessage {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(arguments, &members) != nil {
-		return arguments
-	}
-	merged := map[string]any{name: value}
-	for name, value := range members {
-		if _, set := merged[name]; !set {
-			merged[name] = value
-		}
-	}
-	encoded, _ := verb.Marshal(merged) // It holds only what was JSON, and a plain value.
-	return encoded
-}
-
-// printJSON prints what call returned as the verb's own JSON, a refusal too, and returns the command's error.
-func (p *program) printJSON(reply dispatch.Reply, err error) error {
-	if reply.Body == nil {
-		return err
-	}
-	if _, err := fmt.Fprintf(p.out, "%s\n", reply.Wrapped()); err != nil || reply.Refusal == nil {
-		return err
-	}
-	return errReported
 }
 
 // runError returns the command's error for a run that has not succeeded. Printed says that its JSON has been shown.

@@ -114,8 +114,6 @@ func (p *program) stdioConnection(tools string) (c connection, note string, err 
 	return c, strings.TrimSpace(note), nil
 }
 
-type object = map[string]any
-
 func (c connection) process() object {
 	entry := object{"command": c.command, "args": c.args}
 	if len(c.env) > 0 {

@@ -9,10 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func (p *program) consoleCommands() []*cobra.Command {
-	return []*cobra.Command{p.consoleCommand(), p.usersCommand(), p.remoteCommand()}
-}
-
 func (p *program) consoleCommand() *cobra.Command {
 	var noBrowser bool
 	cmd := &cobra.Command{

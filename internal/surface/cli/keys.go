@@ -69,18 +69,6 @@ func (p *program) createKeyCommand() *cobra.Command {
 	return jsonFlag(cmd, &asJSON)
 }
 
-// refuseEmpty keeps an unset shell variable from making a key without the limit that was meant.
-func refuseEmpty(flags ...string) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, _ []string) error {
-		for _, name := range flags {
-			if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), `[] ,"`) == "" {
-				return fmt.Errorf("--%s is empty; leave it out to make a key without that limit", name)
-			}
-		}
-		return nil
-	}
-}
-
 func parseExpiry(text string, now time.Time) (store.Time, error) {
 	if text == "" {
 		return 0, nil

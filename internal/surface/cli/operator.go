@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"assay/internal/platform/access"
@@ -21,6 +23,30 @@ const fromTerminal = "terminal"
 
 var errNoAnswer = fault.Forbidden("admin_required",
 	"This takes an admin's name, password and code. Run it at a terminal and type them, or do it in the console (`assay console`).")
+
+var errNotLocal = errors.New("this command works on the server's own data, not through ASSAY_URL; run it there, or unset ASSAY_URL")
+
+// operator wraps a command that works on the database itself, with the
+// authority of whoever can open it.
+func (p *program) operator(run func(ctx context.Context, d *dispatch.Dispatcher, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if p.Remote != nil {
+			return errNotLocal
+		}
+		install, err := p.open(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), install.Dispatcher(), args)
+	}
+}
+
+// operate makes an operator's call, and shows its reply.
+func operate[Out any](ctx context.Context, p *program, r request, asJSON bool, show func(Out) error) error {
+	r.asOperator = true
+	reply, err := p.call(ctx, r)
+	return shown(p, asJSON, reply, err, show)
+}
 
 // becomeOperator makes a local call an admin's. One that loosens something is made in the name of the admin who vouches for it.
 func (p *program) becomeOperator(ctx context.Context, local *dispatch.Request, loosens bool) error {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -8,10 +10,13 @@ import (
 	"sync"
 	"text/tabwriter"
 	"time"
+	"unicode"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"assay/internal/platform/dispatch"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 )
@@ -71,4 +76,58 @@ func (p *program) progressBar(label string) (progress func(done, total int64, me
 		}
 	}
 	return progress, func() { _ = bar.Clear() }
+}
+
+type object = map[string]any
+
+// printJSON prints what call returned as the verb's own JSON, a refusal too, and returns the command's error.
+func (p *program) printJSON(reply dispatch.Reply, err error) error {
+	if reply.Body == nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(p.out, "%s\n", reply.Wrapped()); err != nil || reply.Refusal == nil {
+		return err
+	}
+	return errReported
+}
+
+// shown prints a call's JSON if that was asked for, and otherwise decodes its reply and prints that for a person.
+func shown[Out any](p *program, asJSON bool, reply dispatch.Reply, err error, show func(Out) error) error {
+	if asJSON {
+		return p.printJSON(reply, err)
+	}
+	var out Out
+	if err == nil {
+		err = json.Unmarshal(reply.Body, &out)
+	}
+	if err != nil {
+		return err
+	}
+	return show(out)
+}
+
+// explain prints an error for a person, with each fault on a line of its own.
+func (p *program) explain(err error) {
+	refusal, ok := errors.AsType[*fault.Error](err)
+	if !ok || len(refusal.Faults) < 2 {
+		fmt.Fprintln(p.err, "assay:", printable(err.Error()))
+		return
+	}
+	fmt.Fprintf(p.err, "assay: %d faults:\n", len(refusal.Faults))
+	for _, item := range refusal.Faults {
+		fmt.Fprintln(p.err, "  "+printable(item.String()))
+	}
+	if total, ok := refusal.Extra["faults_total"]; ok {
+		fmt.Fprintf(p.err, "These are the first of %v; the dataset %v has them all.\n", total, refusal.Extra["dataset_id"])
+	}
+}
+
+// printable keeps text from files and agents from steering the terminal, or reordering what it shows.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && r <= 0x9f || unicode.Is(unicode.Bidi_Control, r) {
+			return '?'
+		}
+		return r
+	}, text)
 }

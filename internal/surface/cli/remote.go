@@ -81,6 +81,16 @@ func (r *Remote) verb(ctx context.Context, name string, arguments json.RawMessag
 	return r.post(ctx, "/v1/public/"+url.PathEscape(name)+query("workspace_id", workspace), nil, bytes.NewReader(arguments))
 }
 
+// checkOrg refuses a key of another organisation than the one that the person has named.
+// If the server does not say whose it is, the command itself reports why.
+func (r *Remote) checkOrg(ctx context.Context, org string) error {
+	var usage struct{ Org string }
+	if reply, err := r.verb(ctx, "get_usage", nil, ""); err == nil && json.Unmarshal(reply.Body, &usage) == nil && usage.Org != "" && !strings.EqualFold(usage.Org, org) {
+		return fmt.Errorf("--org names %s, but ASSAY_API_KEY is a key of %s; nothing was done", org, usage.Org)
+	}
+	return nil
+}
+
 // query returns a query string of the pairs that have a value.
 func query(pairs ...string) string {
 	values := url.Values{}
@@ -109,7 +119,7 @@ func (r *Remote) call(ctx context.Context, req request, arguments json.RawMessag
 		if reply, err = r.upload(ctx, ticket.UploadURL, req.files); err != nil || reply.Refusal != nil {
 			return reply, err
 		}
-		return r.verb(ctx, req.verb, with(arguments, "upload_id", ticket.UploadID), workspace)
+		return r.verb(ctx, req.verb, verb.WithMembers(arguments, object{"upload_id": ticket.UploadID}), workspace)
 	}
 	if req.waits {
 		return r.finish(ctx, req, reply)
@@ -129,7 +139,7 @@ func (r *Remote) finish(ctx context.Context, req request, first dispatch.Reply) 
 	}
 	arguments, _ := verb.Marshal(map[string]string{"run_id": started.RunID, "session_id": started.Session}) // Strings always encode.
 	for feed := started.Feed; !feed.Ended; {
-		reply, err := r.verb(ctx, "subscribe_run", with(arguments, "after", feed.Cursor), started.Workspace)
+		reply, err := r.verb(ctx, "subscribe_run", verb.WithMembers(arguments, object{"after": feed.Cursor}), started.Workspace)
 		if err != nil || reply.Refusal != nil {
 			return reply, err
 		}
@@ -149,19 +159,14 @@ func (r *Remote) finish(ctx context.Context, req request, first dispatch.Reply) 
 	if err := json.Unmarshal(reply.Body, &ended); err != nil {
 		return reply, fmt.Errorf("read the run: %w", err)
 	}
+	if req.answersWithRun {
+		ended.Result = reply.Body
+	}
 	if json.Unmarshal(ended.Result, &outcome) != nil {
 		outcome = map[string]json.RawMessage{"error": ended.Error}
 	}
-	if req.verb == "run_skill" {
-		// Its reply is the run itself.
-		outcome = map[string]json.RawMessage{}
-		_ = json.Unmarshal(reply.Body, &outcome) // It was read as a run just above.
-	}
-	body := with(with(first.Body, "state", ended.State), "progress", ended.Progress)
-	for name, value := range outcome {
-		body = with(body, name, value)
-	}
-	return dispatch.Reply{Body: body}, nil
+	body := verb.WithMembers(first.Body, object{"state": ended.State, "progress": ended.Progress})
+	return dispatch.Reply{Body: verb.WithMembers(body, outcome)}, nil
 }
 
 func (r *Remote) upload(ctx context.Context, target string, files []verb.File) (dispatch.Reply, error) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/platform/dispatch"
 	"assay/internal/platform/fault"
 	"assay/internal/research/skill"
 	"assay/internal/research/skill/manifest"
@@ -18,21 +16,6 @@ import (
 func (p *program) skillsCommand() *cobra.Command {
 	return group("skills", "List, run, validate and publish data skills",
 		p.listSkillsCommand(), p.runSkillCommand(), p.validateSkillCommand(), p.publishSkillCommand())
-}
-
-// shown prints a call's JSON if that was asked for, and otherwise decodes its reply and prints that for a person.
-func shown[Out any](p *program, asJSON bool, reply dispatch.Reply, err error, show func(Out) error) error {
-	if asJSON {
-		return p.printJSON(reply, err)
-	}
-	var out Out
-	if err == nil {
-		err = json.Unmarshal(reply.Body, &out)
-	}
-	if err != nil {
-		return err
-	}
-	return show(out)
 }
 
 func (p *program) listSkillsCommand() *cobra.Command {
@@ -83,7 +66,7 @@ func (p *program) runSkillCommand() *cobra.Command {
 				arguments["version"] = version
 			}
 			progress, finish := p.progressBar(args[0])
-			reply, err := p.call(cmd.Context(), request{verb: "run_skill", arguments: arguments, progress: progress, waits: true})
+			reply, err := p.call(cmd.Context(), request{verb: "run_skill", arguments: arguments, progress: progress, waits: true, answersWithRun: true})
 			if finish(); asJSON {
 				err = p.printJSON(reply, err)
 			}
@@ -151,27 +134,9 @@ func (p *program) publishSkillCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			reply, err := p.call(cmd.Context(), request{verb: "publish_skill", arguments: object{"manifest": string(text)}, asOperator: true})
-			return shown(p, asJSON, reply, err, func(published skill.Publication) error {
+			return operate(cmd.Context(), p, request{verb: "publish_skill", arguments: object{"manifest": string(text)}}, asJSON, func(published skill.Publication) error {
 				_, err := fmt.Fprintf(p.out, "%s, version %d, is published: %s.\n", published.ID, published.Version, skillState(published.Listed))
 				return err
-			})
-		},
-	}, &asJSON)
-}
-
-func (p *program) doctorCommand() *cobra.Command {
-	var asJSON bool
-	return jsonFlag(&cobra.Command{
-		Use: "doctor [PROVIDER...]", Short: "Try each provider: what works, what lacks a key, what is blocked",
-		RunE: func(cmd *cobra.Command, names []string) error {
-			reply, err := p.call(cmd.Context(), request{verb: "check_providers", arguments: object{"providers": names}})
-			return shown(p, asJSON, reply, err, func(probes skill.Probes) error {
-				rows := [][]string{{"PROVIDER", "STATE", "DETAIL"}}
-				for _, probe := range probes.Providers {
-					rows = append(rows, []string{probe.Provider, strings.ReplaceAll(probe.State, "_", " "), probe.Detail})
-				}
-				return p.table(rows)
 			})
 		},
 	}, &asJSON)

@@ -3,10 +3,12 @@
 package rest
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"mime"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -74,9 +76,19 @@ func (a *API) servePublic(w http.ResponseWriter, r *http.Request) {
 		name, path = v.Name, v.Path()
 	}
 	visit := a.Door.Visit(w, r, verb.REST, name, path)
-	if visit.Admit(http.MethodPost) && visit.Pass(func() error { return unknown }) {
+	if visit.Admit(http.MethodPost) && visit.Pass(func() error { return cmp.Or(unknown, onlyDefaults(visit.Query)) }) {
 		visit.Send(http.StatusOK, a.call(visit, visit.Request(v, visit.Body)))
 	}
+}
+
+// onlyDefaults refuses an argument in the query. Passed over, an account_id or an idempotency_key there would mislead.
+func onlyDefaults(query url.Values) error {
+	for name := range query {
+		if name != "workspace_id" && name != "session_id" {
+			return fault.Invalid("invalid_query", "The URL takes only workspace_id and session_id; put %s in the JSON body.", fault.Quote(name))
+		}
+	}
+	return nil
 }
 
 func (a *API) serveRoute(w http.ResponseWriter, r *http.Request, path string, byMethod map[string]*verb.Verb) {
@@ -93,7 +105,8 @@ func (a *API) serveRoute(w http.ResponseWriter, r *http.Request, path string, by
 	}
 	named := map[string]any{}
 	for name, values := range visit.Query {
-		if r.Method == http.MethodGet || v.Takes(name) {
+		// The name of a body's file is no argument. Any other is one, and is refused if misspelt: it may have been meant to restrict.
+		if name != "name" || !hasFiles || v.Takes(name) {
 			named[name] = oneOrMany(values)
 		}
 	}
@@ -107,7 +120,7 @@ func (a *API) serveRoute(w http.ResponseWriter, r *http.Request, path string, by
 	for _, name := range pathParameters(path) {
 		named[name] = r.PathValue(name)
 	}
-	request.Arguments = withMembers(request.Arguments, named)
+	request.Arguments = verb.WithMembers(request.Arguments, named)
 	status := http.StatusCreated
 	if r.Method == http.MethodGet {
 		status = http.StatusOK
@@ -120,20 +133,6 @@ func oneOrMany(values []string) any {
 		return values[0]
 	}
 	return values
-}
-
-// withMembers sets members of a JSON object, or of none. Anything else is left for the verb to refuse.
-func withMembers(object []byte, members map[string]any) []byte {
-	var given map[string]json.RawMessage
-	if len(members) == 0 || len(object) > 0 && json.Unmarshal(object, &given) != nil {
-		return object
-	}
-	for name, value := range given {
-		if _, set := members[name]; !set {
-			members[name] = value
-		}
-	}
-	return mustJSON(members)
 }
 
 func (a *API) call(visit *door.Visit, request dispatch.Request) dispatch.Reply {

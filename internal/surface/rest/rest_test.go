@@ -197,3 +197,15 @@ func TestAFormsFieldsAreArgumentsUnlessTheyComeTooLate(t *testing.T) {
 		t.Errorf("stored %s", stored.Body)
 	}
 }
+
+func TestNoPartOfAQueryIsPassedOver(t *testing.T) {
+	c := apptest.New(t).As(t, "acme").Over(verb.REST)
+	c.Call(t, "doc_documents", nil)
+	misspelt := c.With("Content-Type", "text/plain").Do(t, http.MethodPost, "/v1/workspaces/default/documents?name=pay.txt&principal=group:finance", []byte("Pay was $5 million."))
+	if misspelt.Status != http.StatusUnprocessableEntity || !strings.Contains(string(misspelt.Body), `principals`) || c.Call(t, "doc_documents", nil).Number("total") != 0 {
+		t.Errorf("a misspelt restriction got %d %s", misspelt.Status, misspelt.Body)
+	}
+	if misplaced := c.Do(t, http.MethodPost, "/v1/public/create_workspace?idempotency_key=1", apptest.Args{"name": "desk"}); misplaced.Text("detail.type") != "invalid_query" {
+		t.Errorf("an argument in the URL got %d %s", misplaced.Status, misplaced.Body)
+	}
+}
