@@ -66,8 +66,23 @@ func TestPDFThatExpandsWithoutEndIsRefused(t *testing.T) {
 		}
 	}
 	_, err := reader.Read(t.Context(), "a.pdf", pdfOf("", pdfPages("", stream("/Filter/FlateDecode", packed.String()))...))
-	if fault.Code(err) != "unreadable_file" || !strings.Contains(err.Error(), "expands") {
+	if fault.Code(err) != "file_too_large" || !strings.Contains(err.Error(), "expands to more than the limit of 192 MiB") {
 		t.Errorf("err = %v", err)
+	}
+}
+
+func TestPDFPagesAreReadWhateverMemoryTheyNeedWithinTheLimit(t *testing.T) {
+	var packed bytes.Buffer
+	packer, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
+	if _, err := packer.Write([]byte(strings.Repeat(" ", 30<<20) + drawn("50 Revenue was $7 million in fiscal 2023."))); err != nil || packer.Close() != nil {
+		t.Fatal(err)
+	}
+	// The others are long enough together for the file to be opened afresh.
+	pages := slices.Repeat([]string{stream("", strings.Repeat(" ", 1<<20)+drawn("50 Revenue was $5 million in fiscal 2023."))}, 20)
+	pages[3] = stream("/Filter/FlateDecode", packed.String())
+	doc, err := reader.Read(t.Context(), "a.pdf", pdfOf("", pdfPages("", pages...)...))
+	if err != nil || len(doc.Facts) != len(pages) || doc.Facts[3].Value != "7000000" {
+		t.Fatalf("%v, err = %v", doc, err)
 	}
 }
 

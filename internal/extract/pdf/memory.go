@@ -2,33 +2,41 @@ package pdf
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/samyfodil/wazy/api"
 )
 
-// capacities are the sizes through which an instance's memory grows. Each step leaves the last as
-// garbage, so with the runtime's own doubling a file that takes all would take nearly three times that.
-var capacities = []uint64{32 << 20, 80 << 20, maxMemoryBytes}
+// The memory of an instance. Pages are read in small ones, side by side. One that
+// needs more is read again in a large one, of which the engine runs one at a time.
+const (
+	smallBytes = 48 << 20
+	largeBytes = 192 << 20
+)
 
-// memory is the memory of one instance.
-type memory struct{ held []byte }
-
-func withMemory(ctx context.Context) context.Context {
-	return api.WithMemoryAllocator(ctx, api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return new(memory) }))
+// memory is that of one instance.
+type memory struct {
+	held  []byte
+	limit uint64
+	// exhausted is set once it has refused to grow. PDFium may go on, having left out what did not fit.
+	exhausted atomic.Bool
 }
 
-// Reallocate implements api.LinearMemory.
+// withMemory returns a context in which each new instance takes the memory that next returns.
+func withMemory(ctx context.Context, next func() *memory) context.Context {
+	return api.WithMemoryAllocator(ctx, api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return next() }))
+}
+
+// Reallocate implements api.LinearMemory. It reserves the whole limit at once, since growing by steps would leave each as garbage.
 func (m *memory) Reallocate(size uint64) []byte {
-	for _, capacity := range capacities {
-		if size > uint64(cap(m.held)) && size <= capacity {
-			grown := make([]byte, size, capacity)
-			copy(grown, m.held)
-			m.held = grown
-		}
+	if size > m.limit {
+		m.exhausted.Store(true)
+		return nil
 	}
-	// The runtime never asks for more than maxMemoryBytes.
-	m.held = m.held[:size]
-	return m.held
+	if m.held == nil {
+		m.held = make([]byte, m.limit)
+	}
+	return m.held[:size]
 }
 
 // Free implements api.LinearMemory. The collector takes the bytes once no call is using them.

@@ -14,8 +14,6 @@ import (
 const (
 	// pagesPerInstance is how many pages make another instance worth its start.
 	pagesPerInstance = 8
-	// maxSharedBytes bounds a file that several instances each hold a copy of.
-	maxSharedBytes = 32 << 20
 	// tailBytes is how far from its end a whole file has its last marker.
 	tailBytes = 4096
 )
@@ -26,51 +24,67 @@ func (e *Engine) Read(ctx context.Context, doc *layout.Document, data []byte) er
 	if whole := bytes.TrimRight(data, "\x00 \r\n"); !bytes.Contains(whole[max(0, len(whole)-tailBytes):], []byte("%%EOF")) {
 		return layout.Damaged("PDF", errors.New("it has no end marker"))
 	}
-	pages, err := e.readPages(ctx, data)
-	for i := 0; i < len(pages) && err == nil; i++ {
-		pages[i].addTo(doc)
-		pages[i], err = nil, doc.Err()
+	ctx, cancel := context.WithTimeoutCause(ctx, maxFileTime, errSlow)
+	defer cancel()
+	r := &reading{engine: e, data: data}
+	err := e.withRoom(ctx, func(limit uint64) error { return r.readRest(ctx, limit) })
+	for i := 0; i < len(r.pages) && err == nil; i++ {
+		r.pages[i].addTo(doc)
+		r.pages[i], err = nil, doc.Err()
 	}
 	return err
 }
 
-// readPages shares a file's pages among as many instances as are free.
-func (e *Engine) readPages(ctx context.Context, data []byte) (pages []*page, err error) {
-	if err := e.acquire(ctx); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, maxFileTime, errSlow)
-	defer cancel()
+// reading is a file with the pages that have been read of it.
+type reading struct {
+	engine *Engine
+	data   []byte
+	pages  []*page
+	size   atomic.Int64
+}
+
+// readRest reads the pages that are still missing. With little memory it shares them among as many instances as are free.
+func (r *reading) readRest(ctx context.Context, limit uint64) error {
+	e := r.engine
 	group, ctx := errgroup.WithContext(ctx)
-	var next, size atomic.Int64
-	work := func(s *session) error {
-		for i := int(next.Add(1)) - 1; i < len(pages); i = int(next.Add(1)) - 1 {
-			s.step()
-			p, words, err := s.words(i)
-			if err != nil {
-				return err
-			}
-			if pages[i] = p.set(words); size.Add(p.size()) > layout.MaxBytes {
-				return layout.TooLarge()
+	var next atomic.Int64
+	work := func(s *session) (err error) {
+		for i := int(next.Add(1)) - 1; i < len(r.pages) && err == nil; i = int(next.Add(1)) - 1 {
+			if r.pages[i] == nil {
+				err = r.readPage(s, i)
 			}
 		}
-		return nil
+		return err
 	}
 	group.Go(func() error {
-		return e.use(ctx, data, func(s *session) error {
-			pages = make([]*page, s.pages)
-			for n := 1; n < min(cap(e.slots), s.pages/pagesPerInstance) && len(data) <= maxSharedBytes; n++ {
-				select {
-				case e.slots <- struct{}{}:
-					group.Go(func() error { return e.use(ctx, data, work) })
-				default:
-				}
+		return e.use(ctx, r.data, limit, func(s *session) error {
+			if r.pages == nil {
+				r.pages = make([]*page, s.pages)
+			}
+			for n := 1; limit == smallBytes && n < s.pages/pagesPerInstance && e.slots.TryAcquire(1); n++ {
+				group.Go(func() error {
+					defer e.slots.Release(1)
+					return e.use(ctx, r.data, limit, work)
+				})
 			}
 			return work(s)
 		})
 	})
-	err = group.Wait()
-	return pages, err
+	return group.Wait()
+}
+
+func (r *reading) readPage(s *session, index int) error {
+	if err := s.step(); err != nil {
+		return err
+	}
+	p, words, err := s.words(index)
+	if err = s.checked(err); err != nil {
+		return err
+	}
+	if r.pages[index] = p.set(words); r.size.Add(p.size()) > layout.MaxBytes {
+		return layout.TooLarge()
+	}
+	return nil
 }
 
 // size returns about how many bytes a page holds.

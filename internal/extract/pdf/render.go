@@ -18,19 +18,17 @@ func (e *Engine) Render(ctx context.Context, data []byte, page, width int) ([]by
 	if width < 1 || width > MaxWidth {
 		return nil, fault.Invalid("invalid_width", "A page can be drawn from 1 to %d pixels wide.", MaxWidth)
 	}
-	if err := e.acquire(ctx); err != nil {
-		return nil, err
-	}
 	var image bytes.Buffer
-	err := e.use(ctx, data, func(s *session) error {
+	draw := func(s *session) error {
 		if page < 1 || page > s.pages {
 			return fault.NotFound("The PDF has no page %d; it has %d.", page, s.pages)
 		}
 		drawn, err := s.RenderPageInPixels(&requests.RenderPageInPixels{Page: s.page(page - 1), Width: width, Height: 2 * MaxWidth})
-		if err != nil {
+		if err = s.checked(err); err != nil {
 			return err
 		}
 		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&image, drawn.Result.RenderedImage)
-	})
+	}
+	err := e.withRoom(ctx, func(limit uint64) error { return e.use(ctx, data, limit, draw) })
 	return image.Bytes(), err
 }
