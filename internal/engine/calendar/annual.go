@@ -18,9 +18,9 @@ func PeriodsPerYear(s *series.Series) float64 {
 	count, unit := splitInterval(s.Interval)
 	period := periodOf(unit)
 	days, bars := period.split(s)
-	year := map[Period]float64{Daily: 252, Weekly: 52, Monthly: 12}[period]
-	if period == Daily && tradesAllWeek(days) {
-		year = 365
+	year := map[Period]float64{Weekly: 52, Monthly: 12}[period]
+	if period == Daily {
+		year = daysPerYear(days)
 	}
 	if period != Daily || unit == "d" {
 		year /= count
@@ -28,10 +28,35 @@ func PeriodsPerYear(s *series.Series) float64 {
 	if len(bars) == 0 {
 		return year
 	}
-	// A joint calendar has two dates a week if one vendor stamps weeks with their
-	// Monday and another with their Friday.
 	slices.Sort(bars)
 	return year * float64(bars[len(bars)/2])
+}
+
+// daysPerYear returns 365 or 252. A calendar that has weekends for only part of its length, as when
+// a coin joins older shares, counts each part at its own rate.
+func daysPerYear(days []int64) float64 {
+	const leastPart = 4 * daysPerWeek
+	from, to := weekends(days)
+	if within, outside := to-from, len(days)-(to-from); min(within, outside) > leastPart && tradesAllWeek(days[from:to]) {
+		return float64(len(days)) / (float64(within)/365 + float64(outside)/252)
+	}
+	if tradesAllWeek(days) {
+		return 365
+	}
+	return 252
+}
+
+// weekends returns the part of some days from their first whole weekend to their last.
+func weekends(days []int64) (from, to int) {
+	for i := 1; i < len(days); i++ {
+		if days[i] == days[i-1]+1 && weekday(days[i]) == time.Sunday {
+			if to == 0 {
+				from = i - 1
+			}
+			to = i + 1
+		}
+	}
+	return from, to
 }
 
 // periodOf returns the period that holds a bar of an interval's unit.
@@ -66,6 +91,12 @@ func (p Period) End(s *series.Series, i int) int {
 	}
 	from, to := i+reach/2+1, min(i+reach, s.Len())
 	return from + sort.Search(to-from, func(k int) bool { return s.Local(from+k) >= next })
+}
+
+// TradesAllWeek reports whether a series has bars on weekends, as a coin does.
+func TradesAllWeek(s *series.Series) bool {
+	days, _ := Daily.split(s)
+	return tradesAllWeek(days)
 }
 
 // tradesAllWeek reports whether Saturdays and Sundays each have at least half

@@ -17,6 +17,8 @@ type Union struct {
 	// Dates has times and no prices.
 	Dates   *series.Series
 	Members []Member
+	// sessions gives each date's Session, and is nil where each is its own.
+	sessions []int32
 }
 
 // Member places one series' bars on a Union.

@@ -98,9 +98,10 @@ func (r *Runner) size(p *Position, open, budget float64) float64 {
 }
 
 // fillWeights trades each symbol to its target: the largest sale first and the
-// largest purchase last, so that the last purchase bears the costs.
+// largest purchase last, so that the last purchase bears the costs. While shares
+// rest, coins wait with them, since the sale of one may pay for the other.
 func (r *Runner) fillWeights(date int) {
-	if len(r.due) == 0 {
+	if len(r.due) == 0 || r.Session(date) != date {
 		return
 	}
 	r.markTo(date)

@@ -106,6 +106,13 @@ func (m *market) closes() int { return m.Dates.Len() - m.from }
 
 func (m *market) last() int { return m.Dates.Len() - 1 }
 
+// periodsPerYear goes by the dates in range, unless they are too few to show their calendar.
+func (m *market) periodsPerYear() float64 {
+	const leastSeconds = 28 * series.DaySeconds
+	from := min(m.from, m.Dates.Search(m.Dates.Local(m.last())-leastSeconds))
+	return calendar.PeriodsPerYear(m.Dates.Slice(from, m.Dates.Len()))
+}
+
 func (m *market) curve(equity []float64) Curve {
 	return Curve{Symbols: m.symbols, Dates: m.Dates.Slice(m.from, m.Dates.Len()), Equity: equity}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"assay/internal/engine/calendar"
 	"assay/internal/engine/internal/work"
 	"assay/internal/engine/metrics"
 	"assay/internal/engine/series"
@@ -130,7 +129,7 @@ func (r *Result) Measure(ctx context.Context) (metrics.Report, error) {
 	if err := r.holdBenchmark(ctx); err != nil {
 		return metrics.Report{}, err
 	}
-	periods := calendar.PeriodsPerYear(r.market.Dates)
+	periods := r.market.periodsPerYear()
 	report, err := metrics.Measure(ctx, r.Equity, r.benchmark, periods, r.trading)
 	from, to := r.market.benchmarked()
 	if err != nil || to-from == len(r.Equity) {

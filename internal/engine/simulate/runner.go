@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"assay/internal/engine/calendar"
 	"assay/internal/engine/formula"
 	"assay/internal/engine/internal/work"
 	"assay/internal/engine/metrics"
@@ -51,6 +50,7 @@ func Prepare(ctx context.Context, in Input) (*Plan, error) {
 		p.Params = append(p.Params, in.Strategy.Params[name])
 	}
 	if in.Strategy.Signals == nil {
+		m.FindSessions(m.bars)
 		p.scheduleRebalances()
 	}
 	return p, p.checkWeighted()
@@ -90,7 +90,7 @@ func (p *Plan) Curve() Curve { return p.market.curve(nil) }
 func (p *Plan) Size() int { return len(p.market.symbols) * p.market.Dates.Len() }
 
 // PeriodsPerYear returns the number of dates that make a year.
-func (p *Plan) PeriodsPerYear() float64 { return calendar.PeriodsPerYear(p.market.Dates) }
+func (p *Plan) PeriodsPerYear() float64 { return p.market.periodsPerYear() }
 
 // Runner simulates a plan for one set of parameter values after another, and
 // allocates nothing after the first. It is not safe for concurrent use.

@@ -62,7 +62,7 @@ func (a asset) resample(interval series.Interval) (asset, error) {
 // trades reports whether a session is to be expected from one midnight until before another time.
 func (a asset) trades(from, until int64) bool {
 	market := calendar.NYSE
-	if calendar.PeriodsPerYear(a.Series) == 365 {
+	if a.Interval.Seconds() <= series.DaySeconds && calendar.TradesAllWeek(a.Series) {
 		market = calendar.EveryDay
 	}
 	for day := from; day < until; day += series.DaySeconds {
