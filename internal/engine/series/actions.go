@@ -92,7 +92,7 @@ func (s *Series) long() bool { return s.Clock == Day && s.Interval.Seconds() > D
 // stamped on a Sunday may be either side of it, and is taken to have ended then.
 func (s *Series) exBar(a Action) int {
 	i := s.Search(a.Day)
-	if i == 0 || !s.long() || s.lastDay(i-1) < a.Day ||
+	if i == 0 || !s.long() || s.Interval.LastDay(s.Time[i-1]) < a.Day ||
 		(s.Interval == Weekly && time.Unix(s.Time[i-1], 0).UTC().Weekday() == time.Sunday) {
 		return i
 	}

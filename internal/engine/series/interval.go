@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"assay/internal/platform/fault"
 )
@@ -83,6 +84,26 @@ func (iv Interval) Seconds() int64 {
 // Intraday reports whether a bar is shorter than a day.
 func (iv Interval) Intraday() bool { return iv.Seconds() < DaySeconds }
 
+// LastDay returns the last day that a bar stamped on a day may cover. Vendors stamp a long bar
+// with either end of its period, so only a stamp late in the week or month is taken as the end.
+func (iv Interval) LastDay(day int64) int64 {
+	length, stamp := iv.Seconds(), time.Unix(day, 0).UTC()
+	switch {
+	case length <= DaySeconds:
+		return day
+	case length%monthSeconds == 0:
+		if stamp.Day() >= 24 {
+			return day
+		}
+		return stamp.AddDate(0, int(length/monthSeconds), -stamp.Day()).Unix()
+	case length == weekSeconds && stamp.Weekday() >= time.Friday:
+		return day
+	case length == weekSeconds:
+		return day + int64(7-stamp.Weekday())*DaySeconds
+	}
+	return day + length - DaySeconds
+}
+
 func intervalOf(seconds int64) Interval {
 	for _, unit := range units {
 		if seconds%unit.seconds == 0 {
@@ -120,10 +141,14 @@ func InferInterval(times []int64) Interval {
 	switch {
 	case low >= 6 && middle <= 8:
 		return Weekly
+	case low >= 13 && middle <= 15:
+		return "2w"
 	case low >= 26 && middle <= 34:
 		return Monthly
 	case low >= 85 && middle <= 96:
 		return Quarterly
+	case low >= 178 && middle <= 187:
+		return "6mo"
 	case low >= 360 && middle <= 370:
 		return Yearly
 	}

@@ -3,7 +3,6 @@ package series
 import (
 	"math"
 	"sort"
-	"time"
 )
 
 // Latest is the as-of day that hides nothing.
@@ -49,29 +48,10 @@ func (s *Series) KnownBy(day int64) int {
 		return s.Len()
 	}
 	n := s.Search(DayOf(day) + DaySeconds)
-	if n > 0 && s.Clock == Day && s.lastDay(n-1) > day {
+	if n > 0 && s.Clock == Day && s.Interval.LastDay(s.Time[n-1]) > day {
 		n--
 	}
 	return n
-}
-
-// lastDay returns the last day that bar i may cover. Vendors stamp a long bar
-// with either end of its period, so only a stamp late in the week or month is
-// taken as the end.
-func (s *Series) lastDay(i int) int64 {
-	length, stamp := s.Interval.Seconds(), time.Unix(s.Time[i], 0).UTC()
-	switch {
-	case length%monthSeconds == 0:
-		if stamp.Day() >= 24 {
-			return s.Time[i]
-		}
-		return stamp.AddDate(0, int(length/monthSeconds), -stamp.Day()).Unix()
-	case length == weekSeconds && stamp.Weekday() >= time.Friday:
-		return s.Time[i]
-	case length == weekSeconds:
-		return s.Time[i] + int64(7-stamp.Weekday())*DaySeconds
-	}
-	return s.Time[i] + length - DaySeconds
 }
 
 // Bytes returns the memory that the columns hold.

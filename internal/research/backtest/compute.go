@@ -66,7 +66,10 @@ func newScope(in *inputs, p period, dates *series.Series) Scope {
 }
 
 // through returns the last day of history that the result reveals.
-func (s *Scope) through() verb.Day { return verb.Day(s.End[:len(time.DateOnly)]) }
+func (s *Scope) through() verb.Day {
+	stamped := verb.Day(s.End[:len(time.DateOnly)]).Start()
+	return verb.DayOf(time.Unix(s.Interval.LastDay(stamped.Unix()), 0).UTC())
+}
 
 // outcome is a computed backtest whose orders have been given to its keeper.
 type outcome struct {

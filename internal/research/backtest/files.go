@@ -105,7 +105,7 @@ func (a *account) report(data provenance) *report.Report {
 		Subject: subject, Interval: string(result.Interval), Currency: result.Currency, BenchmarkName: cmp.Or(a.spec.Benchmark, held),
 		Curve:   report.Curve{Equity: l.Equity, Benchmark: l.Benchmark, Local: l.Dates.Local, Date: l.Dates.Date},
 		Metrics: figure.Values(result.Metrics.Metrics), BenchmarkMetrics: figure.Values(result.Metrics.Benchmark),
-		Attestation: result.Attestation, Rules: rules(a.spec), OrderCount: len(a.orders),
+		Attestation: result.Attestation, Rules: Rules(a.spec), OrderCount: len(a.orders),
 	}
 	for _, s := range data.Series {
 		r.Sources = append(r.Sources, report.Source{

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"assay/internal/engine/calendar"
 	"assay/internal/engine/formula"
 	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
@@ -218,6 +219,9 @@ func (s *Service) load(ctx context.Context, org string, content *spec.Spec, in *
 				"%s has %s and %s has %s, so their bars cannot be lined up; import the one without a zone again with time_zone and replace.",
 				refs[0].Symbol, clockPhrases[bars[0].Clock], refs[i].Symbol, clockPhrases[b.Clock]).At("spec.universe")
 		}
+	}
+	if err := calendar.Restamp(bars, len(in.Universe)); err != nil {
+		return nil, simulate.Input{}, err
 	}
 	if err := p.reaches(bars[:len(in.Universe)]); err != nil {
 		return nil, simulate.Input{}, err

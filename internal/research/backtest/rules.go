@@ -24,8 +24,8 @@ func (f *facts) add(label, text string) {
 	}
 }
 
-// rules puts a spec into words for the report.
-func rules(s *spec.Spec) []report.Fact {
+// Rules puts a spec into words.
+func Rules(s *spec.Spec) []report.Fact {
 	setting := func(n spec.Number, write func(float64) string) string {
 		switch {
 		case n.Param != "":

@@ -3,12 +3,13 @@ package backtest
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"assay/internal/engine/series"
 	"assay/internal/engine/simulate"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/attest"
-	"assay/internal/research/backtest/report"
 	"assay/internal/research/market"
 	"assay/internal/research/strategy"
 	"assay/internal/research/strategy/spec"
@@ -46,9 +47,6 @@ func (t *Tested) Through() verb.Day { return t.through() }
 // Sources returns every series that the backtest read, with its universe first.
 func (t *Tested) Sources() []market.Ref { return t.Inputs.all() }
 
-// Rules puts a spec into words.
-func Rules(content *spec.Spec) []report.Fact { return rules(content) }
-
 // Input returns what the engine reads for a backtest, as the backtest itself loaded it but without an end.
 func (s *Service) Input(ctx context.Context, org string, t *Tested, content *spec.Spec) (simulate.Input, error) {
 	needs, err := content.Needs()
@@ -58,6 +56,16 @@ func (s *Service) Input(ctx context.Context, org string, t *Tested, content *spe
 	needs.Columns = series.AllColumns
 	_, input, err := s.load(ctx, org, content, &t.Inputs, period{Start: t.Period.Start}, needs)
 	input.Benchmark = nil
+	if err != nil || t.Interval.Seconds() <= series.DaySeconds {
+		return input, err
+	}
+	stored, err := s.parts.Market.LoadAll(ctx, org, t.Inputs.Universe, series.Close, "")
+	for i := 0; i < len(stored) && err == nil; i++ {
+		if u := input.Universe[i]; !slices.Equal(u.Bars.Time, stored[i].Time) {
+			err = fault.Invalid("mixed_intervals", "%s stamps its bars of %s with other days than the rest of the universe, "+
+				"and a deployment acts on each bar's own day; use daily bars.", u.Symbol, t.Interval)
+		}
+	}
 	return input, err
 }
 
