@@ -37,19 +37,38 @@ func timeStart(ctx context.Context, l *lab) ([]row, error) {
 		return nil, err
 	}
 
-	c, err := existing.serve(ctx, "analyst")
-	if err != nil {
-		return nil, err
-	}
-	time.Sleep(idleTime)
-	idleMB, idleErr := c.memory(residentNow)
-	ownMB, ownErr := c.memory(residentOwn)
+	linkedMB, ownMB, linkedErr := existing.idle(ctx)
+	copiedMB, _, copiedErr := existing.idleFromCopy(ctx)
 	return []row{
 		alone("`assay mcp` answers `initialize`, new data directory", duration, seconds[0], atMost(0.05)),
 		alone("`assay mcp` answers `initialize`, existing data directory", duration, seconds[1], atMost(0.05)),
-		alone("Idle memory of `assay serve`", megabytes, idleMB, atMost(50)),
+		alone("Idle memory of `assay serve`, as the linker has just written it", megabytes, linkedMB, atMost(50)),
 		alone("The part of that which is not the mapped binary", megabytes, ownMB, target{}),
-	}, errors.Join(idleErr, ownErr)
+		alone("Idle memory of a copy of that binary", megabytes, copiedMB, atMost(50)),
+	}, errors.Join(linkedErr, copiedErr)
+}
+
+// idle returns the resident memory of a server that is left alone, and the part that is its own.
+func (in *install) idle(ctx context.Context) (residentMB, ownMB float64, err error) {
+	c, err := in.serve(ctx, "analyst")
+	if err != nil {
+		return 0, 0, err
+	}
+	defer c.stop()
+	time.Sleep(idleTime)
+	residentMB, residentErr := c.memory(residentNow)
+	ownMB, ownErr := c.memory(residentOwn)
+	return residentMB, ownMB, errors.Join(residentErr, ownErr)
+}
+
+// idleFromCopy is idle for a copy of the binary. Linux maps a file in the pieces in which it cached it, and counts them whole.
+func (in *install) idleFromCopy(ctx context.Context) (residentMB, ownMB float64, err error) {
+	l, other := *in.lab, *in
+	l.binary, other.lab = in.binary+"-copy", &l
+	if _, err := output(command(ctx, nil, "cp", in.binary, l.binary)); err != nil {
+		return 0, 0, err
+	}
+	return other.idle(ctx)
 }
 
 // initialize returns the seconds from starting `assay mcp` to its first answer.

@@ -31,7 +31,7 @@ var onlyVerbs = flag.String("verbs", "", "time only the verbs that match this `p
 // adminVerbs are called with an admin's key, and by a command that is given that key and the server.
 var adminVerbs = []string{
 	"create_workspace", "configure_workspace", "decide_approval", "resume_deployment", "resume_trading", "create_account", "configure_account",
-	"reconcile_account", "correct", "resolve", "apply_pack", "delete_document", "reconcile", "get_audit_event", "get_trace", "publish_skill", "deprecate_skill",
+	"reconcile_account", "resolve_incident", "broker_login", "correct", "resolve", "apply_pack", "delete_document", "reconcile", "get_audit_event", "get_trace", "publish_skill", "deprecate_skill",
 }
 
 func timeVerbs(ctx context.Context, l *lab) (rows []row, err error) {
@@ -48,7 +48,9 @@ func timeVerbs(ctx context.Context, l *lab) (rows []row, err error) {
 		return nil, err
 	}
 	verbs, failures := usual.admin.registry(ctx)
-	for _, v := range verbs {
+	// Those of the console come last, since they need an admin.
+	others := slices.DeleteFunc(slices.Clone(verbs), listedVerb.inConsole)
+	for _, v := range append(others, slices.DeleteFunc(verbs, func(v listedVerb) bool { return !v.inConsole() })...) {
 		if !chosen.MatchString(v.name) {
 			continue
 		}
@@ -70,8 +72,8 @@ func (v listedVerb) time(large, usual *desk) (row, error) {
 	p, measure := plans[v.name], "`"+cmp.Or(v.tool, v.name)+"`"
 	surfaces := []surface{(*desk).overMCP, (*desk).overREST, (*desk).byCommand}
 	switch {
-	case p.untimed != "":
-		return row{measure: measure + ": not timed, as " + p.untimed}, nil
+	case v.inConsole():
+		surfaces, measure = []surface{(*desk).byPage}, measure+", by its page"
 	case p.command != nil:
 		surfaces[0], surfaces[1] = nil, nil
 	case v.tool == "":
@@ -98,12 +100,15 @@ func (v listedVerb) time(large, usual *desk) (row, error) {
 		}
 		times[0], times[1] = append(times[0], cells[0]), append(times[1], cells[1])
 	}
-	figures := func(size int) string { return strings.Join(times[size], " / ") + " ms, " + megabytes(peaksMB[size]) }
+	figures := [2]string{strings.Join(times[0], " / ") + " ms", strings.Join(times[1], " / ") + " ms"}
+	if peaksMB[1] > 0 {
+		figures, worst = [2]string{figures[0] + ", " + megabytes(peaksMB[0]), figures[1] + ", " + megabytes(peaksMB[1])}, max(worst, peaksMB[0]/peaksMB[1])
+	}
 	bound := atMost(noise)
 	if p.grows {
 		bound = atMost(growth)
 	}
-	return row{measure: measure, ours: figures(0), against: "usual size", theirs: figures(1)}.withRatio(max(worst, peaksMB[0]/peaksMB[1]), bound), nil
+	return row{measure: measure, ours: figures[0], against: "usual size", theirs: figures[1]}.withRatio(worst, bound), nil
 }
 
 // arguments returns those of a verb's plan that it takes, and what else it needs from those that the desk knows.

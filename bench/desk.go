@@ -15,7 +15,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"assay/internal/trading/broker"
 	"assay/internal/trading/broker/brokertest"
+	"assay/internal/trading/money"
 )
 
 // A usual workspace has this many daily bars in a series, and this many filings. It has usualItems
@@ -32,6 +34,10 @@ type desk struct {
 	ctx          context.Context
 	install      *install
 	agent, admin client
+	// host stands in for the live account's broker.
+	host *brokertest.Server
+	// staff is nil until a verb of the console is timed.
+	staff *staff
 	// times is its size, as a multiple of the usual.
 	times int
 	// symbols are the stored series, and days the dates of their bars.
@@ -161,20 +167,17 @@ func (d *desk) newReport() object {
 }
 
 // The desk's accounts. Orders go to a replay, and deployments run on another.
-// A stand-in for an OpenAlgo host serves a live account, and feeds a paper one.
+// A stand-in for an OpenAlgo host serves a live account, and feeds a paper one. Another account is at a stand-in for Kite.
 const (
 	replayAccount, deployedAccount = "replay", "deployed"
 	liveAccount, fedAccount        = "live", "fed"
+	kiteAccount                    = "kite"
 )
 
 func (d *desk) trade() {
-	host := brokertest.Open("openalgo", time.Now)
-	d.install.later(func() error { host.Close(); return nil })
-	live := d.callAs(d.admin, "create_account", object{
-		"name": liveAccount, "broker": "openalgo", "url": host.URL, "credentials": object{"api_key": brokertest.Key},
-		"limits": object{"max_order_value": 1e6, "max_daily_loss": 1e6}, "grant": []string{d.agent.key.ID},
-	})
-	d.newAccount(fedAccount, object{"feed_account_id": live.Get("account_id").Str})
+	d.newLiveAccount(kiteAccount, "kite", object{"api_key": brokertest.Key, "api_secret": brokertest.Secret})
+	d.host = d.newLiveAccount(liveAccount, "openalgo", object{"api_key": brokertest.Key})
+	d.newAccount(fedAccount, object{"feed_account_id": liveAccount})
 	start := d.days[len(d.days)-usualBars/2]
 	d.newAccount(replayAccount, object{"start": start})
 	d.newAccount(deployedAccount, object{"start": start})
@@ -194,6 +197,27 @@ func (d *desk) newAccount(name string, args object) string {
 	args["name"], args["cash"], args["limits"] = name, 1e9, object{"max_orders_per_minute": 1e6}
 	d.callAs(d.admin, "create_account", args)
 	return name
+}
+
+// newLiveAccount returns the stand-in at which it is held.
+func (d *desk) newLiveAccount(name, vendor string, credentials object) *brokertest.Server {
+	standIn := brokertest.Open(vendor, time.Now)
+	d.install.later(func() error { standIn.Close(); return nil })
+	d.callAs(d.admin, "create_account", object{
+		"name": name, "broker": vendor, "url": standIn.URL, "credentials": credentials,
+		"limits": object{"max_order_value": 1e6, "max_daily_loss": 1e6}, "grant": []string{d.agent.key.ID},
+	})
+	return standIn
+}
+
+// newIncident places an order at the broker behind the server's back, and returns the arguments that resolve it.
+func (d *desk) newIncident() object {
+	d.host.Do(func(s *brokertest.State) {
+		s.Accept(broker.Order{Instrument: d.host.Listed[0], Side: broker.Buy, Terms: broker.Terms{Type: broker.Limit, Quantity: money.One, Price: money.One}}, time.Now())
+	})
+	d.callAs(d.admin, "reconcile_account", object{"account_id": liveAccount})
+	found := d.callAs(d.admin, "list_incidents", object{"account_id": liveAccount})
+	return object{"incident_id": found.Get("incidents.0.incident_id").Str, "note": "To be timed."}
 }
 
 // basket returns an order for each of the first symbols.

@@ -16,8 +16,6 @@ type plan struct {
 	args func(*desk) object
 	// command is the operator's command for a verb that only a person may call.
 	command func(*desk) []string
-	// untimed says why no figure can be taken here.
-	untimed string
 }
 
 func fixed(args object) func(*desk) object { return func(*desk) object { return args } }
@@ -45,11 +43,9 @@ var plans = func() map[string]plan {
 	for _, some := range []map[string]plan{
 		researchPlans, documentPlans, tradingPlans, operatorPlans,
 		named(plan{args: fixed(object{"limit": usualItems})}, "list_sessions", "list_strategies", "list_runs", "list_approvals", "list_deployments", "get_order_book", "get_trade_book"),
-		named(plan{grows: true}, "session_context", "get_usage", "verify_run", "chart_run", "chart_bars", "state", "diff", "documents", "get_funds", "get_position_book", "get_holdings", "list_accounts"),
+		named(plan{grows: true}, "session_context", "get_usage", "verify_run", "chart_run", "chart_bars", "state", "diff", "documents", "get_funds", "get_position_book", "get_holdings", "list_accounts", "get_remote_access"),
 		named(plan{args: fixed(object{"account_id": fedAccount, "symbol": brokertest.Infosys.Symbol, "query": "INF", "exchange": "NSE"})}, "get_symbol_info", "search_instruments", "get_instruments", "get_index_symbols", "get_available_intervals", "get_holidays", "check_holiday", "get_timings"),
 		named(plan{args: fixed(object{"account_id": fedAccount, "underlying": "NIFTY", "exchange": "NSE_INDEX"})}, "get_option_chain", "get_option_symbol", "get_synthetic_future", "place_options_multi_order"),
-		named(plan{untimed: "it needs a person signed in to the console"}, "change_password", "renew_recovery_codes", "review_request", "grant_access", "list_grants", "revoke_grant", "get_remote_access", "review_client", "rotate_token_key", "get_settings"),
-		named(plan{untimed: "it needs a broker's login or an incident"}, "broker_login", "resolve_incident"),
 	} {
 		maps.Copy(all, some)
 	}
@@ -218,6 +214,8 @@ var tradingPlans = map[string]plan{
 	"create_account":           {args: func(d *desk) object { return object{"name": d.newName()} }},
 	"configure_account":        {args: func(d *desk) object { return object{"limits": object{"max_order_value": 1e6 + d.next()}} }},
 	"reconcile_account":        {args: fixed(object{"account_id": liveAccount})},
+	"broker_login":             {args: rested(object{"account_id": kiteAccount, "token": brokertest.RequestToken})},
+	"resolve_incident":         {args: (*desk).newIncident},
 	"get_expiry_dates":         {args: fixed(object{"account_id": fedAccount, "symbol": "NIFTY", "exchange": "NFO"})},
 	"get_option_greeks":        {args: fixed(object{"account_id": fedAccount, "symbol": "NIFTY28MAR3020000CE", "exchange": "NFO"})},
 	"place_options_order":      {args: fixed(object{"account_id": fedAccount, "underlying": "NIFTY", "exchange": "NSE_INDEX", "quantity": 25, "price_type": "LIMIT", "price": 395})},

@@ -14,10 +14,13 @@ import (
 	"github.com/pquerna/otp/totp"
 )
 
-// visitor is an admin who is signed in to a server's console. It follows no redirect.
+// visitor is a person who is signed in to a server's console. It follows no redirect.
 type visitor struct {
 	*http.Client
 	origin string
+	admin  bool
+	// nextCode is the TOTP code of the period after the sign-in, which the server already accepts.
+	nextCode string
 }
 
 // visit is the console's answer, and the seconds from asking to its last byte.
@@ -26,22 +29,38 @@ type visit struct {
 	seconds        float64
 }
 
+const password = "a password for timing"
+
 // signIn makes the install's first admin.
 func (in *install) signIn(ctx context.Context, s *server) (visitor, error) {
-	jar, _ := cookiejar.New(nil) // It has no options to refuse.
-	v := visitor{&http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, s.url}
 	link, err := output(in.assay(ctx, "console", "--no-browser"))
 	if err != nil {
-		return v, err
+		return visitor{}, err
 	}
-	path := strings.TrimPrefix(strings.TrimSpace(string(link)), s.url)
-	page, err := v.open(ctx, path, nil)
+	v, err := s.setUp(ctx, string(link))
+	v.admin = true
+	return v, err
+}
+
+// setUp accepts the invitation that a command printed.
+func (s *server) setUp(ctx context.Context, printed string) (visitor, error) {
+	jar, _ := cookiejar.New(nil) // It has no options to refuse.
+	v := visitor{Client: &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, origin: s.url}
+	link, err := url.Parse(strings.TrimSpace(printed))
 	if err != nil {
 		return v, err
 	}
-	code, err := totp.GenerateCode(strings.TrimPrefix(regexp.MustCompile(`totp-key">\w+`).FindString(page.body), `totp-key">`), time.Now())
+	page, err := v.open(ctx, link.Path, nil)
+	if err != nil {
+		return v, err
+	}
+	key, now := after(`totp-key">`, page.body), time.Now()
+	code, err := totp.GenerateCode(key, now)
 	if err == nil {
-		_, err = v.open(ctx, path, url.Values{"do": {"set-up"}, "name": {"ada"}, "password": {"a password for timing"}, "code": {code}})
+		v.nextCode, err = totp.GenerateCode(key, now.Add(30*time.Second))
+	}
+	if err == nil {
+		_, err = v.open(ctx, link.Path, url.Values{"do": {"set-up"}, "name": {"ada"}, "password": {password}, "code": {code}})
 	}
 	return v, err
 }
