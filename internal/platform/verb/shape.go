@@ -29,7 +29,9 @@ type field struct {
 	*shape
 	name, doc, fallback string
 	required            bool
-	index               []int
+	// about marks the id of what a reply is about, where the order of Subjects would choose another.
+	about bool
+	index []int
 }
 
 // typed is implemented by a type with its own JSON form, to name that form's JSON Schema type.
@@ -97,7 +99,7 @@ func fieldsOf(t reflect.Type, parents []reflect.Type) []field {
 		case f.IsExported() && name != "" && name != "-":
 			fields = append(fields, field{
 				shape: shapeOf(f.Type, f.Tag, parents), name: name, index: f.Index,
-				doc: f.Tag.Get("doc"), fallback: f.Tag.Get("default"), required: f.Tag.Get("required") == "true",
+				doc: f.Tag.Get("doc"), fallback: f.Tag.Get("default"), required: f.Tag.Get("required") == "true", about: f.Tag.Get("about") == "true",
 			})
 		}
 	}

@@ -9,7 +9,7 @@ import (
 const PageMember = "console_url"
 
 // Subjects pairs each member that names something with the console's pages for
-// such things. A reply is about the first of them that it has.
+// such things. A reply is about the first of them that it has, unless a member is tagged `about:"true"`.
 var Subjects = []struct{ Member, Pages string }{
 	{"approval_id", "approvals"}, {"order_id", "orders"}, {"deployment_id", "deployments"}, {"fact_id", "facts"},
 	{"document_id", "documents"}, {"run_id", "runs"}, {"strategy_id", "strategies"}, {"skill_id", "skills"}, {"dataset_id", "datasets"},
@@ -23,11 +23,10 @@ type subject struct {
 
 func subjectsOf(output *shape) (found []subject) {
 	for _, s := range Subjects {
-		for i, f := range output.fields {
+		for _, f := range output.fields {
 			switch {
 			case f.name != s.Member:
-			case i == 0 && s.Pages == "deployments":
-				// A deployment names the approval that made it, and is not about that.
+			case f.about:
 				found = slices.Insert(found, 0, subject{s.Pages, f.index})
 			default:
 				found = append(found, subject{s.Pages, f.index})

@@ -59,7 +59,7 @@ func metricsOf(m metrics.Metrics) Metrics {
 
 // Summary is a deployment in brief.
 type Summary struct {
-	ID    string `json:"deployment_id"`
+	ID    string `json:"deployment_id" about:"true"`
 	State string `json:"state" enum:"active,reduce_only,paused,stopped"`
 	// Why says what made it reduce-only or paused.
 	Why string `json:"why,omitempty"`
