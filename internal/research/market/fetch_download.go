@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 )
@@ -62,29 +61,8 @@ func (s *Service) download(ctx context.Context, call *verb.Call, k key, before R
 		return next, o, fault.Unavailable("provider_unavailable", "%s", got.fellBack()+" It lacks dividends, so it does not replace "+before.Source+".")
 	case whole && next.Last < before.Last:
 		return next, o, fault.Unavailable("provider_reply_unreadable", "%s sent bars that end before the stored ones; try again later.", next.Source)
-	case !whole:
+	case !whole && next.Source == before.Source:
 		return s.join(ctx, call, before, next, o)
 	}
 	return next, o, nil
-}
-
-// join keeps the stored bars beside a window of new ones, if they are from one provider, overlap and agree.
-// Providers forget short bars, so replacing them would lose history.
-func (s *Service) join(ctx context.Context, call *verb.Call, before Ref, next version, o origin) (version, origin, error) {
-	if next.First > before.Last || next.Last < before.First {
-		return next, o, nil
-	}
-	bars, err := s.stored(ctx, call.Org, before.Hash, series.AllColumns)
-	if err != nil {
-		return next, o, err
-	}
-	joined, err := version{before, bars}.extend(next)
-	if fault.Code(err) == series.ConflictCode {
-		return next, o, nil
-	}
-	was := before.origin()
-	if o.From = min(o.From, was.From); before.Last > next.Last {
-		o.At, o.To = was.At, was.To
-	}
-	return joined, o, err
 }

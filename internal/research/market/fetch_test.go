@@ -202,19 +202,27 @@ func TestKrakensWindowNeverPassesForMore(t *testing.T) {
 	wantCloses(t, w, long, "[7]", `"source":"coinbase"`)
 }
 
-func TestWindowsOfShortBarsAreJoinedWhereTheyAgree(t *testing.T) {
+func TestAWindowOfShortBarsKeepsThoseThatTheProviderForgot(t *testing.T) {
 	w := online(t)
-	hourly := func(start string) apptest.Args {
-		return apptest.Args{"symbol": "ACME", "interval": "1h", "start": start}
-	}
 	w.Answer("/chart/ACME", 200, chart{closes: []float64{10, 11}}.String())
-	wantCloses(t, w, hourly("2024-03-04"), "[10 11]", "2024-03-04T09:30:00-05:00")
-	w.Answer("/chart/ACME", 200, chart{closes: []float64{11, 12}, first: opening + 86400}.String())
-	w.Advance(time.Hour)
-	wantCloses(t, w, hourly(""), "[10 11 12]")
-	w.Answer("/chart/ACME", 200, chart{closes: []float64{6, 7}, first: opening + 2*86400}.String())
-	w.Advance(time.Hour)
-	wantCloses(t, w, hourly(""), "[6 7]")
+	wantCloses(t, w, apptest.Args{"symbol": "ACME", "interval": "1h", "start": "2024-03-04"}, "[10 11]", "2024-03-04T09:30:00-05:00")
+	for _, window := range []struct {
+		what       string
+		day        int64
+		closes     []float64
+		want, word string
+	}{
+		{"overlaps", 1, []float64{11, 12}, "[10 11 12]", ""},
+		{"revises a bar", 2, []float64{12.01, 14}, "[10 11 12.01 14]", ""},
+		{"follows a split", 3, []float64{7, 8}, "[5 5.5 6.005 7 8]", `"volume":2000`},
+		{"follows a gap", 9, []float64{9}, "[5 5.5 6.005 7 8 9]", ""},
+		{"follows a gap that may hold a split", 20, []float64{3}, "[3]", ""},
+	} {
+		t.Log("a window that", window.what)
+		w.Answer("/chart/ACME", 200, chart{closes: window.closes, first: opening + window.day*86400}.String())
+		w.Advance(time.Hour)
+		wantCloses(t, w, apptest.Args{"symbol": "ACME", "interval": "1h"}, window.want, window.word)
+	}
 }
 
 func TestFiftyCallersCauseOneFetch(t *testing.T) {
