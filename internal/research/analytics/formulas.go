@@ -77,18 +77,19 @@ func (l *loader) attachFacts(ctx context.Context, wanted []formula.Fact, assets 
 	if err != nil {
 		return err
 	}
-	others := slices.Sorted(maps.Keys(data.Of))
+	bars := make([]*series.Series, len(assets))
 	for i, a := range assets {
-		bars, note := pinned.Attach(a.name, a.Series)
-		if note != "" {
-			notes = append(notes, note)
-		}
-		if i < len(data.Universe) {
-			data.Universe[i] = bars
-		} else {
-			data.Of[others[i-len(data.Universe)]] = bars
-		}
+		bars[i] = a.Series
 	}
+	assumed, err := pinned.Attach(ctx, l.prices, l.job.Call.Org, refsOf(assets), bars)
+	if err != nil {
+		return err
+	}
+	copy(data.Universe, bars)
+	for i, name := range slices.Sorted(maps.Keys(data.Of)) {
+		data.Of[name] = bars[len(data.Universe)+i]
+	}
+	notes = append(notes, assumed...)
 	l.out.Notes = append(l.out.Notes, notes[:min(len(notes), maxFactNotes)]...)
 	return nil
 }

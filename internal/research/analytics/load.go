@@ -29,14 +29,17 @@ type Source struct {
 // asset is a named series that has at least its closes.
 type asset struct {
 	*series.Series
-	name, currency string
+	name string
+	// ref is zero for a series that is not stored.
+	ref market.Ref
 }
 
-// refsOf gives the symbol and currency of each asset.
+// refsOf gives each asset's Ref, under its name.
 func refsOf(assets []asset) []market.Ref {
 	refs := make([]market.Ref, len(assets))
 	for i, a := range assets {
-		refs[i] = market.Ref{Symbol: a.name, Currency: a.currency}
+		refs[i] = a.ref
+		refs[i].Symbol = a.name
 	}
 	return refs
 }
@@ -146,7 +149,7 @@ func (l *loader) named(ctx context.Context, names []string) ([]asset, error) {
 	var absent []string
 	for _, a := range all {
 		if a.Series == nil {
-			a.Series, a.currency = stored[a.name].Series, stored[a.name].currency
+			a.Series, a.ref = stored[a.name].Series, stored[a.name].ref
 		}
 		if a.Series != nil {
 			a.Series = l.within(a.Series)
@@ -217,7 +220,7 @@ func (l *loader) stored(ctx context.Context, symbols []string, optional map[stri
 		return nil, err
 	}
 	for i, ref := range found.Refs {
-		assets[ref.Symbol] = asset{bars[i], ref.Symbol, ref.Currency}
+		assets[ref.Symbol] = asset{bars[i], ref.Symbol, ref}
 	}
 	return assets, nil
 }

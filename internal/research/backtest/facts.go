@@ -32,27 +32,20 @@ func (s *Service) pinFacts(ctx context.Context, call *verb.Call, in *inputs, nee
 	if err != nil {
 		return err
 	}
-	for _, ref := range refs {
-		if !pinned.HasSplits(ref.Symbol) {
-			continue
-		}
-		bars, err := s.parts.Market.Load(ctx, call.Org, ref, series.Close|series.RawClose, p.AsOf)
-		if err != nil {
-			return err
-		}
-		if _, note := pinned.Attach(ref.Symbol, bars); note != "" {
-			notes = append(notes, note)
-		}
+	bars, err := s.parts.Market.LoadAll(ctx, call.Org, refs, needs.Columns|series.Close|series.RawClose, p.AsOf)
+	if err != nil {
+		return err
 	}
-	in.Notes = append(in.Notes, notes...)
-	return nil
+	assumed, err := pinned.Attach(ctx, s.parts.Market, call.Org, refs, bars)
+	in.Notes = slices.Concat(in.Notes, notes, assumed)
+	return err
 }
 
 // attachFacts gives each series, in the order of all, its symbol's facts.
 func (s *Service) attachFacts(ctx context.Context, org string, in *inputs, bars []*series.Series) error {
 	pinned, err := s.parts.Facts.Load(ctx, org, in.Facts)
-	for i, ref := range in.all() {
-		bars[i], _ = pinned.Attach(ref.Symbol, bars[i])
+	if err == nil {
+		_, err = pinned.Attach(ctx, s.parts.Market, org, in.all(), bars)
 	}
 	return err
 }

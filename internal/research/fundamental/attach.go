@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/verb"
+	"assay/internal/research/market"
 )
 
 // Pinned is a snapshot of facts. A nil one has none.
@@ -36,23 +37,30 @@ func (s *Service) Load(ctx context.Context, org string, ref *Ref) (*Pinned, erro
 	return &Pinned{taken}, nil
 }
 
-// HasSplits reports whether a symbol's filings show a split that bears on its facts.
-func (p *Pinned) HasSplits(symbol string) bool {
-	return p != nil && p.Companies[symbol] != nil && p.Companies[symbol].Splits != nil
-}
-
-// Attach returns a symbol's bars with its facts, and a note if their figures had to be put on the prices' footing.
-func (p *Pinned) Attach(symbol string, bars *series.Series) (_ *series.Series, note string) {
-	if p == nil || p.Companies[symbol] == nil || bars.RawClose == nil {
-		return bars, ""
+// Attach gives each of some series, in place, the facts of its Ref's symbol. It returns a note on each whose
+// figures had to be put on the prices' footing. A Ref without a hash stands for no more than its series.
+func (p *Pinned) Attach(ctx context.Context, prices *market.Service, org string, refs []market.Ref, bars []*series.Series) (notes []string, err error) {
+	for i := 0; p != nil && i < len(refs); i++ {
+		ref, c, whole := refs[i], p.Companies[refs[i].Symbol], bars[i]
+		if c == nil || whole.RawClose == nil {
+			continue
+		}
+		// Only the prices around a split show whether they are adjusted for it, and those may come after these.
+		if c.Splits != nil && whole.Len() < ref.Count {
+			if whole, err = prices.Load(ctx, org, ref, series.Close|series.RawClose, ""); err != nil {
+				return nil, err
+			}
+		}
+		whole, assumed := whole.Reconciled(c.Facts, c.Splits)
+		part := *bars[i]
+		part.Facts, part.Splits, part.HasActions = whole.Facts, whole.Splits, whole.HasActions
+		// A note on a later filing would tell of its split.
+		if bars[i] = &part; slices.ContainsFunc(assumed, func(r series.Restatement) bool { return part.Len() == whole.Len() || part.Search(r.By) < part.Len() }) {
+			notes = append(notes, ref.Symbol+"'s filings show a split that its prices neither record nor drop on, so the prices are taken to be adjusted for it, "+
+				"and earlier figures for each share are too. Prices with their splits make this exact.")
+		}
 	}
-	c := p.Companies[symbol]
-	bars, assumed := bars.Reconciled(c.Facts, c.Splits)
-	if assumed != nil {
-		note = symbol + "'s filings show a split that its prices neither record nor drop on, so the prices are taken to be adjusted for it, " +
-			"and earlier figures for each share are too. Prices with their splits make this exact."
-	}
-	return bars, note
+	return notes, nil
 }
 
 // Use is a value that a call of fact() had from the day after its filing, with the facts that it came from.

@@ -107,6 +107,16 @@ func TestTheRatioToThePriceIsTheOneSeenThatDay(t *testing.T) {
 			t.Errorf("%s: the market value is %s", symbol, got)
 		}
 	}
+	c.Call(t, "session_context", args{"as_of": "2023-04-28"})
+	for _, symbol := range []string{"KNOWN", "RAW", "ADJ"} {
+		if got := seen(t, c, symbol, `close / fact("eps_diluted")`); got != "2023-02-13 10" {
+			t.Errorf("%s: before the split, the price over earnings is %s", symbol, got)
+		}
+		run := c.Call(t, "backtest_run", args{"spec": rule(symbol, `close / fact("eps_diluted") < 11`)})
+		if run.Number("metrics.orders") != 1 || strings.Contains(string(run.Body), "filings show a split") {
+			t.Errorf("%s: before the split: %.1500s", symbol, run.Body)
+		}
+	}
 }
 
 func rule(symbol, enter string) args {
