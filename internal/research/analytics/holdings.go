@@ -18,7 +18,7 @@ id: sec.holdings_changes
 summary: What a fund manager bought and sold between two 13F filings, with new, closed, increased and reduced positions.
 description: >-
   Run sec.institutional_holdings for two quarters of one manager, and pass both dataset_ids. Positions are matched by CUSIP,
-  with puts and calls apart, largest trade first. Filings are not adjusted, so a split shows as an increase and a new CUSIP as a sale and a purchase.
+  with puts and calls apart, largest trade first. Filings are not adjusted, so a new CUSIP shows as a sale and a purchase.
 asset_classes: [equity, fund]
 intents: [ownership, filings]
 keywords: [13F, changes, bought, sold, added, trimmed, exited, dumped, new position, new stake, increased, reduced, quarter over quarter, hedge fund moves,
@@ -36,7 +36,7 @@ columns:
   - {name: issuer}
   - {name: class}
   - {name: put_call}
-  - {name: change, doc: "new, closed, increased, reduced or unchanged."}
+  - {name: change, doc: "new, closed, increased, reduced or unchanged; or unclear, with no change or traded value, where a split may explain it."}
   - {name: shares_before, type: number, unit: shares}
   - {name: shares, type: number, unit: shares}
   - {name: shares_change, type: number, unit: fraction, doc: Null for a new position.}
@@ -61,9 +61,9 @@ type position struct {
 
 // filing is a manager's positions at the end of a period.
 type filing struct {
-	filed     string
-	positions map[security]position
-	total     float64
+	filed, manager string
+	positions      map[security]position
+	total          float64
 }
 
 // readFilings adds a dataset's filings by period. A filing has a row for each sub-manager of a position.
@@ -76,7 +76,7 @@ func readFilings(t table, filings map[string]*filing) error {
 		text := func(name string) string { return t.text(row, t.Index(name)) }
 		period, shares, value := text("period"), t.number(row, t.Index("shares")), t.number(row, t.Index("value"))
 		if filings[period] == nil {
-			filings[period] = &filing{filed: text("filed"), positions: map[security]position{}}
+			filings[period] = &filing{filed: text("filed"), manager: text("cik"), positions: map[security]position{}}
 		}
 		f, held := filings[period], security{strings.ToUpper(text("cusip")), strings.ToLower(text("put_call"))}
 		switch {
@@ -108,11 +108,16 @@ func (s *service) holdingsChanges(ctx context.Context, job *run.Job, in holdings
 	}
 	ends = ends[len(ends)-2:]
 	before, after := filings[ends[0]], filings[ends[1]]
+	if before.manager != after.manager {
+		return nil, invalid("previous_dataset_id", "The filings are of two managers, with the CIKs %s and %s; give two of one.", before.manager, after.manager)
+	}
 	latest := maps.Clone(before.positions)
 	maps.Copy(latest, after.positions)
 	traded := func(held security) float64 {
 		p := latest[held]
-		if p.shares == 0 {
+		if mayHaveSplit(before.positions[held], after.positions[held]) {
+			return math.NaN()
+		} else if p.shares == 0 {
 			p = before.positions[held]
 		}
 		return (after.positions[held].shares - before.positions[held].shares) * p.value / max(p.shares, 1)
@@ -122,13 +127,21 @@ func (s *service) holdingsChanges(ctx context.Context, job *run.Job, in holdings
 		return cmp.Or(cmp.Compare(math.Abs(traded(b)), math.Abs(traded(a))), cmp.Compare(a.cusip, b.cusip), cmp.Compare(a.putCall, b.putCall))
 	}) {
 		was, is, p := before.positions[held], after.positions[held], latest[held]
-		out.Rows = append(out.Rows, row(held.cusip, p.issuer, p.class, held.putCall, changeOf(was.shares, is.shares),
-			was.shares, is.shares, is.shares/was.shares-1, was.value, is.value, traded(held), is.value/after.total))
-		if is.shares >= 1.9*was.shares && is.value/is.shares <= 0.65*was.value/was.shares {
-			note(out, "%s may have split: the shares multiplied as their price fell. Check before calling it a purchase.", p.issuer)
+		change, growth := changeOf(was.shares, is.shares), is.shares/was.shares-1
+		if mayHaveSplit(was, is) {
+			change, growth = "unclear", math.NaN()
+			note(out, "%s may have split: its shares and their price moved by a multiple, in opposite ways. Check its corporate actions.", p.issuer)
 		}
+		out.Rows = append(out.Rows, row(held.cusip, p.issuer, p.class, held.putCall, change,
+			was.shares, is.shares, growth, was.value, is.value, traded(held), is.value/after.total))
 	}
 	return out, nil
+}
+
+// mayHaveSplit reports whether a position's shares about doubled or more while their price fell by over a third, or the reverse.
+func mayHaveSplit(was, is position) bool {
+	shares, price := is.shares/was.shares, is.value/is.shares/(was.value/was.shares)
+	return shares >= 1.9 && price <= 0.65 || shares <= 1/1.9 && price >= 1/0.65
 }
 
 func changeOf(before, after float64) string {

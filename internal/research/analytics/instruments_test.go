@@ -68,11 +68,12 @@ func TestBondsMatchPublishedExamples(t *testing.T) {
 
 func TestHoldingsAreSummedAndMatchedByCUSIP(t *testing.T) {
 	d := newDesk(t)
+	manager := "1"
 	filing := func(period string, rows ...[]any) string {
 		for i := range rows {
-			rows[i] = append([]any{period, period}, rows[i]...)
+			rows[i] = append([]any{manager, period, period}, rows[i]...)
 		}
-		return d.dataset(t, "period:date filed:date issuer:text cusip:text put_call:text shares:number value:number", rows...)
+		return d.dataset(t, "cik:text period:date filed:date issuer:text cusip:text put_call:text shares:number value:number", rows...)
 	}
 	before := filing("2024-03-31", []any{"A", "a1", nil, 60, 600}, []any{"A", "A1", nil, 40, 400}, []any{"B", "B1", nil, 10, 50}, []any{"C", "C1", nil, 5, 100})
 	after := filing("2024-06-30", []any{"A INC", "A1", nil, 75, 900}, []any{"A INC", "A1", "put", 10, 120}, []any{"C", "C1", nil, 20, 100})
@@ -83,7 +84,11 @@ func TestHoldingsAreSummedAndMatchedByCUSIP(t *testing.T) {
 	if !strings.HasPrefix(r.Text("notes.0"), "C may have split") {
 		t.Errorf("%s", r.Body)
 	}
+	r.Has(t, args{"cusip": "C1", "change": "unclear", "shares_change": nil, "traded_value": nil})
 	d.Fails(t, "sec.holdings_changes", args{"dataset_id": after}, "invalid_input", "another quarter")
+	manager = "2"
+	other := filing("2024-09-30", []any{"C", "C1", nil, 2, 100})
+	d.Fails(t, "sec.holdings_changes", args{"dataset_id": after, "previous_dataset_id": other}, "invalid_input", "two managers")
 }
 
 func TestTheStrategyLanguageFitsInOneReply(t *testing.T) {

@@ -32,6 +32,7 @@ columns:
   - {name: value, type: number, unit: USD, required: true}
   - {name: weight, type: number, unit: fraction}
   - {name: accession, required: true}
+  - {name: cik, doc: The manager's.}
 example: {company: "1067983"}
 cache: 1h
 latency: a few seconds
@@ -74,7 +75,7 @@ sources:
                   issuer: .nameOfIssuer, class: .titleOfClass, cusip: (need("cusip") | ascii_upcase),
                   put_call: (.putCall | text | if . then ascii_downcase else . end), value: (need("value") | num),
                   shares: (need(["shrsOrPrnAmt", "sshPrnamt"]) | num), amount_type: .shrsOrPrnAmt.sshPrnamtType
-                } + ($item | {period, filed, accession})
+                } + ($item | {period, filed, accession, cik})
             ]
           | if . == [] and ($cover.summaryPage.tableEntryTotal | num) > 0 then error("the table of holdings is missing") else . end
           | ($input.values_in // unit) as $unit
