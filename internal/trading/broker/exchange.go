@@ -51,6 +51,12 @@ func Hours(exchange string) calendar.Hours {
 	return calendar.AllWeekdays
 }
 
+// KnowsHolidays reports whether Hours has an exchange's holidays in a year.
+func KnowsHolidays(exchange string, year int) bool {
+	market := Hours(exchange).Market
+	return market != calendar.Weekdays && market.Knows(year)
+}
+
 // A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
 var pair = lazy.Regexp(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
 

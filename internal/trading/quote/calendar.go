@@ -53,7 +53,7 @@ func (s Service) closures(ctx context.Context, a *ledger.Account, exchange strin
 		}
 	}
 	market, found := broker.Hours(exchange).Market, []broker.Holiday{}
-	if market == calendar.Weekdays || !market.Knows(year) {
+	if !broker.KnowsHolidays(exchange, year) {
 		return nil, fault.Invalid(unknownHolidays, "Assay does not know the holidays of %s in %d, so any weekday may be one; the exchange publishes the list. "+
 			"Trading does not depend on it: a day without quotes admits no new position, and deployments wait.", exchange, year)
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
 )
@@ -69,6 +70,8 @@ type State struct {
 	// Closes holds the previous close, where that is not the present price.
 	Closes map[broker.Key]money.Decimal
 	Cash   money.Decimal
+	// Holiday is a day without bars, which no list of holidays has.
+	Holiday verb.Day
 	// Slow leaves orders unfilled until a test fills them.
 	Slow bool
 	// OnCancel, if set, is given each order that is about to be cancelled.

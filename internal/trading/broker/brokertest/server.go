@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"assay/internal/engine/series"
+	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
 )
@@ -199,6 +200,9 @@ func (s *Server) Candles(state *State, i broker.Instrument, interval series.Inte
 	hours, now := broker.Hours(i.Exchange), s.Now()
 	var starts []time.Time
 	for session := hours.Next(now.AddDate(0, 0, -400)); session.Open.Before(now); session = hours.Next(session.Close) {
+		if verb.DayOf(session.Open) == state.Holiday {
+			continue
+		}
 		if !interval.Intraday() {
 			day := session.Open.In(hours.Zone())
 			starts = append(starts, time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, hours.Zone()))

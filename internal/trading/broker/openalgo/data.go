@@ -111,7 +111,7 @@ func (c *client) Quotes(ctx context.Context, instruments []broker.Instrument) (m
 		open := map[string]time.Time{}
 		for _, r := range reply.Results {
 			if _, known := open[r.Exchange]; !known {
-				open[r.Exchange] = c.lastOpen(ctx, r.Exchange)
+				open[r.Exchange] = c.lastOpen(ctx, r.Exchange, some)
 			}
 			d := r.Data
 			quotes[r.Key] = broker.Quote{

@@ -2,6 +2,7 @@ package openalgo
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -35,12 +36,37 @@ func (c *client) Holidays(ctx context.Context, exchange string, year int) (found
 }
 
 // lastOpen returns the latest moment at which an exchange was open, by Assay's calendar and the host's.
-func (c *client) lastOpen(ctx context.Context, exchange string) time.Time {
+// In a year that neither knows, a session counts only once one of some instruments has a bar in it.
+func (c *client) lastOpen(ctx context.Context, exchange string, instruments []broker.Instrument) time.Time {
 	hours := broker.Hours(exchange)
 	at := hours.LastOpen(c.Now())
-	closed, _ := c.Holidays(ctx, exchange, at.In(hours.Zone()).Year()) // Without the list, Assay's calendar stands alone.
-	for slices.ContainsFunc(closed, func(h broker.Holiday) bool { return h.Date == verb.DayOf(at.In(hours.Zone())) }) {
+	day := func() verb.Day { return verb.DayOf(at.In(hours.Zone())) }
+	year := at.In(hours.Zone()).Year()
+	closed, _ := c.Holidays(ctx, exchange, year) // A list that cannot be had is none.
+	if len(closed) == 0 && !broker.KnowsHolidays(exchange, year) && !c.traded(ctx, exchange, day(), instruments) {
+		at = hours.Before(at).Close
+	}
+	for slices.ContainsFunc(closed, func(h broker.Holiday) bool { return h.Date == day() }) {
 		at = hours.Before(at).Close
 	}
 	return at.UTC()
+}
+
+// witnesses is how many instruments are asked for a bar, as one may not have traded yet.
+const witnesses = 3
+
+var errNoTrade = errors.New("no instrument has a bar")
+
+// traded reports whether any of the first instruments on an exchange has a bar on a day. Only a yes is remembered.
+func (c *client) traded(ctx context.Context, exchange string, day verb.Day, instruments []broker.Instrument) bool {
+	instruments = slices.DeleteFunc(slices.Clone(instruments), func(i broker.Instrument) bool { return i.Exchange != exchange })
+	seen, _ := c.sessions.Get(exchange+" "+string(day), c.Now(), func() (bool, error) {
+		for _, i := range instruments[:min(len(instruments), witnesses)] {
+			if bars, err := c.Bars(ctx, i, "1m", day.Start(), day.Start()); err == nil && bars.Local(bars.Len()-1) >= day.Start().Unix() {
+				return true, nil
+			}
+		}
+		return false, errNoTrade
+	})
+	return seen
 }

@@ -37,6 +37,7 @@ type client struct {
 	symbols        broker.Daily[broker.Key, broker.Instrument]
 	lists          broker.Daily[string, []broker.Instrument]
 	holidays       broker.Daily[int, []holiday]
+	sessions       broker.Daily[string, bool]
 }
 
 func connect(connection broker.Connection) broker.Broker {
