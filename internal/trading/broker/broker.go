@@ -166,6 +166,9 @@ type Order struct {
 	SentAt int64 `json:"sent_at,omitempty"`
 }
 
+// ForTheDay reports whether a live broker ends the order with its session.
+func (o *Order) ForTheDay() bool { return !o.Protective && o.Instrument.Kind != Crypto }
+
 // Status is where an order stands.
 type Status string
 

@@ -72,3 +72,36 @@ func TestAFillIsBookedWhileTheBrokersPositionsCannotBeRead(t *testing.T) {
 		t.Errorf("the account has lost its warning: %v", err)
 	}
 }
+
+func TestAnExitFromAnEarlierDayDoesNotTrapItsPosition(t *testing.T) {
+	t.Parallel()
+	for _, exit := range []string{"close_all_positions", "place_order", "place_smart_order"} {
+		v := live(t, "kite")
+		v.until(v.place("BUY", 10), "status", "filled")
+		target := v.place("SELL", 10, "price_type", "LIMIT", "price", 120)
+		v.Stop()
+		v.Do(func(s *brokertest.State) {
+			s.Fill(s.Last(), money.Int(4), money.Int(120))
+			s.Cancel(s.Last())
+		})
+		v.Restart(t, 24*time.Hour)
+		v.until(target, "status", "unknown")
+		if held := v.held(); held != "6" {
+			t.Errorf("the position is %s, and the broker's is 6", held)
+		}
+		v.call("halt_trading", args{"state": "reduce_only"})
+		sale := v.call(exit, map[string]args{"place_order": v.order("SELL", 6), "place_smart_order": v.order("SELL", 6, "position_size", 0)}[exit])
+		expect(t, v.until(sale.Text("order_id"), "status", "filled"), "filled_quantity", "6")
+	}
+}
+
+func TestAnExitTakesTheProductOfAPositionThatTheJournalHasYetToHearOf(t *testing.T) {
+	t.Parallel()
+	for exit, more := range map[string][]any{"place_order": nil, "place_smart_order": {"position_size", 0}} {
+		v := live(t, "kite")
+		v.reconcile()
+		v.Do(func(s *brokertest.State) { s.Trade(v.Listed[0], broker.Intraday, money.Int(5), money.Int(100)) })
+		v.Restart(t, time.Hour)
+		expect(t, v.until(v.call(exit, v.order("SELL", 5, more...)).Text("order_id"), "status", "filled"), "product", "MIS")
+	}
+}

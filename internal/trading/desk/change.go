@@ -22,7 +22,7 @@ func (s *Sitting) Cancel(ctx context.Context, o *ledger.Order, why string) error
 		return s.drop(ctx, o.Approval, broker.Cancelled, why)
 	case s.Mode() == ledger.Paper, o.Unsent():
 		s.Set(o, broker.Cancelled, why)
-	case o.BrokerID == "":
+	case o.BrokerID == "", o.Outlived:
 		// It is cancelled as soon as the broker is found to have it.
 		o.Cancelling = true
 		s.Touch(o)

@@ -35,11 +35,15 @@ func (d *Desk) fetchFinal(ctx context.Context, i *broker.Instrument, opened verb
 		return
 	}
 	day := i.Expiry.Start()
-	bars, err := p.line.Feed.Bars(ctx, underlying, series.Daily, day.AddDate(0, 0, -1), d.Now())
+	bars, err := p.line.Feed.Bars(ctx, underlying, series.Daily, day.Add(-endedAfter*time.Second), d.Now())
 	if err != nil {
 		return
 	}
 	bar, closed := slices.BinarySearch(bars.Time, day.Unix())
+	if !closed && bar > 0 && bar < bars.Len() {
+		// Its last day has turned out to be a holiday, and it then expires on the session before.
+		bar, closed = bar-1, true
+	}
 	actions, known := d.actions(ctx, underlying, opened)
 	if !closed || !known && d.Now().Sub(i.Expires()) < splitsFor {
 		return

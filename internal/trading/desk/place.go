@@ -3,7 +3,6 @@ package desk
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"assay/internal/platform/access"
@@ -172,48 +171,4 @@ func (s *Sitting) PlaceOwn(orders ...*ledger.Order) *fault.Error {
 	}
 	s.Journal(orders)
 	return nil
-}
-
-// Closing cancels the orders that are working on some positions, and returns the orders that close them. One that already does is kept.
-// Shorts come first, and an option is sold only once the shorts that it may cover have been bought back.
-func (s *Sitting) Closing(ctx context.Context, positions []*ledger.Position, reason string) (orders []*ledger.Order, err error) {
-	positions = slices.Clone(positions)
-	slices.SortStableFunc(positions, func(a, b *ledger.Position) int { return a.Quantity.Sign() - b.Quantity.Sign() })
-	var cancelled []string
-	for _, p := range positions {
-		var after []string
-		var kept *ledger.Order
-		for _, o := range s.Working(func(o *ledger.Order) bool { return o.Slot() == p.Slot() }) {
-			stranded := o.Unsent() && slices.ContainsFunc(o.Needs, func(id string) bool { return slices.Contains(cancelled, id) })
-			if kept == nil && !stranded && closesWhole(o, p) {
-				kept = o
-				continue
-			}
-			if err := s.Cancel(ctx, o, "Its position is being closed."); err != nil {
-				return nil, err
-			}
-			after = append(after, o.ID)
-		}
-		if cancelled = append(cancelled, after...); kept != nil {
-			orders = append(orders, kept)
-			continue
-		}
-		o := &ledger.Order{Deployment: p.Deployment, Closes: true, After: after, Reason: reason, Order: broker.Order{
-			ID: s.NewID("ord"), Instrument: p.Instrument, Product: p.Product, Side: broker.SideOf(p.Quantity.Neg()),
-			Terms: broker.Terms{Type: broker.Market, Quantity: p.Quantity.Abs()},
-		}}
-		for _, first := range orders {
-			if o.Side == broker.Sell && first.Side == broker.Buy && o.Instrument.Kind.IsOption() && first.Instrument.Underlying == o.Instrument.Underlying {
-				o.Needs = append(o.Needs, first.ID)
-			}
-		}
-		orders = append(orders, o)
-	}
-	// One that is already working to close its position is not placed again.
-	return slices.DeleteFunc(orders, func(o *ledger.Order) bool { return o.Status != "" }), nil
-}
-
-// closesWhole reports whether an order that was placed to close a position still does just that. The position may have changed since.
-func closesWhole(o *ledger.Order, p *ledger.Position) bool {
-	return o.Closes && o.Working() && !o.Cancelling && o.Remaining().Signed(-o.Side.Sign()).Equal(p.Quantity)
 }

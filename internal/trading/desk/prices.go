@@ -105,7 +105,7 @@ func (p *Prices) Quote(key broker.Key, at time.Time) (broker.Quote, error) {
 	}
 }
 
-// endedAfter is how long a series may have no bar before a replay takes it for ended. No market is shut so long.
+// endedAfter is how long a series may have no bar before it is taken for ended. No market is shut so long.
 const endedAfter = 7 * series.DaySeconds
 
 func (p *Prices) replayed(symbol string, at time.Time) (broker.Quote, error) {

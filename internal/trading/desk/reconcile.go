@@ -176,7 +176,7 @@ func (s *Sitting) moving(ctx context.Context, began time.Time) (map[broker.Key]b
 		}
 	}
 	for _, o := range s.Open {
-		if o.SentAt != 0 && (o.BrokerID == "" || o.Status == broker.Unknown || o.SentAt >= int64(store.At(began.Add(-positionLag)))) {
+		if o.SentAt != 0 && !o.Outlived && (o.BrokerID == "" || o.Status == broker.Unknown || o.SentAt >= int64(store.At(began.Add(-positionLag)))) {
 			moving[o.Instrument.Key] = true
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"assay/internal/platform/store"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/broker/paper"
-	"assay/internal/trading/feed"
 	"assay/internal/trading/ledger"
 )
 
@@ -49,17 +48,16 @@ func (s *Sitting) ready(ctx context.Context, o *ledger.Order) (bool, error) {
 	since := o.UpdatedAt
 	for _, id := range slices.Concat(o.After, o.Needs) {
 		first, err := s.Order(ctx, id)
-		switch {
-		case err != nil:
+		if err != nil {
 			return false, err
-		case o.Closes && first.Status == broker.Unknown && first.Slot() == o.Slot() && first.Side != o.Side:
-			// It may stay unknown until a person looks, and can only add to what is closed.
-			continue
+		}
+		switch since = max(since, first.UpdatedAt); {
+		case o.Closes && first.Status == broker.Unknown && first.Slot() == o.Slot() && (first.Side != o.Side || first.Outlived):
+			// It may stay unknown until a person looks, and can take nothing from what is closed.
 		case !first.Status.Final():
 			s.Set(o, broker.PendingNew, "It is sent once the order "+id+" has ended.")
 			return false, nil
-		}
-		if since = max(since, first.UpdatedAt); first.Status != broker.Filled && slices.Contains(o.Needs, id) {
+		case first.Status != broker.Filled && slices.Contains(o.Needs, id):
 			s.Set(o, broker.Cancelled, "It was not sent, since "+id+", which had to be filled first, was "+string(first.Status)+".")
 			return false, nil
 		}
@@ -100,22 +98,8 @@ func (s *Sitting) rest(o *ledger.Order) {
 	s.Set(o, broker.New, "")
 	if q, ok := s.dealable(o.Instrument.Key); ok {
 		paper.Match(s.Book, o, q, false)
-	} else if s.Replays() {
-		s.CloseEnded(o)
-	} else {
+	} else if !s.CloseEnded(o) && !s.Replays() {
 		s.Set(o, broker.New, "It waits for a fresh quote: the market is closed, or the feed is stale.")
-	}
-}
-
-// CloseEnded fills at the last close a replay's market order that reduces a position and has no bar to wait for.
-func (s *Sitting) CloseEnded(o *ledger.Order) {
-	tape, asked := s.prices.Tapes[o.Instrument.Symbol]
-	p := s.Position(o.Slot())
-	if !asked || p == nil || !o.Reduces || o.Type != broker.Market || !paper.Resting(o) || o.Costs != nil {
-		return
-	}
-	if tape == nil || feed.Complete(tape.Series, s.At.Unix()) == tape.Len() {
-		paper.Fill(s.Book, o, o.Remaining(), s.Costs.Slip(p.Mark, o.Side), p.Mark)
 	}
 }
 

@@ -18,6 +18,7 @@ const cancelAgainAfter = 5 * time.Second
 // apply brings an order up to a broker's report. A report that is repeated, or older than one already applied, changes nothing.
 func (s *Sitting) apply(ctx context.Context, o *ledger.Order, r broker.Report) error {
 	if o.Status == broker.Unknown {
+		o.Outlived = false
 		if err := s.closeIncident(ctx, o); err != nil {
 			return err
 		}
@@ -96,11 +97,13 @@ type asked struct {
 	at      time.Time
 	about   []broker.Order
 	reports []broker.Report
-	broker  broker.Broker
+	// all says that the question was part of a reconciliation.
+	all    bool
+	broker broker.Broker
 }
 
 func (d *Desk) ask(ctx context.Context, a *ledger.Account, b broker.Broker, all bool) (q asked, outage, err error) {
-	q = asked{at: d.Now(), broker: b}
+	q = asked{at: d.Now(), all: all, broker: b}
 	open, err := ledger.OpenOrders(ctx, d.DB, a.ID)
 	if err != nil {
 		return q, nil, err
@@ -148,15 +151,20 @@ func (s *Sitting) hear(ctx context.Context, q asked) (others []broker.Report, er
 // unheard deals with an order that was sent, and that its broker says nothing of.
 func (s *Sitting) unheard(ctx context.Context, o *ledger.Order, q asked) error {
 	// The question must have been put after the last moment at which the order could arrive.
-	late, identified := q.at.Sub(store.Time(o.SentAt).Time()) > lostAfter, q.broker.Identifies(o.Order)
+	sent := store.Time(o.SentAt).Time()
+	late, identified := q.at.Sub(sent) > lostAfter, q.broker.Identifies(o.Order)
 	switch {
 	case o.BrokerID == "" && identified && late:
 		s.Set(o, broker.Rejected, "It never reached the broker. It was not sent again; place it anew if it is still wanted.")
 	case late, o.Status == broker.Unknown && o.BrokerID == "" && !identified:
+		if q.all && !o.Outlived && o.BrokerID != "" && o.ForTheDay() && q.at.After(broker.Hours(o.Instrument.Exchange).Next(sent).Close) {
+			o.Outlived = true
+			s.Touch(o)
+		}
 		s.Set(o, broker.Unknown, "The broker cannot say what became of it. It counts against the limits until a person resolves it; do not place it again.")
 		return s.Report(ctx, Incident{Kind: UnknownOrder, Subject: o.ID},
 			"The broker cannot say what became of the order %s (%s), sent at %s. Look it up there, and resolve it.",
-			o.ID, describe(o.Order), store.Time(o.SentAt).Time().Format(time.RFC3339))
+			o.ID, describe(o.Order), sent.Format(time.RFC3339))
 	}
 	return nil
 }

@@ -157,19 +157,20 @@ func (s *Sitting) replayMissed(ctx context.Context, key broker.Key, stored *seri
 // matchResting holds the resting orders against the quotes, and says on the account if the feed has stalled.
 func (s *Sitting) matchResting() {
 	stalled := slices.Clone(s.prices.unfetched)
-	for _, p := range s.Positions {
-		if q, asked := s.prices.quotes[p.Instrument.Key]; asked && q.Last.IsZero() {
-			stalled = append(stalled, p.Instrument.Symbol)
-		}
-	}
 	for _, o := range s.Open {
 		_, asked := s.prices.quotes[o.Instrument.Key]
 		switch q, fresh := s.dealable(o.Instrument.Key); {
 		case !asked || !paper.Resting(o):
 		case fresh && (o.Type == broker.Market || !s.suspect(o.Through, o.Quoted, q)):
 			paper.Match(s.Book, o, q, true)
+		case s.CloseEnded(o):
 		case fresh || q.Last.IsZero() || broker.Hours(o.Instrument.Exchange).IsOpen(s.Now):
 			stalled = append(stalled, o.Instrument.Symbol)
+		}
+	}
+	for _, p := range s.Positions {
+		if q, asked := s.prices.quotes[p.Instrument.Key]; asked && q.Last.IsZero() {
+			stalled = append(stalled, p.Instrument.Symbol)
 		}
 	}
 	if s.PolledAt, s.Problem = store.At(s.Now), ""; len(stalled) == 0 {

@@ -95,7 +95,7 @@ func (e *Exposure) line(o *ledger.Order) *line {
 // add counts an order. A deployment cancels its stop and target before it trades, so
 // they count only once they are the account's, and then as one, since only one can be filled.
 func (e *Exposure) add(o *ledger.Order, inSpread bool) {
-	if o.Protective && (o.Deployment != "" || o.Partner != "" && !o.Type.HasTrigger()) {
+	if o.Protective && (o.Deployment != "" || o.Partner != "" && !o.Type.HasTrigger()) || o.Outlived && o.Reduces {
 		return
 	}
 	value := o.Instrument.Value(o.Remaining(), o.Reference)

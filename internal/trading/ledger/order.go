@@ -60,6 +60,8 @@ type Order struct {
 	Change *broker.Terms `json:"change,omitempty"`
 	// Cancelling says that a cancel has been asked for.
 	Cancelling bool `json:"cancelling,omitempty"`
+	// Outlived marks an unknown order whose session is over. It can be filled no more, and the broker's positions have what it was.
+	Outlived bool `json:"outlived,omitempty"`
 
 	// PlacedAt and FilledAt are on the account's clock, and the other times on the wall's.
 	PlacedAt  store.Time `json:"placed_at"`

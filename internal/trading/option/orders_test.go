@@ -203,3 +203,12 @@ func TestASplitOfItsUnderlyingDoesNotPutAnOptionInTheMoney(t *testing.T) {
 	f.Restart(t, time.Date(2030, time.March, 28, 22, 0, 0, 0, time.UTC).Sub(f.Now()))
 	expect(t, f.call("get_funds", args{}), "cash", "99895", "equity", "99895")
 }
+
+func TestAContractWhoseLastDayIsAnUnknownHolidayIsSettled(t *testing.T) {
+	f := onPaper(t, 1_000_000, nil)
+	f.call("place_order", tradingtest.Order(f.account, "BUY", 25, "NIFTY28MAR30FUT", "exchange", "NFO"))
+	f.vendor.Do(func(s *brokertest.State) { s.Holiday = "2030-03-28" })
+	f.PassTo(time.Date(2030, 3, 29, 6, 0, 0, 0, time.UTC))
+	// The close of the 27th is a thousandth below the present 20,000.
+	expect(t, f.call("get_trade_book", args{"everything": true}), "trades.0.kind", "settlement", "trades.0.price", "19980")
+}

@@ -76,7 +76,7 @@ func (s Service) draft(ctx context.Context, call *verb.Call, in legsInput, prefi
 		}
 		leg.PriceType = cmp.Or(leg.PriceType, leg.Spelled)
 		orders[n] = &ledger.Order{Strategy: in.Strategy, Order: broker.Order{
-			Instrument: i, Product: desk.Product(a, &i, leg.Product), Side: leg.Action, Terms: leg.Terms(leg.Quantity.Decimal, prefix(n), &faults),
+			Instrument: i, Product: leg.Product, Side: leg.Action, Terms: leg.Terms(leg.Quantity.Decimal, prefix(n), &faults),
 		}}
 	}
 	slices.SortStableFunc(orders, func(x, y *ledger.Order) int { return y.Side.Sign() - x.Side.Sign() })
@@ -86,7 +86,7 @@ func (s Service) draft(ctx context.Context, call *verb.Call, in legsInput, prefi
 		s.Number(orders)
 		var purchases []string
 		for _, o := range orders {
-			if o.Side == broker.Buy {
+			if o.Product = desk.Product(s.Account, &o.Instrument, o.Product); o.Side == broker.Buy {
 				purchases = append(purchases, o.ID)
 			} else {
 				o.Needs = purchases

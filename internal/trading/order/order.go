@@ -213,6 +213,12 @@ func submission(a *ledger.Account, orders []*ledger.Order, tickets []Ticket) des
 	}
 	return desk.Submission{
 		Account: a, Instruments: desk.Instruments(orders), Asked: asked(orders), Products: products,
-		Draft: func(*desk.Sitting) ([]*ledger.Order, error) { return orders, nil },
+		Draft: func(s *desk.Sitting) ([]*ledger.Order, error) {
+			// What is held may have changed since they were drafted, as when the broker has just been read.
+			for i, o := range orders {
+				o.Product = desk.Product(s.Account, &o.Instrument, products[i])
+			}
+			return orders, nil
+		},
 	}
 }

@@ -272,3 +272,21 @@ func TestMissedBarsThatCannotBeFetchedAreAskedForAgain(t *testing.T) {
 	w.Pass(10 * time.Minute)
 	status(t, w, stop, "status", "filled", "average_price", "48", "warning", nil)
 }
+
+func TestAShareThatHasLeftTheMarketCanBeClosed(t *testing.T) {
+	w := start(t)
+	w.Agent.Call(t, "place_order", order("", "BUY", 10, "AAA"))
+	w.Quote("AAA", quote{})
+	early := w.Agent.Call(t, "place_order", order("", "SELL", 4, "AAA")).Text("order_id")
+	w.Pass(6 * 24 * time.Hour)
+	status(t, w, early, "status", "new")
+	// An outage says nothing of the share.
+	w.Market.SetDown(true)
+	w.Pass(2 * 24 * time.Hour)
+	status(t, w, early, "status", "new")
+	w.Market.SetDown(false)
+	w.Pass(time.Hour)
+	status(t, w, early, "average_price", "99.95")
+	expect(t, w.Agent.Call(t, "place_order", order("", "SELL", 6, "AAA")), "average_price", "99.95")
+	expect(t, w.Agent.Call(t, "place_order", order("", "BUY", 1, "BBB")), "status", "filled")
+}

@@ -76,11 +76,12 @@ func (s Service) placeSmart(ctx context.Context, call *verb.Call, in smartInput)
 		return Batch{}, err
 	}
 	sub := desk.Submission{Account: a, Instruments: []broker.Instrument{o.Instrument}, Sized: true, Draft: func(s *desk.Sitting) ([]*ledger.Order, error) {
+		o.Product = desk.Product(s.Account, &o.Instrument, in.Product)
 		gap := target.Sub(s.Quantity(o.Slot()))
 		change := gap
 		// A stop is not on its way to being filled, so it is not counted.
 		for _, open := range s.Working(func(open *ledger.Order) bool {
-			return open.Slot() == o.Slot() && (!open.Type.HasTrigger() || o.Type.HasTrigger())
+			return open.Slot() == o.Slot() && !open.Outlived && (!open.Type.HasTrigger() || o.Type.HasTrigger())
 		}) {
 			change = change.Sub(open.Remaining().Signed(open.Side.Sign()))
 		}

@@ -120,9 +120,9 @@ func prices(o broker.Order, body object) object {
 }
 
 func ticket(o broker.Order) object {
-	lasts := "day"
-	if o.Protective || o.Instrument.Kind == broker.Crypto {
-		lasts = "gtc"
+	lasts := "gtc"
+	if o.ForTheDay() {
+		lasts = "day"
 	}
 	return object{
 		"client_order_id": clientID(o), "symbol": o.Instrument.Symbol, "qty": o.Quantity, "side": strings.ToLower(string(o.Side)),
