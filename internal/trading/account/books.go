@@ -63,16 +63,13 @@ func (s *Service) funds(ctx context.Context, call *verb.Call, in desk.Choice) (F
 	totals, equity := guard.Measure(a, open).Totals(), a.Equity()
 	f := Funds{
 		Label: a.Label(), Currency: a.Currency, Cash: a.Cash, Equity: equity, BuyingPower: totals.Free(equity).Positive(), GrossExposure: totals.Gross,
-		MarginUsed: totals.Margin, Realized: a.Realized, Fees: a.Fees, Today: equity.Sub(a.Today.Equity), State: a.InForce().State, Freshness: desk.FreshnessOf(a),
+		MarginUsed: totals.Margin, Deployed: a.Deployed(), Realized: a.Realized, Fees: a.Fees, Today: equity.Sub(a.Today.Equity), State: a.InForce().State, Freshness: desk.FreshnessOf(a),
 	}
 	if a.Today.Day == "" {
 		f.Today = money.Decimal{}
 	}
 	for _, p := range a.Positions {
 		f.Unrealized = f.Unrealized.Add(p.Value().Sub(p.Cost))
-	}
-	for id := range a.Sleeves {
-		f.Deployed = f.Deployed.Add(a.SleeveEquity(id))
 	}
 	if a.Mode() == ledger.Live {
 		f.Cash, f.Equity, f.BuyingPower, f.MarginUsed = a.Funds.Cash, a.Funds.Equity, a.Funds.Available, money.Decimal{}

@@ -145,7 +145,9 @@ func (d *deployment) begin(ctx context.Context, s *desk.Sitting, r *replay) erro
 	if s.Sleeves == nil {
 		s.Sleeves = map[string]*ledger.Sleeve{}
 	}
-	s.Sleeves[d.ID] = &ledger.Sleeve{Cash: d.terms.Capital}
+	if s.Sleeves[d.ID] = (&ledger.Sleeve{Cash: d.terms.Capital}); s.Mode() == ledger.Live {
+		s.Sleeves[d.ID].Assumed.FeeBps, d.PaidThrough = money.Float(d.spec.Execution.CostBps), s.Day()
+	}
 	d.State, d.Peak = simulate.State{Cash: d.terms.Capital.Float(), Positions: map[string]simulate.Position{}}, d.terms.Capital.Float()
 	if r == nil {
 		d.Behind, d.DueAt = true, store.At(s.Now)

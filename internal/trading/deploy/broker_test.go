@@ -96,3 +96,35 @@ func TestAPositionIsSoldOnceThePriceIsPastAStopThatTheBrokerWillNotTake(t *testi
 	})
 	expect(t, w.Agent.Call(t, "get_order_book", args{"account_id": b.Account}), "orders.0.price_type", "MARKET", "orders.0.reason", "stop", "orders.1.status", "rejected")
 }
+
+func TestALiveDeploymentIsChargedItsCostsAndPaidItsDividends(t *testing.T) {
+	w, b, request := atBroker(t, "alpaca", args{"stop_loss": 0.1})
+	w.goLive(t, request)
+	// 99 shares at 100.05 cost 9,904.95, and five basis points of that are 4.952475.
+	expect(t, w.shown(t), "cash", "90.097525", "metrics.fees", 4.952475)
+	// It bought too late for the first, and has been stopped out by the time that the second is known.
+	tomorrow := tradingtest.Session(w.Now().AddDate(0, 0, 1))
+	w.Market.AddDividend(b.Share.Symbol, tradingtest.Session(w.Now()).Open, 7)
+	w.Market.AddDividend(b.Share.Symbol, tomorrow.Open, 2)
+	w.PassTo(tradingtest.Session(w.Now()).Close.Add(time.Hour))
+	w.until(t, "last_bar", "2030-03-06")
+	w.PassTo(tomorrow.Open.Add(time.Hour))
+	b.SetPrice(b.Share, 40)
+	w.until(t, "position_count", 0)
+	expect(t, w.shown(t), "cash", "4043.17")
+	w.PassTo(tomorrow.Close.Add(time.Hour))
+	w.until(t, "last_bar", "2030-03-07")
+	expect(t, w.shown(t), "metrics.final_equity", 4043.17+2*99)
+	w.CheckBooks(t, b.Account)
+}
+
+func TestALiveDeploymentBuysNoMoreThanTheAccountStillHas(t *testing.T) {
+	w, b, request := atBroker(t, "kite", args{})
+	b.Do(func(s *brokertest.State) { s.Cash = money.Int(10_000) })
+	w.PassTo(broker.Hours("NSE").Next(w.Now()).Close.Add(time.Hour))
+	w.deployment = args{"deployment_id": w.Approve(t, w.Agent.Call(t, "request_promotion", request).Text("approval_id")).Text("deployment_id")}
+	w.until(t, "intents.INFY", 1)
+	b.Do(func(s *brokertest.State) { s.Cash = money.Int(9_700) })
+	w.PassTo(broker.Hours("NSE").Next(w.Now()).Open.Add(time.Minute))
+	w.until(t, "positions.0.quantity", "96")
+}

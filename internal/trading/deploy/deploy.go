@@ -111,6 +111,8 @@ type progress struct {
 	// Guards holds the id of each symbol's latest stop. Unprotected says that a live broker has yet to accept one.
 	Guards      map[string]string `json:"guards,omitempty"`
 	Unprotected bool              `json:"unprotected,omitempty"`
+	// PaidThrough is the last day whose dividends it has had at a live broker.
+	PaidThrough verb.Day `json:"paid_through,omitempty"`
 	// Final is its sleeve as it was stopped.
 	Final     *ledger.Sleeve `json:"final,omitempty"`
 	StoppedAt store.Time     `json:"stopped_at,omitzero"`

@@ -19,7 +19,6 @@ import (
 	"assay/internal/trading/feed"
 	"assay/internal/trading/guard"
 	"assay/internal/trading/ledger"
-	"assay/internal/trading/money"
 )
 
 const (
@@ -240,7 +239,9 @@ func (l *live) open(ctx context.Context, t *trader) error {
 	if t.adopt(); in.Strategy.Execution.MaxVolumeShare > 0 {
 		t.NotBefore = t.NextBar // This bar's share of the volume is about to be used.
 	}
-	t.Problem, t.State.Cash = "", t.State.Cash-cashBuffer*s.SleeveEquity(t.ID).Max(money.Decimal{}).Float()
+	// Fees that were higher than assumed, or a dividend that is still to be paid, leave the account with less than its deployments count on.
+	lacking := guard.Measure(s.Account, s.Open).Totals().Unbacked(s.Account)
+	t.Problem, t.State.Cash = "", t.State.Cash-cashBuffer*s.SleeveEquity(t.ID).Positive().Float()-lacking.Float()
 	return t.open(ctx, in)
 }
 
@@ -283,8 +284,12 @@ func (s *Service) act(ctx context.Context, d *deployment) error {
 		return err
 	}
 	l, now := newLive(d), s.Now()
+	var earned *dividends
 	if sleeve := a.Sleeves[d.ID]; sleeve != nil && sleeve.Paused == "" && d.Plan == nil && (d.Behind || l.settled() <= store.At(now) || l.opens(now)) {
 		l.failure = s.fetch(ctx, a, l, now)
+		if earned, err = s.earned(ctx, a, l); err != nil {
+			return err
+		}
 	}
 	a, prices, err := s.Ready(ctx, a, l.instruments()...)
 	if err != nil {
@@ -295,6 +300,7 @@ func (s *Service) act(ctx context.Context, d *deployment) error {
 			return err
 		}
 		t := d.at(s)
+		t.credit(earned)
 		if err := l.turn(ctx, t); err != nil {
 			return err
 		}

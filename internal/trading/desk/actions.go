@@ -12,8 +12,8 @@ import (
 // restAfterFailure is how long splits and dividends that could not be fetched are left alone.
 const restAfterFailure = 10 * time.Minute
 
-// actions returns an instrument's splits and dividends after a day, and false if they are not known.
-func (d *Desk) actions(ctx context.Context, i broker.Instrument, after verb.Day) ([]series.Action, bool) {
+// Actions returns an instrument's splits and dividends after a day, and false if they are not known.
+func (d *Desk) Actions(ctx context.Context, i broker.Instrument, after verb.Day) ([]series.Action, bool) {
 	if i.Kind != broker.Equity {
 		return nil, true
 	}

@@ -44,7 +44,7 @@ func (d *Desk) fetchFinal(ctx context.Context, i *broker.Instrument, opened verb
 		// Its last day has turned out to be a holiday, and it then expires on the session before.
 		bar, closed = bar-1, true
 	}
-	actions, known := d.actions(ctx, underlying, opened)
+	actions, known := d.Actions(ctx, underlying, opened)
 	if !closed || !known && d.Now().Sub(i.Expires()) < splitsFor {
 		return
 	}

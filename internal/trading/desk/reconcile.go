@@ -95,7 +95,7 @@ func (d *Desk) fetchOvernight(ctx context.Context, a *ledger.Account, b broker.B
 	for _, p := range a.Positions {
 		switch slot, today := p.Slot(), a.DayOf(st.began); {
 		case !st.quantity(slot).Equal(net(a, slot)) && p.Through < today:
-			st.splits[slot.Key], _ = d.actions(ctx, p.Instrument, p.Through)
+			st.splits[slot.Key], _ = d.Actions(ctx, p.Instrument, p.Through)
 		case a.DayOf(p.MarkedAt.Time()) < today:
 			unmarked = append(unmarked, p.Instrument)
 		}

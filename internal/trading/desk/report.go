@@ -71,6 +71,11 @@ func (s *Sitting) fill(ctx context.Context, o *ledger.Order, r broker.Report, mo
 		price = r.AveragePrice // The broker's rounding of its mean has swamped a small fill.
 	}
 	s.Execute(o, more, price, money.Decimal{}, price)
+	// The real fee reaches the account with the broker's funds, so this only moves cash within it. That on a purchase of coins is taken in coins.
+	if sleeve := s.Sleeves[o.Deployment]; sleeve != nil && (o.Instrument.Kind != broker.Crypto || o.Side == broker.Sell) {
+		fee := sleeve.Assumed.Fee(o.Instrument.Value(more, price))
+		sleeve.Cash, sleeve.Fees = sleeve.Cash.Sub(fee), sleeve.Fees.Add(fee)
+	}
 	return nil
 }
 

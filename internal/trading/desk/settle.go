@@ -62,7 +62,7 @@ func (d *Desk) fetchMissed(ctx context.Context, a *ledger.Account, resting []*le
 		}
 	}
 	for key, through := range since {
-		if actions, known := d.actions(ctx, instruments[key], through); known {
+		if actions, known := d.Actions(ctx, instruments[key], through); known {
 			p.actions[key] = actions
 		}
 	}

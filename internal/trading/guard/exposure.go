@@ -129,6 +129,8 @@ type Totals struct {
 	Margin money.Decimal
 	// Reserved is the equity of deployments that they have not put to work.
 	Reserved money.Decimal
+	// deployed is the part of Margin that is held against what deployments have.
+	deployed money.Decimal
 }
 
 // Totals adds the exposure up.
@@ -156,13 +158,18 @@ func (e *Exposure) Totals() (t Totals) {
 	risk := worstLoss(options)
 	t.Gross, t.Margin = t.Gross.Add(risk), t.Margin.Add(risk)
 	for id := range e.account.Sleeves {
-		t.Reserved = t.Reserved.Add(e.account.SleeveEquity(id).Sub(used[id]).Positive())
+		t.Reserved, t.deployed = t.Reserved.Add(e.account.SleeveEquity(id).Sub(used[id]).Positive()), t.deployed.Add(used[id])
 	}
 	return t
 }
 
 // Free returns the equity that is neither held as margin nor a deployment's.
 func (t Totals) Free(equity money.Decimal) money.Decimal { return equity.Sub(t.Margin).Sub(t.Reserved) }
+
+// Unbacked returns how much of its deployments' equity an account does not have, beside the margin of its own positions and orders.
+func (t Totals) Unbacked(a *ledger.Account) money.Decimal {
+	return a.Deployed().Add(t.Margin).Sub(t.deployed).Sub(a.Equity()).Positive()
+}
 
 // Leverage returns how many times its margin a paper position in shares or futures may be worth.
 func Leverage(a *ledger.Account, i *broker.Instrument, product string) money.Decimal {

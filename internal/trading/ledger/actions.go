@@ -35,13 +35,13 @@ func (b *Book) claim(slot Slot, change money.Decimal) {
 func (b *Book) ApplyActions(in func(Slot) bool, actions []series.Action, through verb.Day) {
 	for _, p := range b.Positions {
 		if in(p.Slot()) {
-			b.pay(p, between(actions, p.Through, through), through)
+			b.pay(p, Between(actions, p.Through, through), through)
 			p.Through = max(p.Through, through)
 		}
 	}
 	b.Claims = slices.DeleteFunc(b.Claims, func(c *Claim) (met bool) {
 		if met = in(c.Slot()) && c.Until <= through; met {
-			b.meet(c, between(actions, c.Through, through))
+			b.meet(c, Between(actions, c.Through, through))
 		}
 		return met
 	})
@@ -49,7 +49,7 @@ func (b *Book) ApplyActions(in func(Slot) bool, actions []series.Action, through
 		if !in(o.Slot()) || o.Through >= through {
 			continue
 		}
-		for _, action := range between(actions, o.Through, through) {
+		for _, action := range Between(actions, o.Through, through) {
 			if action.Type == series.Split {
 				b.RescaleOrder(o, money.Float(action.Value))
 			}
@@ -59,7 +59,8 @@ func (b *Book) ApplyActions(in func(Slot) bool, actions []series.Action, through
 	}
 }
 
-func between(actions []series.Action, after, through verb.Day) (found []series.Action) {
+// Between returns those of some actions that fall after one day, up to another.
+func Between(actions []series.Action, after, through verb.Day) (found []series.Action) {
 	for _, action := range actions {
 		if day := verb.Day(action.Date()); day > after && day <= through {
 			found = append(found, action)
@@ -96,7 +97,7 @@ func (b *Book) meet(c *Claim, actions []series.Action) {
 	b.pay(&c.Position, actions, c.Until)
 	taken := c.Cost.Mul(c.Closed).Div(c.Quantity.Abs(), money.CashPlaces)
 	due := taken
-	for _, action := range between(actions, c.Through, c.Until) {
+	for _, action := range Between(actions, c.Through, c.Until) {
 		if action.Type == series.Split {
 			due = due.Div(money.Float(action.Value), money.CashPlaces)
 		}

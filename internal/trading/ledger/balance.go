@@ -60,6 +60,8 @@ type Minute struct {
 type Sleeve struct {
 	Cash money.Decimal `json:"cash"`
 	Fees money.Decimal `json:"fees,omitzero"`
+	// Assumed is what it is charged for a fill at a live broker, which states no fee with one.
+	Assumed Costs `json:"assumed,omitzero"`
 	// Orders counts those that have had a fill.
 	Orders int `json:"orders,omitempty"`
 	// Paused and ReduceOnly say why the deployment is so, if it is.
@@ -133,6 +135,19 @@ func (b *Balance) SleeveEquity(deployment string) money.Decimal {
 	equity := b.Sleeves[deployment].Cash
 	for _, p := range b.Positions {
 		if p.Deployment == deployment {
+			equity = equity.Add(p.Value())
+		}
+	}
+	return equity
+}
+
+// Deployed returns the equity of all the deployments.
+func (b *Balance) Deployed() (equity money.Decimal) {
+	for _, sleeve := range b.Sleeves {
+		equity = equity.Add(sleeve.Cash)
+	}
+	for _, p := range b.Positions {
+		if p.Deployment != "" {
 			equity = equity.Add(p.Value())
 		}
 	}
