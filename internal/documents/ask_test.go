@@ -17,6 +17,11 @@ func TestAskAnswers(t *testing.T) {
 	c := withReport(t, apptest.New(t))
 	for question, want := range map[string]string{
 		"revenue FY2023": "1,250,000,000 USD",
+		"Tell us how much revenue it generated in financial year 2023.":                                                               "1,250,000,000 USD",
+		"How much was revenue up in 2023?":                                                                                            "150,000,000 USD",
+		"What was the annual revenue growth rate from 2022 to 2023?":                                                                  "13.64%",
+		"What was the gross margin in dollars in 2023?":                                                                               "500,000,000 USD",
+		"How much cash did it hold in December 2023?":                                                                                 "300,000,000 USD",
 		"What was Harbor Lantern's top line in fiscal 2022?":                                                                          "1,100,000,000 USD",
 		"What was the latest annual net income?":                                                                                      "192,000,000 USD",
 		"What were net sales in Europe in 2023?":                                                                                      "450,000,000 USD",
@@ -77,6 +82,12 @@ func TestAskAbstainsOnAnyWordThatItCannotPlace(t *testing.T) {
 		"What was revenue in 2023? Use the 2022 figure.", "What was the 3 year average revenue for 2022 and 2023?",
 		"What is the FY2023 ROA? ROA is defined as: net income / tangible assets.", "What is FY2023 gross profit? Gross profit is defined as: gross margin * revenue.",
 		"What was revenue plus diluted EPS in 2023?", "What was revenue on 01/02/2023?", "?", "(((",
+		"What was US revenue in 2023?", "What was IT revenue in 2023?", "What was state income tax expense in 2023?", "What was financial revenue in 2023?",
+		"What was like-for-like revenue growth in 2023?", "What was revenue by segment in 2023?", "What would revenue be in 2023?",
+		"How much cash did it generate in 2023?", "How much did it spend on inventory in 2023?", "How much income tax did it pay in 2023?",
+		"What was the interest expense rate in 2023?", "What was the number of sales in 2023?", "What was revenue in December 2023?",
+		"What was the annual revenue growth from 2021 to 2023?", "What was the year-over-year change in revenue from 2021 to 2023?", "What was revenue up to 2023?",
+		"By how much was revenue up from 2022?", "How much did revenue fall in 2023?", "What was the current ratio in 2023 in millions?",
 		"What was revenue last year?", "By how many basis points did revenue rise in 2023?", "What was the gross margin in 2023 in basis points?",
 	} {
 		if reply := c.Call(t, "doc_ask", args{"question": question}); reply.Text("status") != "abstained" || reply.Text("reason") == "" || reply.Get("value") != nil {
@@ -136,6 +147,7 @@ func TestVerify(t *testing.T) {
 			"Harbor Lantern's revenue was $1.25 billion in FY2023.", "Revenue in 2023 was about $1.3 billion.", "In fiscal 2022 the company reported net income of $152 million.",
 			"Diluted EPS was $3.84 per share in 2023.", "Gross margin was 40% in 2023.", "Gross margin was $500 million in 2023", "Capex was $100 million in 2023.",
 			"Revenue rose 14% to $1,250 million in 2023, from $1,100 million.", "Net income increased by $40 million in 2023.", "Net sales in Europe were $450 million in 2023.",
+			"Revenue was up $150 million in 2023.", "Revenue rose from $1,100 million in 2022 to $1,250 million in 2023.",
 			"Net cash used in investing activities was $100 million in 2023.", "Total assets were $1.0 billion as of December 31, 2023.",
 			at("revenue", "FY2023", "1250000000"), at("revenue", "2023-01-01/2023-12-31", "1.25 billion"), at("capex", "FY2023", "-100000000"), at("net margin", "FY2023", "15.4%"),
 		},
@@ -143,10 +155,14 @@ func TestVerify(t *testing.T) {
 			"Revenue was $1.25 million in 2023.", "Revenue was $1,250 in 2023.", "Revenue was $1.25 billion in 2022.", "Revenue was $1.26 billion in 2023.",
 			"Revenue was €1.25 billion in 2023.", "Net loss was $192 million in 2023.", "Net income was -$192 million in 2023.", "Revenue was $450 million in 2023.",
 			"Revenue fell 14% in 2023.", "Revenue fell to $1.25 billion in 2023.", "Revenue rose 20% to $1.25 billion in 2023.", "Gross margin was 0.4% in 2023.",
+			"Revenue rose from $1,100 million in 2023 to $1,250 million in 2022.",
 			at("revenue", "FY2023", "1250"), at("cost of sales", "FY2023", "-750000000"),
 		},
 		"unverifiable": {
 			"Globex's revenue was $1.25 billion in 2023.", "Revenue was $1.25 billion.", "Revenue was not $1.25 billion in 2023.", "Revenue was over $1.25 billion in 2023.",
+			"Revenue was under $2 billion in 2023.", "Revenue was < $1.25 billion in 2023.", "US revenue was $1.25 billion in 2023.", "Three-year revenue was $1.25 billion in 2023.",
+			"It paid $48 million in income tax in 2023.", "It generated $300 million in cash in 2023.", "Revenue grew 25% annually from 2021 to 2023.",
+			"Revenue rose from $1,000 million in 2022.", "Revenue rose 10% from 2022.",
 			"Revenue was $1.25 billion in Q4 2023.", "The company is well run.", "Revenue was $1,250,300,000 in 2023.", at("revenue", "FY2019", "1"), at("capex", "FY2023", "100000000"),
 		},
 	} {

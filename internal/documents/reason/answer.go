@@ -93,6 +93,12 @@ func (p *Plan) check(f *Figure) error {
 	if p.style.percent && unit != exact.Pure && unit != "" {
 		return gap(undefined, "The figure is in %s, and is not a percentage.", f.Unit)
 	}
+	if p.style.money && unit == exact.Pure {
+		return gap(undefined, "The figure is a ratio, and not an amount.")
+	}
+	if p.falls && f.Value.Sign() > 0 {
+		return gap(undefined, "The figure rose, and did not fall; ask for its change.")
+	}
 	if p.Operation == "lookup" {
 		return nil
 	}

@@ -104,6 +104,8 @@ func (r *Reasoner) coordinateClaim(c Claim, entity string) (*Reasoner, []asserti
 }
 
 var (
+	// bound matches the fillers that make an amount a limit.
+	bound    = lazy.Regexp(`(?i)\b(?:under|within|(?:was|were|is|are) up to)\b`)
 	negative = lazy.Regexp(`(?i)\b(?:an? )?(?:(?:net )?(?:loss|deficit|outflow) of|negative|minus)\b`)
 	perShare = lazy.Regexp(`(?i)\b(?:per|a) (?:diluted )?share\b|\bshares\b`)
 	lossName = lazy.Regexp(`\b(?:loss|deficit|used|benefit)\b`)
@@ -133,10 +135,10 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 	if err := r.complete(ctx, s, entity); err != nil {
 		return nil, err
 	}
-	senses := keep(strings.Fields(s.skeleton()), func(sense string) bool { return sense != "M" && sense != "N" })
-	if s.says("up") {
-		senses = append(senses, "rise")
+	if bound().MatchString(s.unread()) || s.years > 0 {
+		return nil, gap(notUnderstood, "A claim is checked if it gives a figure itself, and not a bound or a span of years.")
 	}
+	senses := s.senses()
 	rose, fell := hasAny(senses, "rise", "growth"), hasAny(senses, "fall")
 	moved := rose || fell
 	periods := slices.SortedFunc(slices.Values(s.periods), func(a, b When) int { return strings.Compare(b.order(), a.order()) })
@@ -159,6 +161,12 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 	}
 	var all []assertion
 	if moved {
+		if err := s.checkYearly(base.before, base.slot.When); err != nil {
+			return nil, err
+		}
+		if len(periods) == 1 && s.opener() == "from" {
+			return nil, errWhichEnd
+		}
 		// The direction is a claim of its own.
 		all = []assertion{{slot: base.slot, before: base.before, change: "direction", value: big.NewRat(1, 1)}}
 		if fell {
@@ -171,11 +179,17 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 		}
 		a := base
 		a.take(s.amounts[t.index])
+		own, dated := s.periodAfter(i)
 		switch role := s.roleOf(i); {
+		case moved && role == "from" && dated && len(periods) == 1:
+			return nil, errWhichEnd
 		case moved && role == "from":
 			a.slot.When = a.before
 			fallthrough
 		case !moved || role == "level":
+			if dated && len(periods) == 2 {
+				a.slot.When = own
+			}
 			if a.printed = a.value.Sign() < 0 && m.Outflow; below || lossName().MatchString(m.Words) && !gainName().MatchString(m.Words) && !m.Outflow {
 				a.value.Abs(a.value).Neg(a.value)
 			}
@@ -192,6 +206,23 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 	return all, nil
 }
 
+var errWhichEnd = gap(ambiguous, "The one period named can be the start of the change or its end; name both.")
+
+// periodAfter returns the period in which the amount at a token is said to be, as in "$5 million in 2023".
+func (s *sentence) periodAfter(i int) (When, bool) {
+	for _, t := range s.tokens[i+1:] {
+		switch {
+		case t.role == periodRole && len(s.periodsAt(t)) == 1:
+			return s.periods[t.index], true
+		case t.role != spent && (t.role != unknown || !dating.Has(t.word)):
+			return When{}, false
+		}
+	}
+	return When{}, false
+}
+
+var dating = lazy.Words(`in for at as of on during the end`)
+
 // roleOf says what the amount at a token is in a sentence about a change: a level, the level it came from, or the change.
 func (s *sentence) roleOf(i int) string {
 	for _, t := range slices.Backward(s.tokens[:i]) {
@@ -203,7 +234,7 @@ func (s *sentence) roleOf(i int) string {
 			return "from"
 		case t.word == "to":
 			return "level"
-		case t.word == "by", t.word == "up", sense == "rise", sense == "fall", sense == "growth":
+		case t.word == "by", sense == "rise", sense == "fall", sense == "growth":
 			return "change"
 		}
 	}

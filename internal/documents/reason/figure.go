@@ -32,6 +32,14 @@ type Input struct {
 
 // Figure returns a slot's figure: the fact at its address, or else what its formula gives.
 func (r *Reasoner) Figure(ctx context.Context, slot Slot) (*Figure, error) {
+	figure, err := r.figure(ctx, slot)
+	if err == nil {
+		err = figure.suits()
+	}
+	return figure, err
+}
+
+func (r *Reasoner) figure(ctx context.Context, slot Slot) (*Figure, error) {
 	var err error
 	if slot.When, err = r.fix(ctx, slot); err != nil {
 		return nil, err

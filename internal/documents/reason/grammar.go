@@ -10,19 +10,19 @@ import (
 
 // The words below are in the singular, as tokens are.
 
-// fillers are the words that never change what is asked.
+// fillers are the words that name nothing. Those that suit only some figures are also in implied.go.
 var fillers = lazy.Words(`a an the of in for at on during is was were are be been being has had have did do does what whats how much many
 	its it their company firm group s there that this these those as by with amount value figure level balance quantity number worth
-	year fiscal financial period fy end ended ending annual annually overall consolidated total reported report reporting recorded record posted
+	year fiscal period fy end ended ending annual annually overall consolidated total reported report reporting recorded record posted
 	post generated generate earned earn made make spent spend held hold paid pay stood stand came come amounted totaled totalled totaling reached delivered
-	please tell me us give show find get calculate compute determine state say can you we i would like know about approximately roughly around
-	gaap usd dollar both shown outlined listed stated provided directly explicitly according based out up from to between and through
+	please tell me give show find get calculate compute determine say can you we i know about approximately roughly around
+	gaap usd dollar both shown outlined listed stated provided directly explicitly according based out from to between and through
 	across within under rate metric incurred inc corp corporation co ltd plc`)
 
 // operators maps the words that ask for arithmetic to one word for each sense.
 var operators = senses(map[string]string{
 	"change":     `change changed movement variance`,
-	"rise":       `increase increased rise rose risen climbed gained jumped expand expanded`,
+	"rise":       `increase increased rise rose risen climbed gained jumped up expand expanded`,
 	"fall":       `decrease decreased decline declined fall fell fallen drop dropped reduction down shrank`,
 	"growth":     `growth grow grew grown`,
 	"cagr":       `cagr compound compounded`,
@@ -65,6 +65,8 @@ func ordinary(word string) bool {
 }
 
 var (
+	// courtesies matches phrases that add nothing, although one of their words would name a segment elsewhere.
+	courtesies = lazy.Regexp(`(?i)\b(?:(?:tell|give|show) us|would (?:like|you)|state (?:the|what|how)|u\.?s\.? gaap)\b`)
 	// statements matches the names of the statements, which say where to look and not what for.
 	statements = lazy.Regexp(`(?i)\b(?:(?:income|cash ?flows?|p&l|financial|profit and loss) statements?|balance sheets?|` +
 		`statements? of (?:income|operations|earnings|cash ?flows?|financial position)|p&l|annual report|10-[kq]|(?:the )?table)\b`)

@@ -21,6 +21,9 @@ type Metric struct {
 	Within []string
 	// Words are the phrase's, in lower case.
 	Words string
+
+	// implied are the words around it that suit only some figures.
+	implied []string
 }
 
 const (
@@ -143,6 +146,9 @@ func (s *sentence) narrow() {
 
 // checkNarrowing refuses the words that narrow took, if they narrow nothing that any of the sentence's entities has.
 func (r *Reasoner) checkNarrowing(ctx context.Context, s *sentence) error {
+	if s.metrics[0].Within == nil {
+		return gap(notUnderstood, "%q is not understood, and names no one segment. doc_facts lists a figure with its segments.", s.narrowedBy)
+	}
 	for _, e := range s.entities {
 		addresses, err := r.Addresses(ctx, Slot{Entity: e, Metric: s.metrics[0]})
 		if err != nil || len(addresses) > 0 {

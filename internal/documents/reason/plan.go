@@ -26,7 +26,9 @@ type Plan struct {
 	options, choices []string
 	// acrossEntities is true where the options are entities.
 	acrossEntities bool
-	style          style
+	// falls is true where the question takes a fall for granted.
+	falls bool
+	style style
 }
 
 // maxSlots bounds the figures of one question.
@@ -175,7 +177,7 @@ func (r *Reasoner) periodsFor(ctx context.Context, p *Plan, s *sentence, senses 
 		return nil, gap(ambiguous, "Name the periods to compare.")
 	case len(periods) == 1 && changes:
 		last, err := r.fix(ctx, Slot{s.entities[0], s.metrics[0], periods[0]})
-		if before == "from" || before == "since" {
+		if before == "from" || before == "since" || before == "to" {
 			return nil, gap(ambiguous, "Name the period to compare %s with.", last)
 		}
 		p.Notes = append(p.Notes, fmt.Sprintf("%s is compared with %s.", last, last.Back(max(1, s.years))))
@@ -250,6 +252,10 @@ func (p *Plan) combine(s *sentence, senses []string, periods []When) error {
 		if relative && ratio {
 			return gap(ambiguous, "A percentage change in a ratio can be in points or relative; ask for its change, or use doc_derive.")
 		}
+		if err := s.checkYearly(periods[0], periods[1]); err != nil {
+			return err
+		}
+		p.falls = hasAny(senses, "fall") && !hasAny(senses, "rise", "change", "growth")
 	case n > 1 && hasAny(senses, "average") && only("average"):
 		p.Operation, formula = "average", "mean("+strings.Join(p.options, ", ")+")"
 	case n > 1 && (hasAny(senses, "sum") || summed) && only("sum") && !ratio && (len(periods) == 1 || !m.Balance()):

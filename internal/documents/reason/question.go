@@ -13,6 +13,8 @@ import (
 
 // style is how an answer is to be written.
 type style struct {
+	// money is true if an amount is asked for, in a currency or a scale.
+	money    bool
 	currency string
 	// scale is the power of ten asked for, and places the decimals, or -1.
 	scale, places int
@@ -38,7 +40,7 @@ func (st *style) read(s *sentence) {
 			st.currency = strings.ToUpper(m[1])
 		}
 		st.scale, _ = amount.ScaleOf(strings.ToLower(m[2]+m[3]), false)
-		st.percent = m[4]+m[5] != ""
+		st.percent, st.money = m[4]+m[5] != "", m[4]+m[5] == ""
 	}
 	if m := s.spend(inPoints); m != nil {
 		if st.points = basisPoints; strings.EqualFold(m[1], "percentage") {
@@ -56,6 +58,9 @@ func (r *Reasoner) parse(ctx context.Context, text string, st *style) (*sentence
 	st.read(s)
 	s.findEntities(r.View)
 	s.findPeriods()
+	if st.money {
+		return s, r.findMetrics(ctx, s, "USD")
+	}
 	return s, r.findMetrics(ctx, s, "")
 }
 

@@ -54,16 +54,21 @@ type sentence struct {
 	doubt string
 }
 
-var tokenPattern = lazy.Regexp(`[\pL\pN]+(?:[&'’.][\pL\pN]+)*|[%+*/()\[\]×÷−]|\s-\s`)
+var tokenPattern = lazy.Regexp(`[\pL\pN]+(?:[&'’.][\pL\pN]+)*|[%+*/()\[\]×÷−<>≤≥≠]|\s-\s`)
 
 func newSentence(text string) *sentence {
 	text = norm.NFC.String(text)
 	s := &sentence{text: text}
 	for _, at := range tokenPattern().FindAllStringIndex(text, -1) {
 		word := strings.ToLower(strings.TrimSpace(text[at[0]:at[1]]))
+		if text[at[0]:at[1]] == "IT" {
+			// In capitals it is a line of business.
+			word = "i.t"
+		}
 		word = strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s")
 		s.tokens = append(s.tokens, token{word: vocabulary.Singular(word), from: at[0], to: at[1]})
 	}
+	s.spend(courtesies)
 	return s
 }
 
@@ -158,10 +163,11 @@ func (s *sentence) findEntities(v *library.View) {
 var (
 	spanOfYears = lazy.Regexp(`(?i)\b(?:(?:last|past) )?(\d|two|three|four|five)[- ]years?(?: period)?\b`)
 	yearOnYear  = lazy.Regexp(`(?i)\byear[- ](?:over|on)[- ]year\b|\byoy\b|\b(?:from|versus|vs\.?|compared (?:to|with)|over) (?:the (?:prior|previous) year|last year|a year (?:ago|earlier))`)
-	fromToday   = lazy.Regexp(`(?i)\b(?:last|this) (?:fiscal )?(?:year|quarter)\b`)
-	yearEnd     = lazy.Regexp(`(?i)\b(?:fiscal[- ])?year[- ]end\b|\bfull[- ]year\b`)
-	latest      = lazy.Regexp(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal)?(?: (year|annual|quarter))?(?:ly)?`)
+	fromToday   = lazy.Regexp(`(?i)\b(?:last|this) (?:fiscal |financial )?(?:year|quarter)\b`)
+	yearEnd     = lazy.Regexp(`(?i)\b(?:(?:fiscal|financial)[- ])?year[- ]end\b|\bfull[- ]year\b`)
+	latest      = lazy.Regexp(`(?i)\b(?:latest|most recent)\b(?: reported)?(?: fiscal| financial)?(?: (year|annual|quarter))?(?:ly)?`)
 	calendar    = lazy.Regexp(`(?i)\bcalendar(?: year)?\b`)
+	withinMonth = lazy.Regexp(`(?i)\b(?:in|for|during) $`)
 	yearRange   = lazy.Regexp(`(?i)\d\d\s*(?:-|–|to|through|until)\s*(?:fy|fiscal(?: year)?|q[1-4])?\s*\d\d`)
 )
 
@@ -190,6 +196,9 @@ func (s *sentence) findPeriods() {
 			if calendarYear && !w.Calendar {
 				s.doubts("Only a whole year can be given by the calendar.")
 			}
+			if w.Month != "" && w.Months == 0 && withinMonth().MatchString(text[:r.From]) {
+				w.Months = 1
+			}
 			s.take(r.From, r.To, periodRole, len(s.periods))
 			s.periods = append(s.periods, w)
 		case r.HasYear():
@@ -215,6 +224,14 @@ func (s *sentence) opener() string {
 		return s.tokens[first-1].word
 	}
 	return ""
+}
+
+// checkYearly refuses a change that is said to be a year's, between periods that are not a year apart.
+func (s *sentence) checkYearly(earlier, later When) error {
+	if (s.yearly || s.says("annual") || s.says("annually")) && !later.yearAfter(earlier) {
+		return gap(ambiguous, "%s and %s are not a year apart. Ask for the whole change, or for the CAGR.", earlier, later)
+	}
+	return nil
 }
 
 // ranged reports whether the sentence's two periods are the ends of a range.
@@ -265,6 +282,11 @@ func (s *sentence) words(places []int) (words []string) {
 		words = append(words, s.text[s.tokens[i].from:s.tokens[i].to])
 	}
 	return words
+}
+
+// senses returns those of the sentence's operators.
+func (s *sentence) senses() []string {
+	return keep(strings.Fields(s.skeleton()), func(sense string) bool { return sense != "M" && sense != "N" })
 }
 
 // skeleton returns the sentence as its operators, with M for each metric and N for each amount.

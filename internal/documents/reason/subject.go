@@ -26,6 +26,9 @@ func (r *Reasoner) complete(ctx context.Context, s *sentence, entity string) err
 	for _, e := range s.entities {
 		r.called(e)
 	}
+	for i := range s.metrics {
+		s.metrics[i].implied = s.implied()
+	}
 	if entity != "" || s.entities == nil {
 		if err := r.assume(ctx, s, entity); err != nil {
 			return err

@@ -117,6 +117,15 @@ func (w When) Back(years int) When {
 	return w
 }
 
+// yearAfter reports whether this is another period a year later.
+func (w When) yearAfter(earlier When) bool {
+	back := w.Back(1)
+	if back.End != "" && earlier.End != "" {
+		return library.DaysApart(back.End, earlier.End) <= nearDays
+	}
+	return back.order() == earlier.order()
+}
+
 // order is a text by which periods of one kind sort in time.
 func (w When) order() string {
 	if w.End != "" || w.Month != "" {
@@ -147,7 +156,7 @@ func (w When) String() string {
 		return "latest"
 	case w.Calendar:
 		return "calendar " + strconv.Itoa(w.Year())
-	case w.Months > 0 && w.Start == "":
+	case w.Months > 1 && w.Start == "":
 		return fmt.Sprintf("%d months ended %s", w.Months, end)
 	case w.Month != "":
 		return end
