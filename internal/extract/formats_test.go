@@ -2,6 +2,7 @@ package extract_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image/png"
 	"slices"
@@ -164,6 +165,36 @@ func TestWorkbookKeepsStoredNumbersAndNamesTheirCells(t *testing.T) {
 	}
 }
 
+func TestAWorkbooksFormatScalesANumberOnce(t *testing.T) {
+	for _, test := range []struct {
+		note, format string
+		stored       float64
+		want         string
+	}{
+		{"(In thousands)", `#,##0,`, 12504567, "12504567"},
+		{"(In millions)", `#,##0.0,,`, -12504567, "-12504567"},
+		{"(In millions)", `#,##0,`, 12504567, "12504567000"},
+		{"(In millions)", `#,##0.0,,"M"`, 12504567, "12504567"},
+		{"(In millions)", `#,##0.0,,`, 30, "0"},
+		{"", `#,##0,`, 12504567, "12504567"},
+		{"", `0.0"M"`, 30.25, "30250000"},
+		{"", `0.0"%"`, 30.25, "0.3025 pure"},
+		{"", `0%`, 0.004, "0.004 pure"},
+		{"", `#,##0.0 [$€-407]`, -30.25, "-30.25 EUR"},
+		{"", `"$"#,##0;("$"#,##0)`, -30.25, "-30.25 USD"},
+		{"", `#,##0;[Red]#,##0`, -30, "-30"},
+	} {
+		book := excelize.NewFile()
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &test.format})
+		var file bytes.Buffer
+		if err := cmp.Or(err, book.SetSheetRow("Sheet1", "A1", &[]any{test.note, "FY2023"}), book.SetSheetRow("Sheet1", "A2", &[]any{"Result", test.stored}),
+			book.SetCellStyle("Sheet1", "B2", "B2", style), book.Write(&file)); err != nil {
+			t.Fatal(err)
+		}
+		wantFacts(t, read(t, "book", file.Bytes()), "Result = "+test.want+" @ FY2023")
+	}
+}
+
 func TestRecords(t *testing.T) {
 	for text, want := range map[string]string{
 		"Symbol,Name,Price,Market Cap ($ millions)\nQQ,4K,12.5,900\nZZ,Zed,3,N/A\nYY,Why,,\n": `
@@ -179,12 +210,32 @@ func TestRecords(t *testing.T) {
 		"concept,value,unit,start,end,segment\nRevenues,1.25E+09,usd,2023-01-01,2023-12-31,\nAssets,7,usd,,2023-12-31,Cloud\n": `
 			Revenues = 1250000000 USD @ FY2023 2023-01-01..2023-12-31
 			Assets [Cloud] = 7 USD @ 2023-12-31`,
-		"# Exported: 2024-01-27\nLine,FY2023\n,-\nRevenue,１２５０\n":   "Revenue = 1250 @ FY2023",
-		"FY2023,FY2022,Line\n5,4,Revenue\n":                         "Revenue = 5 @ FY2023\nRevenue = 4 @ FY2022",
-		"Total debt,Date\n300,44926\n":                              "Total debt = 300 @ 2022-12-31",
-		"metric,value,start,end\nRevenue,5,01/04/2023,30/06/2023\n": "Revenue = 5 @ 2023-04-01..2023-06-30",
-		"Line;31.12.2023\nTotal assets;1.250,5\n":                   "Total assets = 1250.5 @ 2023-12-31",
-		"Line,01/02/2024\nTotal assets,\"1,250\"\n":                 "Total assets = 1250",
+		"company,year,currency,Revenue (millions),Diluted EPS,Employees,Gross margin %\nAcme,2023,EUR,1250,2.4,5000,42.5\n": `
+			Acme: Revenue = 1250000000 EUR @ FY2023
+			Acme: Diluted EPS = 2.4 EUR/shares @ FY2023
+			Acme: Employees = 5000 @ FY2023
+			Acme: Gross margin % = 0.425 pure @ FY2023`,
+		"company,year,scale,currency,revenue,diluted eps\nAcme,2023,millions,CZK,1250,2.40\n": `
+			Acme: revenue = 1250000000 CZK @ FY2023
+			Acme: diluted eps = 2.4 CZK/shares @ FY2023`,
+		"year,metric,value (in thousands),unit\n2023,Revenue,5,USD\n2023,EPS,2.4,USD/share\n2023,Margin,42,percent\n2023,Cash,4,k€\n2023,Debt,3,MEUR\n2023,Issue of shares,2,USD\n": `
+			Revenue = 5000 USD @ FY2023
+			EPS = 2.4 USD/shares @ FY2023
+			Margin = 0.42 pure @ FY2023
+			Cash = 4000 EUR @ FY2023
+			Debt = 3000000 EUR @ FY2023
+			Issue of shares = 2000 USD @ FY2023`,
+		"Amounts in millions\nyear,metric,value,currency\n2023,Revenue,5,USD\n":          "Revenue = 5000000 USD @ FY2023",
+		"period,revenue\n2024E,14\nLTM Q2 2024,13\n2023-02,1\n":                          "revenue [E] = 14 @ FY2024\nrevenue [LTM] = 13 @ Q2 2024\nrevenue = 1 @ 2023-02-28",
+		"year,month,revenue\n2023,2,110\n":                                               "revenue [month 2] = 110 @ FY2023",
+		"TEUR,FY2023\nRevenue,5\n":                                                       "Revenue = 5000 EUR @ FY2023",
+		strings.Repeat("A line of notes\n", 200) + "company,year,revenue\nAcme,2023,5\n": "Acme: revenue = 5 @ FY2023",
+		"# Exported: 2024-01-27\nLine,FY2023\n,-\nRevenue,１２５０\n":                        "Revenue = 1250 @ FY2023",
+		"FY2023,FY2022,Line\n5,4,Revenue\n":                                              "Revenue = 5 @ FY2023\nRevenue = 4 @ FY2022",
+		"Total debt,Date\n300,44926\n":                                                   "Total debt = 300 @ 2022-12-31",
+		"metric,value,start,end\nRevenue,5,01/04/2023,30/06/2023\n":                      "Revenue = 5 @ 2023-04-01..2023-06-30",
+		"Line;31.12.2023\nTotal assets;1.250,5\n":                                        "Total assets = 1250.5 @ 2023-12-31",
+		"Line,01/02/2024\nTotal assets,\"1,250\"\n":                                      "Total assets = 1250",
 	} {
 		wantFacts(t, read(t, "a.csv", []byte(text)), want)
 	}

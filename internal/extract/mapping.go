@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
 	"assay/internal/platform/fault"
 )
@@ -105,18 +106,21 @@ var roleTerms = newLexicon(map[traits]string{
 	roleStart:      `^start!, ^start date!, ^period start!, ^from!, ^startdate!`,
 	roleEnd:        `^end!, ^end date!, ^period end!, ^to!, ^date!, ^as of!, ^instant!, ^enddate!, ^report date!, ^period ending!`,
 	roleFiled:      `^filed!, ^filing date!, ^date filed!, ^filed on!, ^available at!`,
-	roleQualifier:  `^segment!, ^segments!, ^region!, ^dimension!, ^dimensions!, ^member!, ^scenario!, ^product!, ^division!, ^geography!`,
+	roleQualifier:  `^segment!, ^segments!, ^region!, ^dimension!, ^dimensions!, ^member!, ^scenario!, ^product!, ^division!, ^geography!, ^month!, ^week!, ^half!`,
 	roleFirstValue: `^first value!`,
 	roleFirstFiled: `^first filed!`,
 	roleKey:        `^id!, id!, ^zip, ^sic, ^accn!, ^accession, code!, ^rank!, ^founded!`,
 })
+
+// maxTitleRows bounds the rows above the headings of records.
+const maxTitleRows = 200
 
 // recordsIn returns how to read some rows as records, if they are such. The rows of a sheet need fewer signs of it than a table in a text.
 func (in *inference) recordsIn(rows []layout.Row, sheet bool) *records {
 	named := in.mapping.headings()
 	var note scaleNote
 	title := ""
-	for i, r := range rows[:min(len(rows), maxHeaderRows)] {
+	for i, r := range rows[:min(len(rows), maxTitleRows+1)] {
 		rec := &records{header: i, names: map[int32]*phrase{}, roles: map[int32]traits{}, note: note, title: title, sheet: sheet}
 		found, dated := 0, false
 		for _, cell := range r.Cells {
@@ -185,10 +189,15 @@ func (rec *records) assign(header []layout.Cell, given Mapping) {
 	for _, cell := range header {
 		words := wordsOf(cell.S)
 		role := roleTerms.of(words)
+		head, aside, _ := strings.Cut(cell.S, "(")
 		switch {
 		case slices.ContainsFunc(given.Values, func(name string) bool { return headed(name)(cell) }):
 			rec.figures[cell.Left] = true
 			continue
+		case role == 0 && roleTerms.of(wordsOf(head)) == roleValue && (rec.names[cell.Left].note.said() || amount.CurrencyIn(aside) != ""):
+			role = roleValue
+		case words == " month " && !has(rolePeriod|roleEnd, ""):
+			role = rolePeriod
 		case words == " name " && has(roleTicker|roleCIK, ""):
 			role = roleEntity
 		case words == " period " && !has(roleEnd, "") && has(roleStart|rolePeriod, words):

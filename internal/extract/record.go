@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
 	"assay/internal/extract/period"
 	"assay/internal/extract/sheet"
@@ -40,23 +41,26 @@ func (in *inference) describeRecord(cells []layout.Cell, rec *records) (r record
 		case roleConcept:
 			r.Concept = cell.S
 		case roleQualifier:
+			if strings.Trim(cell.S, "0123456789") == "" {
+				cell.S = rec.names[cell.Left].text + " " + cell.S
+			}
 			if !only(wordsOf(cell.S), wholeWords) {
 				r.Qualifiers = append(r.Qualifiers, cell.S)
 			}
 		case roleUnit:
-			if found := in.phrase(cell.S).note; found.said() {
-				r.note = found
-			} else if r.Unit = unitNamed(cell.S); cell.S == "%" {
-				r.note.money = power{-2, true}
-			}
+			in.readUnit(cell.S, &r)
 		case roleScale:
-			r.note.money = scaleNamed(cell.S)
+			r.note.money, r.note.general = scaleNamed(cell.S), true
 		case roleStart:
 			start = in.dateIn(cell.S)
 		case roleEnd:
 			r.dates = in.dateIn(cell.S)
 		case rolePeriod:
 			r.named = r.named.Or(in.dateIn(cell.S))
+			// What is left of "2024E" or "LTM 2024" says that it is not that year's figure.
+			if p := in.phrase(cell.S); !p.when.Empty() && !p.bare() && !strings.Contains(cell.S, ":") {
+				r.Qualifiers = append(r.Qualifiers, p.qualifier())
+			}
 		case roleQuarter:
 			if len(cell.S) == 1 {
 				cell.S = "Q" + cell.S
@@ -77,6 +81,27 @@ func (in *inference) describeRecord(cells []layout.Cell, rec *records) (r record
 		r.dates.Since, r.dates.SinceNumeric = start.Date, start.Numeric
 	}
 	return r
+}
+
+// readUnit takes in a record's unit, which may be a currency, a scale or both.
+func (in *inference) readUnit(text string, r *record) {
+	switch a, isSuffix := amount.Point.Parse("1 " + text); {
+	case isSuffix && a.Pure:
+		r.Unit, r.note.money = unitPure, power{a.Scale, true}
+	case isSuffix && a.Currency != "":
+		r.note = scaleNote{money: power{a.Scale, a.Scaled}, currency: a.Currency}.or(r.note)
+	case in.phrase(text).note.said():
+		r.note = in.phrase(text).note
+	default:
+		if r.Unit = unitNamed(text); amount.Currency(r.Unit) != "" || isCode(text) {
+			r.Unit, r.note.currency = "", r.Unit
+		}
+	}
+}
+
+// isCode reports whether a text is written as a currency's code is.
+func isCode(text string) bool {
+	return len(text) == 3 && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
 }
 
 // period returns a record's period. Its dates come from their columns, and its label from the fiscal year and quarter if it has those.
@@ -149,7 +174,7 @@ func unitNamed(name string) string {
 			words[i] = unitShares
 		case word == "$":
 			words[i] = "USD"
-		case word == "%" || word == "number":
+		case word == "number":
 			words[i] = unitPure
 		case len(word) == 3:
 			words[i] = strings.ToUpper(word)

@@ -140,7 +140,7 @@ func (in *inference) readRecord(rec *records, record record, cell layout.Cell, l
 	p := record.period(rec, label)
 	add := func(f figure, filedOn string) {
 		fact := fact
-		fact.Unit, fact.Scale = in.measureRecord(record, label, &f, record.note.or(name.note).or(label.note).or(rec.note))
+		fact.Unit, fact.Scale = in.measureRecord(rec, record, name, label, &f)
 		if fact.Table, fact.FiledOn = len(in.doc.Tables)+1, filedOn; rec.sheet {
 			fact.Cell = sheet.CellName(int(f.cell.Left), line)
 		}
@@ -169,27 +169,38 @@ func (in *inference) figureIn(cell *layout.Cell) (f figure, ok bool) {
 	return f, ok
 }
 
-// measureRecord returns the unit and scale of a record's figure.
-func (in *inference) measureRecord(record record, label *phrase, f *figure, note scaleNote) (unit string, scale int) {
+// measureRecord returns the unit and scale of a record's figure. A currency or a scale that
+// its row gives for many figures, or that a heading gives, is only for those that are money.
+func (in *inference) measureRecord(rec *records, record record, name, label *phrase, f *figure) (unit string, scale int) {
 	q, _ := quantityNamed(label, f)
+	note := record.note.or(name.note).or(label.note).or(rec.note)
+	// A unit beside a single figure is that figure's, whatever its label suggests.
+	own := rec.all.any(roleValue) && !strings.EqualFold(rec.mapping.Unit, "currency")
 	switch unit = record.Unit; {
 	case f.Pure:
 		return unitPure, f.Scale
-	case f.Scaled:
-		scale = f.Scale
+	case unit == unitShares:
+		return unit, f.scaled(record.note.money.or(note.ofShares()).of)
+	case unit == unitPure || strings.Contains(unit, "/"):
+		return unit, f.scaled(min(record.note.money.of, 0))
 	case unit != "":
-		scale = record.note.money.of
-	case q == ofHundred:
-		return unitPure, -2
-	case q == ofShares:
-		return unitShares, note.ofShares().of
-	case q == ofMoney:
-		scale = note.money.of
+		return unit, f.scaled(note.money.of)
+	case q != ofEachShare && record.note.currency != "" && (own || q == ofShares && label.traits.any(money)):
+		q = ofMoney
 	}
-	if sign := cmp.Or(f.Currency, note.currency); unit == "" && sign != "" {
-		if unit = strings.Replace(sign, amount.Dollar, cmp.Or(in.dollar, "USD"), 1); label.traits.any(perShare) {
+	sign := cmp.Or(f.Currency, note.currency, amount.CurrencyIn(name.text))
+	switch unit = strings.Replace(sign, amount.Dollar, cmp.Or(in.dollar, "USD"), 1); q {
+	case ofHundred:
+		return unitPure, f.scaled(-2)
+	case ofShares:
+		return unitShares, f.scaled(note.ofShares().of)
+	case ofOther:
+		return "", f.scaled(label.note.money.of)
+	case ofEachShare:
+		if unit != "" && label.traits.any(perShare) {
 			unit += "/" + unitShares
 		}
+		return unit, f.scaled(0)
 	}
-	return unit, scale
+	return unit, f.scaled(note.money.of)
 }

@@ -65,8 +65,22 @@ var currencyWords = map[string]string{
 	"canadian": "CAD", "australian": "AUD",
 }
 
+// Reports from Europe write millions as MEUR, and thousands as kEUR or TEUR.
+var (
+	prefixedCodes = []string{"EUR", "USD", "GBP", "CHF", "SEK", "NOK", "DKK", "PLN"}
+	prefixed      = lazy.Regexp(`\b[MmKkT](?:` + strings.Join(prefixedCodes, "|") + `)\b`)
+)
+
 // cutScaleNote returns the note of scale in a text, and the text without it.
 func cutScaleNote(text string) (note scaleNote, rest string) {
+	if len(text) < maxTitleBytes && slices.ContainsFunc(prefixedCodes, func(code string) bool { return strings.Contains(text, code) }) {
+		text = prefixed().ReplaceAllStringFunc(text, func(word string) string {
+			if word[0]|0x20 == 'm' {
+				return word[1:] + " million"
+			}
+			return word[1:] + " thousand"
+		})
+	}
 	if !mayHoldScale(text) {
 		if code := amount.Currency(strings.Trim(text, "() ")); code != "" {
 			return scaleNote{currency: code}, ""

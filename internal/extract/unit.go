@@ -208,10 +208,18 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 			unit = in.currencyOf(unit)
 		}
 	}
-	if f.Scaled {
-		scale = f.Scale
+	return unit, f.scaled(scale)
+}
+
+// scaled returns a figure's scale, given the one that the words around it suggest.
+func (f *figure) scaled(suggested int) int {
+	switch {
+	case f.Scaled:
+		return f.Scale
+	case f.cell.Shift > 0:
+		return max(suggested, int(f.cell.Shift))
 	}
-	return unit, scale
+	return suggested
 }
 
 // currencyOf returns the code of a sign, or of the document's usual currency if there is none.

@@ -3,13 +3,10 @@ package cells
 
 import (
 	"bytes"
-	"slices"
-	"strconv"
 	"strings"
 
 	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
-	"assay/internal/extract/period"
 	"assay/internal/extract/sheet"
 )
 
@@ -83,102 +80,6 @@ func add(row *layout.Row, cell layout.Cell, column, from, to int) {
 }
 
 func indentOf(text []byte) float32 { return 3 * float32(len(text)-len(bytes.TrimLeft(text, " "))) }
-
-// ReadWorkbook adds each visible worksheet to doc as a page, and makes doc.Source: a line to a row, with tabs between cells.
-func ReadWorkbook(doc *layout.Document, data []byte) error {
-	sheets, err := sheet.Open(data, sheet.Options{Shown: true, MaxBytes: layout.MaxBytes, MaxCells: doc.Limit})
-	if err != nil {
-		return err
-	}
-	var builder layout.Builder
-	for _, s := range slices.DeleteFunc(sheets, func(s *sheet.Sheet) bool { return s.Hidden }) {
-		doc.AddPage(layout.Page{Offset: len(doc.Source), Sheet: s.Name})
-		grid, rows := layout.Grid{Loose: true, Sheet: true}, s.Rows()
-		for doc.Err() == nil && rows.Next() {
-			row, tabs := layout.Row{Line: rows.Line}, 0
-			for i := range rows.Cells {
-				printed, stored := printed(string(rows.Cell(i)), string(rows.Shown(i)))
-				if rows.Quoted(i) {
-					printed, stored = strings.Join(strings.Fields(string(rows.Cell(i))), " "), false
-				}
-				if printed == "" {
-					continue
-				}
-				doc.Source = append(doc.Source, strings.Repeat("\t", i-tabs)...)
-				from := len(doc.Source)
-				doc.Source, tabs = append(doc.Source, printed...), i
-				if text := builder.Of(doc.Source, from, len(doc.Source)); text.S != "" {
-					add(&row, layout.Cell{Text: text, Stored: stored}, i, from, len(doc.Source))
-				}
-			}
-			if doc.Count(len(row.Cells)); len(row.Cells) > 0 {
-				grid.Rows, doc.Source = append(grid.Rows, row), append(doc.Source, '\n')
-			}
-			if len(doc.Source) > layout.MaxBytes {
-				return layout.TooLarge()
-			}
-		}
-		if err := rows.Err(); err != nil {
-			return err
-		}
-		doc.AddGrid(grid)
-	}
-	return nil
-}
-
-// printed returns a cell as it is displayed, unless the display rounds or rescales its
-// number. Then it returns the stored number, with the display's currency or per cent sign.
-func printed(stored, shown string) (text string, isNumber bool) {
-	shown = strings.Join(strings.Fields(shown), " ")
-	exact, ok := amount.Point.Parse(stored)
-	if !ok || strings.Trim(stored, "0123456789.-+Ee") != "" || exact.Dash {
-		return shown, false
-	}
-	seen, ok := amount.Point.Parse(shown)
-	if !ok {
-		if day := serialDay(stored, shown); day != "" {
-			return day, false
-		}
-		return shown, false
-	}
-	value := significant(exact)
-	if seen.Value(seen.Scale) == value.Value(0) {
-		return shown, true
-	}
-	if seen.Pure && seen.Scale == -2 {
-		return value.Value(2) + "%", true
-	}
-	if sign := strings.Trim(shown[:seen.At], "(- "); amount.Currency(sign) != "" {
-		return sign + value.Value(0), true
-	}
-	return value.Value(0), true
-}
-
-// serialDay returns in ISO 8601 a date that is displayed in digits whose order is in doubt, or with two for its year.
-func serialDay(stored, shown string) string {
-	serial, err := strconv.ParseFloat(stored, 64)
-	if err != nil || serial < 1 || serial > 1e6 || !strings.ContainsAny(shown, "/-") {
-		return ""
-	}
-	// Serials count from 1900, or in old Mac workbooks from 1904. The displayed year tells which.
-	for _, epoch := range [...]period.Day{period.SerialEpoch, period.ParseDay("1904-01-01")} {
-		if day := (epoch + period.Day(serial)).String(); strings.Contains(shown, day[2:4]) {
-			return day
-		}
-	}
-	return ""
-}
-
-// significant rounds to the 15 digits that a spreadsheet keeps, which drops the noise of binary fractions.
-func significant(a amount.Amount) amount.Amount {
-	if len(a.Digits) > 15 {
-		n, _ := strconv.ParseFloat(a.Digits, 64) // Digits is always a plain decimal.
-		if rounded, ok := amount.Point.Parse(strconv.FormatFloat(n, 'e', 14, 64)); ok {
-			a.Digits = rounded.Digits
-		}
-	}
-	return a
-}
 
 // IsDelimited reports whether the start of a text is rows of cells: most of its lines have as many as each other, and some cells are numbers.
 func IsDelimited(start []byte) bool {

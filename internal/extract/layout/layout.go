@@ -91,6 +91,8 @@ type Cell struct {
 	Bold   bool
 	// Stored is true for a number that a workbook holds as such, whose decimal mark is always a point.
 	Stored bool
+	// Shift is the power of ten that the workbook's format has divided that number by.
+	Shift int8
 }
 
 // Box is where the bytes From to To are printed: left, top, right and bottom.

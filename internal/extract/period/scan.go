@@ -20,6 +20,12 @@ const maxScanBytes = 8192
 // each on its own. Fold and List put them together.
 func Scan(text string) []Ref {
 	text = text[:min(len(text), maxScanBytes)]
+	// Within other words this is as often the number of a standard, and 2011-12 is a fiscal year.
+	if len(text) == len("2006-01") && text[4] == '-' {
+		if d := ParseDay(text + "-01").Date(); IsYear(text[:4]) && d.Year >= firstYear && d.Month != (d.Year+1)%100 {
+			return []Ref{{Date: Date{Year: d.Year, Month: d.Month}, To: len(text)}}
+		}
+	}
 	var buffer [48]token
 	s := scanner{text, tokenize(buffer[:0], text)}
 	var parts []Ref

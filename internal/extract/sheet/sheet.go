@@ -111,7 +111,7 @@ func unreadable(format string, args ...any) *fault.Error {
 
 // The separator is judged on the start of a file.
 const (
-	sampleRows  = 100
+	sampleRows  = 300
 	sampleBytes = 1 << 20
 )
 
