@@ -99,7 +99,7 @@ func (s *session) open() error {
 	if s.document, s.pages, s.file.read = opened.Document, count.PageCount, 0; s.pages > layout.MaxPages {
 		return layout.TooManyPages()
 	}
-	return nil
+	return s.checked(nil)
 }
 
 func (s *session) close() error {
