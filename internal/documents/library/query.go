@@ -257,8 +257,8 @@ func readFacts(ctx context.Context, r store.Reader, condition string, args ...an
 // pageWords is the index of the words on each page.
 const pageWords store.WordIndex = "page_words"
 
-// PagesWith returns the keys of the pages that have a word, from one document to another.
+// PagesWith returns, for each of some words, the keys of the pages that have it, from one document to another.
 // It is for the caller to keep only those of the documents that it searches.
-func (v *View) PagesWith(ctx context.Context, word string, first, last *Document) ([]int64, error) {
-	return pageWords.Find(ctx, v.library.db, word, first.Key(0), last.LastKey())
+func (v *View) PagesWith(ctx context.Context, words []string, first, last *Document) ([][]int64, error) {
+	return pageWords.Find(ctx, v.library.db, words, first.Key(0), last.LastKey())
 }

@@ -83,26 +83,35 @@ func (s *shelf) lookUp(ctx context.Context, view *library.View, terms []term) ([
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), maxLookUps))
 	for i, t := range terms {
-		for digit := range frequencies {
-			group.Go(func() error {
-				keys, err := view.PagesWith(ctx, indexWord(view.Workspace, t.stem)+strconv.Itoa(digit), s.documents[0], s.documents[len(s.documents)-1])
-				pages, last, start, ours := make([]int, 0, len(keys)), int64(0), 0, false
-				for _, key := range keys {
-					seq, page := library.SplitKey(key)
-					if seq != last {
-						last = seq
-						start, ours = s.starts[seq]
-					}
-					if ours {
-						pages = append(pages, start+page-1)
-					}
-				}
-				found[i][digit] = pages
-				return err
-			})
-		}
+		group.Go(func() error {
+			words := make([]string, len(frequencies))
+			for digit := range words {
+				words[digit] = indexWord(view.Workspace, t.stem) + strconv.Itoa(digit)
+			}
+			keys, err := view.PagesWith(ctx, words, s.documents[0], s.documents[len(s.documents)-1])
+			for digit := range keys {
+				found[i][digit] = s.numbers(keys[digit])
+			}
+			return err
+		})
 	}
 	return found, group.Wait()
+}
+
+// numbers returns the numbers on the shelf of those pages that are on it.
+func (s *shelf) numbers(keys []int64) []int {
+	pages, last, start, ours := make([]int, 0, len(keys)), int64(0), 0, false
+	for _, key := range keys {
+		seq, page := library.SplitKey(key)
+		if seq != last {
+			last = seq
+			start, ours = s.starts[seq]
+		}
+		if ours {
+			pages = append(pages, start+page-1)
+		}
+	}
+	return pages
 }
 
 // rank scores every page of some documents that has a word of the query, and keeps at least the best so many.

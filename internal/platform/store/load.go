@@ -100,6 +100,12 @@ func (t *Tx) load(ctx context.Context, table Table, content io.Reader) error {
 	if t.postgres {
 		into += " OVERRIDING SYSTEM VALUE"
 	}
+	insert := func(rows [][]any) error {
+		if table.words {
+			return WordIndex(table.Name).Put(ctx, t, rows)
+		}
+		return t.Insert(ctx, into, rows)
+	}
 	var rows [][]any
 	for bytes := 0; ctx.Err() == nil; {
 		row, size, err := in.next()
@@ -107,10 +113,10 @@ func (t *Tx) load(ctx context.Context, table Table, content io.Reader) error {
 			return err
 		}
 		if row == nil {
-			return t.Insert(ctx, into, rows)
+			return insert(rows)
 		}
 		if rows, bytes = append(rows, row), bytes+size; len(rows) == 16*maxInsertRows || bytes >= loadedBytes {
-			if err := t.Insert(ctx, into, rows); err != nil {
+			if err := insert(rows); err != nil {
 				return err
 			}
 			rows, bytes = rows[:0], 0

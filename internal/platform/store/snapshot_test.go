@@ -41,7 +41,8 @@ func TestASnapshotOfAnEarlierFormatLoadsExactlyAndIsUpgraded(t *testing.T) {
 		must(old.Exec(ctx, `INSERT INTO trial_pools (workspace_id, id, name, through, mean, squares, neighbours) VALUES ('w', $1, '₹', '', $2, $3, $4)`,
 			int64(math.MinInt64), 0.1+math.Pi, math.Inf(1), []byte{}))
 		err := old.Write(ctx, func(tx *Tx) error {
-			return cmp.Or(words.Put(ctx, tx, [][]any{{1, "net sales"}, {2, "net loss"}, {3, "net"}}), words.Delete(ctx, tx, 2, 2))
+			return cmp.Or(words.Put(ctx, tx, [][]any{{int64(1), "net sales"}, {int64(255), "net"}, {int64(256), "net loss"}, {int64(600), "net"}, {int64(601), "net"}}),
+				words.Delete(ctx, tx, 256, 511))
 		})
 		dumps := map[string]*bytes.Buffer{}
 		err = cmp.Or(err, old.Snapshot(ctx, func(s *Snapshot) error {
@@ -69,8 +70,8 @@ func TestASnapshotOfAnEarlierFormatLoadsExactlyAndIsUpgraded(t *testing.T) {
 			defer db.Close()
 			same := must(Get[bool](ctx, db, `SELECT frozen AND quotas = '2020-01-02T03:04:05.000Z' AND id = $1 AND p.name = '₹' AND mean = $2 AND squares = $3
 				AND length(neighbours) = 0 AND segments IS NULL FROM organisations, trial_pools p`, int64(math.MinInt64), 0.1+math.Pi, math.Inf(1)))
-			found := must(words.Find(ctx, db, "net", 0, 9))
-			if slices.Sort(found); !same || !slices.Equal(found, []int64{1, 3}) || must(InstallID(ctx, db)) == "" {
+			found := must(words.Find(ctx, db, []string{"loss", "net"}, 0, 600))
+			if slices.Sort(found[1]); !same || found[0] != nil || !slices.Equal(found[1], []int64{1, 255, 600}) || must(InstallID(ctx, db)) == "" {
 				t.Errorf("same: %v; pages: %v", same, found)
 			}
 		})
