@@ -56,6 +56,14 @@ type Evaluator struct {
 // NewEvaluator returns an evaluator that uses up to so many cores. The cache may
 // be nil. It refuses data on which the program would hold too much at once.
 func NewEvaluator(p *Program, data *Data, cache *Cache, cores int) (*Evaluator, error) {
+	held := p.Held(data)
+	if held > MaxHeldValues {
+		return nil, fault.TooLarge("run_too_large",
+			"The formulas would hold %d values at once; the limit is %d. Use fewer symbols or bars, simpler formulas, or fewer calls of of(), cs_rank and cs_zscore.",
+			held, MaxHeldValues)
+	}
+	// Each further core holds the columns of one more symbol.
+	cores = min(cores, 1+(MaxHeldValues-held)/max(p.width()*data.Calendar.Dates.Len(), 1))
 	e := &Evaluator{
 		program: p, data: data, cache: cache,
 		workers: make([]worker, min(cores, len(data.Universe))),
@@ -66,40 +74,40 @@ func NewEvaluator(p *Program, data *Data, cache *Cache, cores int) (*Evaluator, 
 	for i := range e.workers {
 		e.workers[i] = newWorker(e)
 	}
-	held := p.width() * data.Calendar.Dates.Len()
 	for _, x := range p.shared {
-		for _, length := range e.panelLengths(x) {
-			held += length
-		}
-	}
-	if held > MaxHeldValues {
-		return nil, fault.TooLarge("run_too_large",
-			"The formulas would hold %d values at once; the limit is %d. Use fewer symbols or bars, simpler formulas, or fewer calls of of(), cs_rank and cs_zscore.",
-			held, MaxHeldValues)
-	}
-	for _, x := range p.shared {
-		for _, length := range e.panelLengths(x) {
+		for _, length := range p.panelLengths(x, data) {
 			e.panels[x] = append(e.panels[x], work.Floats.Get(length))
 		}
 	}
 	return e, nil
 }
 
-func (e *Evaluator) panelLengths(x id) []int {
-	n := &e.program.nodes[x]
-	if n.op == opOf {
-		return []int{e.data.Of[n.name].Len()}
+// Held returns how many values an evaluator on one core holds at once, apart from its results.
+func (p *Program) Held(data *Data) int {
+	held := p.width() * data.Calendar.Dates.Len()
+	for _, x := range p.shared {
+		for _, length := range p.panelLengths(x, data) {
+			held += length
+		}
 	}
-	lengths := make([]int, len(e.data.Universe))
-	for i, s := range e.data.Universe {
-		lengths[i] = e.length(n.sampled, s)
+	return held
+}
+
+func (p *Program) panelLengths(x id, data *Data) []int {
+	n := &p.nodes[x]
+	if n.op == opOf {
+		return []int{data.Of[n.name].Len()}
+	}
+	lengths := make([]int, len(data.Universe))
+	for i, s := range data.Universe {
+		lengths[i] = data.length(n.sampled, s)
 	}
 	return lengths
 }
 
-func (e *Evaluator) length(sampled bool, s *series.Series) int {
+func (d *Data) length(sampled bool, s *series.Series) int {
 	if sampled {
-		return len(e.data.Rows)
+		return len(d.Rows)
 	}
 	return s.Len()
 }
@@ -150,7 +158,7 @@ func (e *Evaluator) share(x id) {
 		e.workers[0].copyOut(e.panels[x][0], n.args[0], e.data.Of[n.name], notInUniverse)
 	} else {
 		e.spread(len(e.data.Universe), (*worker).gather, x)
-		e.spread(wordsFor(e.length(n.sampled, e.data.Calendar.Dates)), (*worker).crossSection, x)
+		e.spread(wordsFor(e.data.length(n.sampled, e.data.Calendar.Dates)), (*worker).crossSection, x)
 	}
 	if cached {
 		e.cache.put(key, entry{panel: e.panels[x]})

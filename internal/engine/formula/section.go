@@ -21,7 +21,7 @@ func (w *worker) gather(symbol int, x id) {
 // or z-scores among the symbols that have a value on each.
 func (w *worker) crossSection(task int, x id) {
 	n, panel := &w.program.nodes[x], w.panels[x]
-	for date := task * block; date < min((task+1)*block, w.length(n.sampled, w.data.Calendar.Dates)); date++ {
+	for date := task * block; date < min((task+1)*block, w.data.length(n.sampled, w.data.Calendar.Dates)); date++ {
 		w.section = w.section[:0]
 		for symbol, column := range panel {
 			i := date

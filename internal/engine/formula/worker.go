@@ -52,7 +52,7 @@ func (w *worker) outputs(symbol int, _ id) {
 		for _, o := range w.program.outputs[name] {
 			v := w.evaluate(o.root)
 			if w.program.nodes[o.root].scalar {
-				v = value{numbers: w.floats.Get(w.length(w.program.sampled, w.bars)), owned: true}
+				v = value{numbers: w.floats.Get(w.data.length(w.program.sampled, w.bars)), owned: true}
 				fill(v.numbers, w.scalars[o.root])
 			}
 			w.results[symbol*w.program.slots+o.slot] = v
@@ -136,7 +136,7 @@ func (w *worker) compute(x id, n *node) value {
 	if w.ctx.Err() != nil {
 		return value{}
 	}
-	v, length := value{owned: true}, w.length(n.sampled, w.bars)
+	v, length := value{owned: true}, w.data.length(n.sampled, w.bars)
 	if n.kind == Condition {
 		v.truths = w.words.Get(2 * wordsFor(length))
 		w.condition(v.truths, n, &in, length)

@@ -89,6 +89,15 @@ func (p *Plan) Curve() Curve { return p.market.curve(nil) }
 // Size returns the symbols times the dates, warm-up included, that a run covers.
 func (p *Plan) Size() int { return len(p.market.symbols) * p.market.Dates.Len() }
 
+// MostRunners returns how many runners can work at once and together keep to the limit on values in memory.
+func (p *Plan) MostRunners() int {
+	held := p.Program.Held(&p.data) + p.market.closes()
+	if s := p.strategy.Signals; s != nil && s.Priority != "" {
+		held += p.Size()
+	}
+	return max(1, formula.MaxHeldValues/(held+len(p.data.Rows)*len(p.market.symbols)))
+}
+
 // PeriodsPerYear returns the number of dates that make a year.
 func (p *Plan) PeriodsPerYear() float64 { return p.market.periodsPerYear() }
 

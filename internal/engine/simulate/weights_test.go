@@ -170,3 +170,16 @@ func TestReplayRefusesOrdersOfOtherBars(t *testing.T) {
 		}
 	}
 }
+
+func TestRunnersTogetherKeepToTheLimitOnMemory(t *testing.T) {
+	universe := slices.Repeat([]*series.Series{enginetest.Walk(1, 100_000)}, 500)
+	for rule, want := range map[string]int{"close > open": 2000, "cs_rank(close) > 0.5": 3} {
+		plan, err := simulate.Prepare(t.Context(), input(free(&simulate.Signals{EnterLong: rule}), universe...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := plan.MostRunners(); got != want {
+			t.Errorf("%s: %d runners, want %d", rule, got, want)
+		}
+	}
+}

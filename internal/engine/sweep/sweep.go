@@ -168,7 +168,7 @@ func prepare(ctx context.Context, in simulate.Input, options Options) (*Sweep, e
 	for _, axis := range s.Grid {
 		s.places = append(s.places, slices.Index(s.plan.Program.Params, axis.Param))
 	}
-	s.periodsPerYear, s.workers = s.plan.PeriodsPerYear(), make([]worker, min(work.Cores(), cells))
+	s.periodsPerYear, s.workers = s.plan.PeriodsPerYear(), make([]worker, min(work.Cores(), cells, s.plan.MostRunners()))
 	for i := range s.workers {
 		s.workers[i].params = append(work.Private[float64](0), s.plan.Params...)
 	}
