@@ -13,6 +13,16 @@ type Drawdown struct {
 	Depth float64
 }
 
+// Depths returns how far each close lies below the highest so far, as a fraction of that.
+func Depths(equity []float64) []float64 {
+	depths, peak := make([]float64, len(equity)), equity[0]
+	for i, value := range equity {
+		peak = max(peak, value)
+		depths[i] = value/peak - 1
+	}
+	return depths
+}
+
 // Drawdowns returns every spell of a curve that starts above zero, deepest first.
 func Drawdowns(equity []float64) []Drawdown {
 	var spells []Drawdown

@@ -9,6 +9,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"assay/internal/engine/metrics"
 	"assay/internal/engine/simulate"
 	"assay/internal/platform/access"
 	"assay/internal/platform/fault"
@@ -93,7 +94,7 @@ func (s *Service) chart(ctx context.Context, call *verb.Call, in chartInput, dra
 		Sources: r.Sources[:min(len(r.Sources), listedSymbols)], SourceCount: len(r.Sources),
 	}
 	// One set of points serves all three curves, so each keeps its extremes and they can be read together.
-	depths := drawdowns(r.Curve.Equity)
+	depths := metrics.Depths(r.Curve.Equity)
 	kept := slices.Concat(figure.Outline(r.Curve.Equity, in.Points), figure.Outline(r.Curve.Benchmark, in.Points))
 	slices.Sort(kept)
 	kept = slices.Compact(kept)
@@ -103,15 +104,6 @@ func (s *Service) chart(ctx context.Context, call *verb.Call, in chartInput, dra
 	}
 	drawn.Add(in, c)
 	return c, nil
-}
-
-func drawdowns(equity []float64) []float64 {
-	depths, peak := make([]float64, len(equity)), equity[0]
-	for i, value := range equity {
-		peak = max(peak, value)
-		depths[i] = value/peak - 1
-	}
-	return depths
 }
 
 func pick(values []float64, local func(int) int64, kept []int) (line Line) {

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -19,6 +18,7 @@ import (
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/attest"
 	"assay/internal/research/backtest/figure"
+	"assay/internal/research/internal/parallel"
 	"assay/internal/research/market"
 	"assay/internal/research/strategy/spec"
 )
@@ -97,7 +97,7 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 	// The bars are surveyed beside the run, and it is measured and judged while its orders are stored.
 	out := &outcome{strategy: input.Strategy}
 	group, ctx := errgroup.WithContext(ctx)
-	start := func(task func() error) { group.Go(contained(task)) }
+	start := func(task func() error) { group.Go(func() error { return parallel.Contain(task) }) }
 	survey := sync.OnceFunc(func() { evidence.Sources = s.sources(in.all(), bars, p) })
 	start(func() error {
 		survey()
@@ -136,18 +136,6 @@ func (s *Service) compute(ctx context.Context, org string, content *spec.Spec, i
 			"The strategy returned %s in that time.", content.Benchmark, part.Start, part.End, figure.Percent(figure.OrNaN(part.TotalReturn))))
 	}
 	return out, out.seal(content, in, out.orders.hash, out.Metrics)
-}
-
-// contained turns a task's panic into its error. On a goroutine of its own, it would end the process.
-func contained(task func() error) func() error {
-	return func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		return task()
-	}
 }
 
 // stretch names some bars of a stored series, adjusted as of a day.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"maps"
 
-	"golang.org/x/sync/errgroup"
-
 	"assay/internal/engine/metrics"
 	"assay/internal/engine/simulate"
 	"assay/internal/engine/sweep"
@@ -17,6 +15,7 @@ import (
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
 	"assay/internal/research/backtest/attest"
+	"assay/internal/research/internal/parallel"
 	"assay/internal/research/strategy/spec"
 	"assay/internal/research/trial"
 )
@@ -161,18 +160,19 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, asked *sweepJ
 		entry *trial.Entry
 		best  metrics.Metrics
 	)
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(contained(func() (err error) {
-		if kept, err = s.keep(groupCtx, call.Org, found.encoded); err == nil && len(swept.Best) > 0 {
-			best, err = measure(groupCtx, input, options.Grid.Params(swept.Best[0]))
-		}
-		return err
-	}))
-	group.Go(contained(func() (err error) {
-		entry, err = s.tried(groupCtx, call, j.Job.Inputs, &input.Strategy, &result.Scope, options.Grid, swept.Cells)
-		return err
-	}))
-	if err := group.Wait(); err != nil {
+	tasks := []func() error{
+		func() (err error) {
+			if kept, err = s.keep(ctx, call.Org, found.encoded); err == nil && len(swept.Best) > 0 {
+				best, err = measure(ctx, input, options.Grid.Params(swept.Best[0]))
+			}
+			return err
+		},
+		func() (err error) {
+			entry, err = s.tried(ctx, call, j.Job.Inputs, &input.Strategy, &result.Scope, options.Grid, swept.Cells)
+			return err
+		},
+	}
+	if err := parallel.Each(ctx, len(tasks), func(i int) error { return tasks[i]() }); err != nil {
 		return run.Outcome{}, err
 	}
 	if err := result.seal(content, j.Job.Inputs, kept[0].hash, j.Objective); err != nil {

@@ -6,14 +6,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/sync/errgroup"
 
 	"assay/internal/documents/exact"
 	"assay/internal/documents/history"
@@ -24,6 +22,7 @@ import (
 	"assay/internal/platform/blob"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
+	"assay/internal/research/internal/parallel"
 	"assay/internal/research/market"
 )
 
@@ -136,19 +135,14 @@ var frequencies = map[string]history.Frequency{formula.Annual: history.Annual, f
 
 func take(ctx context.Context, view *library.View, refs []market.Ref, wanted []formula.Fact) (*snapshot, error) {
 	companies := make([]*company, len(refs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, ref := range refs {
-		group.Go(func() error {
-			entity, err := entityOf(view, ref.Symbol)
-			if entity != nil {
-				companies[i], err = companyOf(ctx, history.Of(view, entity), wanted)
-			}
-			return err
-		})
-	}
+	err := parallel.Each(ctx, len(refs), func(i int) error {
+		entity, err := entityOf(view, refs[i].Symbol)
+		if entity != nil {
+			companies[i], err = companyOf(ctx, history.Of(view, entity), wanted)
+		}
+		return err
+	})
 	taken := &snapshot{Companies: map[string]*company{}, generation: view.Generation}
-	err := group.Wait()
 	for i, c := range companies {
 		if c != nil {
 			taken.Companies[refs[i].Symbol] = c

@@ -11,6 +11,7 @@ import (
 	"assay/internal/engine/series"
 	"assay/internal/engine/ticker"
 	"assay/internal/platform/verb"
+	"assay/internal/research/internal/parallel"
 )
 
 // Fetcher runs a built-in fetching skill, and stores nothing.
@@ -132,11 +133,12 @@ const (
 // refresh fetches and stores a series if that is still due. Callers who ask the same at once share the work.
 func (s *Service) refresh(ctx context.Context, call *verb.Call, k key, want Want) error {
 	f := flight{call.Workspace, k, want, call.AsOf}
+	fly := func() (any, error) { return nil, parallel.Contain(func() error { return s.fly(ctx, call, f) }) }
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case result := <-s.flights.DoChan(fmt.Sprintf("%q", f), func() (any, error) { return nil, s.fly(ctx, call, f) }):
+		case result := <-s.flights.DoChan(fmt.Sprintf("%q", f), fly):
 			// The caller who led may have left, and then another leads.
 			if !errors.Is(result.Err, context.Canceled) || ctx.Err() != nil {
 				return result.Err

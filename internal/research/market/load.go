@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-	"golang.org/x/sync/errgroup"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/verb"
+	"assay/internal/research/internal/parallel"
 )
 
 // cacheBytes bounds the decoded series that a process keeps.
@@ -36,19 +35,18 @@ func (s *Service) LoadWhole(ctx context.Context, org string, ref Ref) (*series.S
 // LoadAll is Load for many series, on every core.
 func (s *Service) LoadAll(ctx context.Context, org string, refs []Ref, want series.Columns, asOf verb.Day) ([]*series.Series, error) {
 	loaded := make([]*series.Series, len(refs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	var absent []int
 	for i, ref := range refs {
 		if held := s.cache.get(view{org: org, hash: ref.Hash, asOf: asOf, adjusted: true}); held.has(want) {
 			loaded[i] = held.bars
-			continue
+		} else {
+			absent = append(absent, i)
 		}
-		group.Go(func() (err error) {
-			loaded[i], err = s.Load(ctx, org, ref, want, asOf)
-			return err
-		})
 	}
-	return loaded, group.Wait()
+	return loaded, parallel.Each(ctx, len(absent), func(i int) (err error) {
+		loaded[absent[i]], err = s.Load(ctx, org, refs[absent[i]], want, asOf)
+		return err
+	})
 }
 
 // view names one way to look at a stored series. What it shows never changes.

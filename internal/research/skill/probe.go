@@ -11,6 +11,7 @@ import (
 	"assay/internal/platform/fault"
 	"assay/internal/platform/outbound"
 	"assay/internal/platform/verb"
+	"assay/internal/research/internal/parallel"
 	"assay/internal/research/skill/catalogue"
 	"assay/internal/research/skill/manifest"
 )
@@ -75,7 +76,10 @@ func (s *Service) probe(ctx context.Context, call *verb.Call, provider *catalogu
 		if len(skill.Providers()) > 1 {
 			input[manifest.ProviderInput] = provider.Name
 		}
-		_, err = s.Fetch(ctx, call, skill.ID, input)
+		err = parallel.Contain(func() error {
+			_, err := s.Fetch(ctx, call, skill.ID, input)
+			return err
+		})
 	}
 	out := Probe{Provider: provider.Name, State: "broken"}
 	if state, ok := states[fault.Code(err)]; ok {

@@ -1,13 +1,12 @@
 package skill
 
 import (
+	"context"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"assay/internal/research/internal/parallel"
 	"assay/internal/research/skill/catalogue"
 )
 
@@ -46,14 +45,12 @@ func (st *stock) find(id string) *Skill {
 func (st *stock) all() []*Skill {
 	reads := slices.AppendSeq(slices.Clone(st.computed), maps.Values(st.fetching))
 	skills := make([]*Skill, len(reads))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, read := range reads {
-		group.Go(func() error {
-			skills[i] = read()
-			return nil
-		})
+	err := parallel.Each(context.Background(), len(reads), func(i int) error {
+		skills[i] = reads[i]()
+		return nil
+	})
+	if err != nil {
+		panic(err) // A built-in manifest has a fault.
 	}
-	_ = group.Wait() // None of them fails.
 	return skills
 }

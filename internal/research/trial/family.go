@@ -5,13 +5,11 @@ import (
 	"context"
 	"database/sql"
 	"maps"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"assay/internal/engine/formula"
 	"assay/internal/platform/store"
+	"assay/internal/research/internal/parallel"
 )
 
 // A series is recognised by its landmarks: the bars that move further than any
@@ -123,18 +121,14 @@ func newPrints(ctx context.Context, r store.Reader, workspace string, universe [
 		return nil, err
 	}
 	all := make([]set, len(universe))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, s := range universe {
-		if known[s.Hash] == nil {
-			group.Go(func() error {
-				closes, err := s.Closes(ctx)
-				all[i] = prints(closes)
-				return err
-			})
+	err = parallel.Each(ctx, len(universe), func(i int) error {
+		if known[hashes[i]] != nil {
+			return nil
 		}
-	}
-	err = group.Wait()
+		closes, err := universe[i].Closes(ctx)
+		all[i] = prints(closes)
+		return err
+	})
 	found := map[string]set{}
 	for i, hash := range hashes {
 		found[hash] = all[i]

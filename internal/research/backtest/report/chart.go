@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"assay/internal/engine/metrics"
 	"assay/internal/research/backtest/figure"
 )
 
@@ -120,23 +121,9 @@ func (c Curve) growth() chart {
 
 // underwater charts how far each curve lies below its own peak.
 func (c Curve) underwater() chart {
-	strategy, benchmark := shareOfPeak(c.Equity), shareOfPeak(c.Benchmark)
-	depth := max(0.01, 1-min(slices.Min(strategy), slices.Min(benchmark)))
-	for i := range strategy {
-		strategy[i]--
-		benchmark[i]--
-	}
+	strategy, benchmark := metrics.Depths(c.Equity), metrics.Depths(c.Benchmark)
+	depth := max(0.01, -min(slices.Min(strategy), slices.Min(benchmark)))
 	return c.draw(scale{low: -1.04 * depth}, strategy, benchmark, 0, func(v float64) string { return short(100*v) + "%" })
-}
-
-func shareOfPeak(values []float64) []float64 {
-	shares := make([]float64, len(values))
-	peak := values[0]
-	for i, v := range values {
-		peak = max(peak, v)
-		shares[i] = v / peak
-	}
-	return shares
 }
 
 // amount writes a round sum of money in few characters, such as 250k or 1.5M.

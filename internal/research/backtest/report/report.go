@@ -90,14 +90,12 @@ var page = sync.OnceValue(func() *template.Template {
 // view is a report with everything that the template shows worked out.
 type view struct {
 	*Report
+	Periods
 	Style                        template.CSS
 	From, To                     string
 	Headline                     figure.Group
 	Groups                       []figure.Group
 	Growth, Underwater           chart
-	Years                        []year
-	EarlierYears                 int
-	Falls                        []fall
 	Concerns                     []attest.Check
 	ListedSources                []Source
 	ShareDecimals, PriceDecimals int
@@ -105,8 +103,6 @@ type view struct {
 
 // Write renders the report.
 func (r *Report) Write(w io.Writer) error {
-	years := r.Curve.years()
-	earlier := max(0, len(years)-maxYears)
 	v := view{
 		Report:        r,
 		Style:         template.CSS(styleText),
@@ -116,9 +112,7 @@ func (r *Report) Write(w io.Writer) error {
 		Groups:        []figure.Group{figure.Risk, figure.Trading, figure.Relative},
 		Growth:        r.Curve.growth(),
 		Underwater:    r.Curve.underwater(),
-		Years:         years[earlier:],
-		EarlierYears:  earlier,
-		Falls:         r.Curve.falls(),
+		Periods:       r.Curve.Periods(),
 		ListedSources: r.Sources[:min(len(r.Sources), maxSources)],
 		ShareDecimals: decimals(r.Orders, func(o Order) float64 { return o.Shares }),
 		PriceDecimals: decimals(r.Orders, func(o Order) float64 { return o.Price }),

@@ -17,8 +17,7 @@ type reader struct {
 	table *table
 	rows  *sheet.Rows
 	// n counts the records filled.
-	n   int
-	err error
+	n int
 
 	known map[string]int32
 	key   []byte

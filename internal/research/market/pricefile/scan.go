@@ -2,14 +2,13 @@ package pricefile
 
 import (
 	"cmp"
-	"runtime"
+	"context"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"assay/internal/engine/series"
 	"assay/internal/extract/sheet"
 	"assay/internal/platform/fault"
+	"assay/internal/research/internal/parallel"
 )
 
 // partBytes is the share of a large file that one core reads at a time.
@@ -47,16 +46,15 @@ func (t *table) scan() (*scanned, error) {
 	}
 	all := &scanned{records: t.newRecords(room)}
 	readers := make([]*reader, len(parts))
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
 	at := 0
 	for i, part := range parts {
 		end := at + part.Most*len(t.groups)
 		readers[i] = t.newReader(part.Rows, all.window(at, end))
-		work.Go(func() error { readers[i].err = readers[i].run(); return nil })
 		at = end
 	}
-	_ = work.Wait() // Each reader keeps its own error, so that the first in the file is the one reported.
+	if err := parallel.Each(context.Background(), len(readers), func(i int) error { return readers[i].run() }); err != nil {
+		return nil, err
+	}
 	return all, all.join(readers)
 }
 
@@ -81,9 +79,6 @@ func (t *table) oneListing() bool {
 func (all *scanned) join(readers []*reader) error {
 	n, known := 0, map[listing]int32{}
 	for _, r := range readers {
-		if r.err != nil {
-			return r.err
-		}
 		renumbered := make([]int32, len(r.listings))
 		for i, l := range r.listings {
 			owner, ok := known[l]
