@@ -158,6 +158,7 @@ func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 		"one price missing":   {header + "2024-01-16,5,6,4,,1\n", "invalid_row", "Line 2: a price is missing"},
 		"many prices missing": {header + monday + "2024-01-16,,6,4,5,1\n2024-01-17,,6,4,5,1\n", "invalid_row", "Line 3: a price is missing, as in 2 of 3 rows"},
 		"a bar in capitals":   {"PVM,AVAUS,YLIN,ALIN,PAATOS\n2024-01-16,50,52,49,51\n", "no_prices", "Line 1"},
+		"long preamble":       {strings.Repeat("A line of notes\n", 200) + header + monday, "no_prices", "first 200 rows"},
 		"quotes":              {"DATE,BID,ASK\n2024-01-16,50,52\n", "no_prices", "Line 1"},
 		"slip without header": {"2024-01-12,about 5,6,4,5,1\n" + monday, "invalid_row", "Line 1: the open"},
 		"negative price":      {header + "2024-01-16,5,6,-4,5,1\n", "invalid_row", "Line 2: the low is -4"},

@@ -172,6 +172,8 @@ func findTable(s *sheet.Sheet, options Options) (*table, error) {
 		return nil, rows.Err()
 	case len(above) == 0:
 		return nil, empty()
+	case firstBar == absent && len(above) == maxPreambleRows:
+		return nil, fault.Invalid(noPrices, "No header or bar is among the first %d rows, which is as far as one is looked for; remove the rows above the table.", maxPreambleRows)
 	case firstBar == absent:
 		return nil, noColumns(above[0])
 	}
