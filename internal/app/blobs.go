@@ -20,13 +20,14 @@ const orgBlobs = `SELECT org, hash FROM (
 	SELECT org, hash FROM series_versions
 	UNION ALL SELECT org, inputs_hash FROM backtests WHERE inputs IS NULL
 	UNION ALL SELECT org, orders_hash FROM backtests WHERE orders IS NULL
+	UNION ALL SELECT org, facts_hash FROM backtests WHERE facts_hash <> ''
+	UNION ALL SELECT org, facts_hash FROM sweeps WHERE facts_hash <> ''
 	UNION ALL SELECT org, cells_hash FROM sweeps WHERE cells IS NULL
 	UNION ALL SELECT org, hash FROM skill_results WHERE hash <> '') named`
 
 type orgBlob struct{ Org, Hash string }
 
-// blobNames says which blobs a database's rows name. A space of a kind that it does not know is kept
-// whole, as are snapshots of facts, which are named from inside other blobs.
+// blobNames says which blobs a database's rows name. A space of a kind that it does not know is kept whole.
 func blobNames(r store.Reader) blob.Names {
 	return func(ctx context.Context, space string) (func(string) bool, error) {
 		org, id, _ := strings.Cut(space, "+")
@@ -51,12 +52,23 @@ func namedByOrg(ctx context.Context, r store.Reader, org string) (func(string) b
 	if err != nil {
 		return nil, err
 	}
+	// These come first, since a run that finishes meanwhile is then among the rows.
+	awaited, err := awaitedInputs(ctx, r, org)
+	if err != nil {
+		return nil, err
+	}
 	blobs, err := store.Select[orgBlob](ctx, r, orgBlobs+` WHERE org = $1`, org)
 	named := make(map[string]bool, len(blobs))
 	for _, b := range blobs {
 		named[b.Hash] = true
 	}
-	return func(hash string) bool { return !known || named[hash] }, err
+	return func(hash string) bool { return !known || named[hash] || strings.Contains(awaited, hash) }, err
+}
+
+// awaitedInputs returns the inputs of an organisation's unfinished runs, which name the files and facts that those are still to read.
+func awaitedInputs(ctx context.Context, r store.Reader, org string) (string, error) {
+	inputs, err := store.Select[string](ctx, r, `SELECT input FROM runs WHERE org = $1 AND finished_at = 0`, org)
+	return strings.Join(inputs, " "), err
 }
 
 // documentIsKept reports whether a document is stored, or is a file that an unfinished run is still to read.
@@ -65,8 +77,8 @@ func documentIsKept(ctx context.Context, r store.Reader, org, id string) (bool, 
 	if err != nil || len(erased) > 0 {
 		return err != nil || erased[0] == 0, err
 	}
-	inputs, err := store.Select[string](ctx, r, `SELECT input FROM runs WHERE org = $1 AND finished_at = 0`, org)
-	return strings.Contains(strings.Join(inputs, " "), id), err
+	awaited, err := awaitedInputs(ctx, r, org)
+	return strings.Contains(awaited, id), err
 }
 
 // neededBlobs visits the blobs without which a stored series, result or document could not be read.

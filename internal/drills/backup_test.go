@@ -233,8 +233,8 @@ func TestCollectingTakesOnlyLitter(t *testing.T) {
 			return append(inUse, aside...)
 		}
 		before := files()
-		// Two series, a backtest's orders, a sweep's cells and a skill's rows.
-		if own, _ := filepath.Glob(filepath.Join(root, "_local", "*")); len(own) != 5 {
+		// Two series, a backtest's orders, the facts that it read, a sweep's cells and a skill's rows.
+		if own, _ := filepath.Glob(filepath.Join(root, "_local", "*")); len(own) != 6 {
 			t.Errorf("the organisation's own space has %d blobs, so some kind of row is not tried", len(own))
 		}
 		for _, space := range []string{"_local", "_local+doc_lost", "_local+upl_lost", "_local+shr_lost"} {

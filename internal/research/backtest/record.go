@@ -74,7 +74,7 @@ func (s *Service) fetch(ctx context.Context, org, hash string, inline []byte) ([
 	return s.parts.Blobs.Get(ctx, org, hash)
 }
 
-func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, out *outcome, verdict attest.Status) error {
+func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, in *inputs, out *outcome, verdict attest.Status) error {
 	m, call := &out.Metrics, running.Call
 	brief, err := json.Marshal(strategy.Run{
 		RunID: running.ID, Version: j.Strategy.Version, CreatedAt: store.At(call.Now),
@@ -86,9 +86,9 @@ func insert(ctx context.Context, tx *store.Tx, running *run.Job, j *job, out *ou
 	})
 	if err == nil {
 		_, err = tx.Exec(ctx, `INSERT INTO backtests (run_id, org, workspace_id, strategy_id, version, start_day, end_day, as_of, through,
-			bytes, brief, inputs_hash, orders_hash, inputs, orders) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+			bytes, brief, inputs_hash, orders_hash, inputs, orders, facts_hash) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 			running.ID, call.Org, call.Workspace, j.Strategy.StrategyID, j.Strategy.Version, j.Period.Start, j.Period.End, j.Period.AsOf, out.through(),
-			out.orders.size, brief, out.inputs.hash, out.orders.hash, out.inputs.inline, out.orders.inline)
+			out.orders.size, brief, out.inputs.hash, out.orders.hash, out.inputs.inline, out.orders.inline, in.Facts.Stored())
 	}
 	if err != nil {
 		return fmt.Errorf("insert backtest: %w", err)

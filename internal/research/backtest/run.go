@@ -214,7 +214,7 @@ func (s *Service) work(ctx context.Context, running *run.Job, j *job) (run.Outco
 				return err
 			}
 			result.Ref, result.Attestation = j.Strategy, out.Attestation.Counting(&out.Metrics.Metrics, trials)
-			return insert(ctx, tx, running, j, out, result.Attestation.Verdict)
+			return insert(ctx, tx, running, j, ready.Inputs, out, result.Attestation.Verdict)
 		},
 	}, nil
 }

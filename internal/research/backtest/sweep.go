@@ -187,8 +187,8 @@ func (s *Service) workSweep(ctx context.Context, running *run.Job, asked *sweepJ
 			}
 			check, o := attest.Overfitting(&best, trials), &result.Overfitting
 			result.Ref, o.Status, o.Message, o.Trials, o.DeflatedSharpe = asked.Job.Strategy, check.Status, check.Message, trials.Count, check.Value
-			if _, err := tx.Exec(ctx, `INSERT INTO sweeps (run_id, org, bytes, cells_hash, cells) VALUES ($1, $2, $3, $4, $5)`,
-				running.ID, call.Org, kept[0].size, kept[0].hash, kept[0].inline); err != nil {
+			if _, err := tx.Exec(ctx, `INSERT INTO sweeps (run_id, org, bytes, cells_hash, cells, facts_hash) VALUES ($1, $2, $3, $4, $5, $6)`,
+				running.ID, call.Org, kept[0].size, kept[0].hash, kept[0].inline, ready.Inputs.Facts.Stored()); err != nil {
 				return fmt.Errorf("insert sweep: %w", err)
 			}
 			return nil

@@ -25,7 +25,7 @@ func (s *Service) Load(ctx context.Context, org string, ref *Ref) (*Pinned, erro
 	if held, ok := s.snapshots.Get(key); ok {
 		return &Pinned{held}, nil
 	}
-	data, err := s.blobs.Get(ctx, space(org), ref.Blob)
+	data, err := s.blobs.Get(ctx, org, ref.Blob)
 	if err != nil {
 		return nil, err
 	}

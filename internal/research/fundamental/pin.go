@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -50,15 +51,26 @@ type Ref struct {
 	Generation string `json:"generation"`
 }
 
-// space returns the blob space of an organisation's snapshots. Only backtests and sweeps store one, and those are never removed.
-func space(org string) string { return org + "+facts" }
+// Stored returns the blob that a run's row must name to keep it, or "" for no facts.
+func (r *Ref) Stored() string {
+	if r == nil {
+		return ""
+	}
+	return r.Blob
+}
+
+// kept is a snapshot's blob, and when it was written.
+type kept struct {
+	*Ref
+	at time.Time
+}
 
 // snapshot is the stored form of the facts of some symbols. It has numbers and receipts, and none of a document's words.
 type snapshot struct {
 	Companies map[string]*company `json:"companies"`
 	// generation is that of the view it was taken from, and stored is set once it is a blob.
 	generation string
-	stored     atomic.Pointer[Ref]
+	stored     atomic.Pointer[kept]
 }
 
 type company struct {
@@ -120,15 +132,17 @@ func (s *Service) Pin(ctx context.Context, call *verb.Call, refs []market.Ref, w
 	if err != nil {
 		return nil, nil, err
 	}
-	ref := read.stored.Load()
-	if ref == nil {
-		if ref, err = s.keep(ctx, call.Org, read.snapshot); err != nil {
+	stored := read.stored.Load()
+	// An older blob may have been collected, if the run that it was written for came to nothing.
+	if stored == nil || call.Now.Sub(stored.at) > blob.SetAsideAfter {
+		stored = &kept{at: call.Now}
+		if stored.Ref, err = s.keep(ctx, call.Org, read.snapshot); err != nil {
 			return nil, nil, err
 		}
-		read.stored.Store(ref)
+		read.stored.Store(stored)
 	}
-	s.snapshots.Add([2]string{call.Org, ref.Blob}, read.snapshot)
-	return ref, notes, nil
+	s.snapshots.Add([2]string{call.Org, stored.Blob}, read.snapshot)
+	return stored.Ref, notes, nil
 }
 
 var frequencies = map[string]history.Frequency{formula.Annual: history.Annual, formula.Quarterly: history.Quarterly, formula.Trailing: history.Trailing}
@@ -214,7 +228,7 @@ func (s *Service) keep(ctx context.Context, org string, taken *snapshot) (*Ref, 
 	if err != nil {
 		return nil, fmt.Errorf("encode facts: %w", err)
 	}
-	hash, err := s.blobs.Put(ctx, space(org), encoded)
+	hash, err := s.blobs.Put(ctx, org, encoded)
 	return &Ref{Blob: hash, Hash: blob.Hash(numbers), Generation: taken.generation}, err
 }
 

@@ -27,6 +27,7 @@ type origin struct {
 }
 
 // citation is a Source as a snapshot stores it. The names are short because a wide universe has tens of thousands.
+// It outlives its document, so it has a sheet's page and not its name.
 type citation struct {
 	// Origin is a place in the company's Origins, and Ordinal the fact's in that document.
 	Origin    int         `json:"d,omitzero"`
@@ -40,7 +41,6 @@ type citation struct {
 	Length    int         `json:"z"`
 	Page      int         `json:"p,omitzero"`
 	Box       *[4]float32 `json:"x,omitzero"`
-	Sheet     string      `json:"s,omitzero"`
 	Cell      string      `json:"e,omitzero"`
 }
 
@@ -56,7 +56,7 @@ func (c *company) cite(f *library.Fact) citation {
 		r.Box = new(*r.Box)
 	}
 	_, ordinal := library.SplitKey(f.Key)
-	return citation{place, int64(ordinal), f.Period.String(), f.Value, f.Unit, f.AvailableOn, f.Correction != nil, r.Offset, r.Length, r.Page, r.Box, r.Sheet, r.Cell}
+	return citation{place, int64(ordinal), f.Period.String(), f.Value, f.Unit, f.AvailableOn, f.Correction != nil, r.Offset, r.Length, r.Page, r.Box, r.Cell}
 }
 
 func (c *company) sources(citations []citation) (sources []Source) {
@@ -64,7 +64,7 @@ func (c *company) sources(citations []citation) (sources []Source) {
 		from := c.Origins[x.Origin]
 		sources = append(sources, Source{
 			library.FactID(&library.Document{ID: from.DocumentID}, x.Ordinal), from.DocumentID, x.Period, x.Value, x.Unit, x.Available, x.Corrected,
-			library.Receipt{SHA256: from.SHA256, Extractor: from.Extractor, Offset: x.Offset, Length: x.Length, Page: x.Page, Box: x.Box, Sheet: x.Sheet, Cell: x.Cell},
+			library.Receipt{SHA256: from.SHA256, Extractor: from.Extractor, Offset: x.Offset, Length: x.Length, Page: x.Page, Box: x.Box, Cell: x.Cell},
 		})
 	}
 	return sources

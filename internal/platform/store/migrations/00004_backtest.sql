@@ -20,6 +20,8 @@ CREATE TABLE backtests (
     orders_hash  TEXT NOT NULL,
     inputs       ${BYTES},
     orders       ${BYTES},
+    -- The blob of the facts that it read, or empty.
+    facts_hash   TEXT NOT NULL,
     FOREIGN KEY (strategy_id, version) REFERENCES strategy_versions (strategy_id, version)
 );
 CREATE INDEX backtests_by_strategy ON backtests (strategy_id, run_id, through);
@@ -31,7 +33,8 @@ CREATE TABLE sweeps (
     org        TEXT NOT NULL,
     bytes      BIGINT NOT NULL,
     cells_hash TEXT NOT NULL,
-    cells      ${BYTES}
+    cells      ${BYTES},
+    facts_hash TEXT NOT NULL
 );
 CREATE INDEX sweeps_by_org ON sweeps (org, bytes);
 
