@@ -36,7 +36,8 @@ func (p *Pace) Take(visitor string, now time.Time) error {
 	if limiter.AllowN(now, 1) {
 		return nil
 	}
-	refusal := fault.New(http.StatusTooManyRequests, "rate_limited", "This route takes %d requests in %s from one visitor; try again shortly.", p.count, p.period)
-	refusal.RetryAfter = max(each, time.Second)
+	wait := max(each, time.Second)
+	refusal := fault.New(http.StatusTooManyRequests, "rate_limited", "This route takes %d requests in %.0f s from one visitor; try again in %.0f s.", p.count, p.period.Seconds(), wait.Seconds())
+	refusal.RetryAfter = wait
 	return refusal
 }

@@ -10,11 +10,15 @@ import (
 	"net/url"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/upload"
 	"assay/internal/surface/door"
 )
 
 // maxFieldBytes bounds a form's text fields together.
 const maxFieldBytes = 64 << 10
+
+// maxFormBytes is the largest upload as a form, with room for its fields and each file's heading.
+const maxFormBytes = upload.MaxBytes + maxFieldBytes + upload.MaxFiles<<10
 
 var errLateField = fault.Invalid("field_after_file", "A form's text fields must come before its files, which are read as they arrive. Reorder them, or put them in the query.")
 
@@ -38,7 +42,10 @@ var errStandingChanged = fault.Forbidden("credential_changed", "What this creden
 // The text fields before a form's first file are added to arguments, unless that is nil.
 func filesAfterFields(w http.ResponseWriter, r *http.Request, arguments map[string]any) (func() (string, io.Reader, error), error) {
 	form, _ := r.MultipartReader() // Without one, the body is no form.
-	if form == nil {
+	switch {
+	case form == nil && r.ContentLength > upload.MaxBytes, r.ContentLength > maxFormBytes:
+		return nil, upload.ErrTooLarge
+	case form == nil:
 		return wholeBody(r), nil
 	}
 	fields := url.Values{}

@@ -3,17 +3,21 @@ package rest_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"mime/multipart"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"assay/internal/apptest"
 	"assay/internal/platform/link"
+	"assay/internal/platform/upload"
 	"assay/internal/platform/verb"
 )
 
@@ -95,6 +99,25 @@ func TestAnUploadLinkWorksOnceForItsOwner(t *testing.T) {
 			t.Errorf("the trail holds the link, or not the upload:\n%s", trail)
 		}
 	})
+}
+
+func TestAnUploadThatIsDeclaredTooLargeIsRefusedUnread(t *testing.T) {
+	app := apptest.New(t)
+	c := app.As(t, "acme")
+	ticket := c.Call(t, "import_bars", nil)
+	for _, target := range []string{ticket.Text("upload_url"), app.URL + "/v1/workspaces/default/documents"} {
+		for kind, length := range map[string]int64{"text/csv": upload.MaxBytes + 1, "multipart/form-data; boundary=b": 2 * upload.MaxBytes} {
+			request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, target, iotest.ErrReader(errors.New("the body was asked for")))
+			request.RequestURI, request.ContentLength, request.Header = "", length, http.Header{"X-Api-Key": {c.Key}, "Content-Type": {kind}, "Expect": {"100-continue"}}
+			response, err := (&http.Transport{ExpectContinueTimeout: time.Minute, DisableKeepAlives: true}).RoundTrip(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if response.Body.Close(); response.StatusCode != http.StatusRequestEntityTooLarge {
+				t.Errorf("%s to %s: %s", kind, target, response.Status)
+			}
+		}
+	}
 }
 
 func TestABrowserUploadsSeveralFiles(t *testing.T) {
