@@ -13,6 +13,7 @@ import (
 	"assay/internal/platform/verb"
 	"assay/internal/research/market"
 	"assay/internal/trading/desk"
+	"assay/internal/trading/ledger"
 	"assay/internal/trading/quote"
 )
 
@@ -56,11 +57,19 @@ type Timed struct {
 }
 
 func (s Service) bars(ctx context.Context, call *verb.Call, named quote.Named, t Timed) (*series.Series, error) {
+	a, err := s.quotes.Feeding(ctx, call, t.Choice)
+	if err != nil {
+		return nil, err
+	}
+	return s.barsOn(ctx, call, a, named, t)
+}
+
+func (s Service) barsOn(ctx context.Context, call *verb.Call, a *ledger.Account, named quote.Named, t Timed) (*series.Series, error) {
 	interval, err := quote.Interval(t.Interval)
 	if err != nil {
 		return nil, err
 	}
-	return s.quotes.Bars(ctx, call, named, interval, t.Window, t.Lookback)
+	return s.quotes.Bars(ctx, call, a, named, interval, t.Window, t.Lookback)
 }
 
 // Latest says which bar a reply is about.

@@ -99,15 +99,19 @@ type screen struct {
 }
 
 func (s Service) screen(ctx context.Context, call *verb.Call, in screenInput) (out screen, err error) {
+	a, err := s.quotes.Feeding(ctx, call, in.Choice)
+	if err != nil {
+		return out, err
+	}
 	out.Matches = []string{}
 	for _, named := range in.Symbols {
 		result := screened{Symbol: market.Symbol(named.Symbol)}
-		bars, err := s.bars(ctx, call, named, in.Timed)
+		bars, err := s.barsOn(ctx, call, a, named, in.Timed)
 		if err == nil {
 			err = in.judge(ctx, bars, &result)
 		}
-		// One symbol that has no bars spoils nothing. An outage, or an account that is not the caller's, would pass for no match.
-		if err != nil && (fault.Code(err) != "not_found" || fault.From(err).Field == "account_id") {
+		// One symbol that has no bars spoils nothing. An outage would pass for no match.
+		if err != nil && fault.Code(err) != "not_found" {
 			return out, err
 		} else if err != nil {
 			result.Error = "It has no bars in that span."

@@ -41,11 +41,7 @@ func Interval(text string) (series.Interval, error) {
 
 // Bars returns an instrument's bars in a window, adjusted as of its end, and without any that the as_of or a
 // replay's clock hides. Unless the window has a start, they are the latest count.
-func (s Service) Bars(ctx context.Context, call *verb.Call, named Named, interval series.Interval, w Window, count int) (*series.Series, error) {
-	a, err := s.Feeding(ctx, call, w.Choice)
-	if err != nil {
-		return nil, err
-	}
+func (s Service) Bars(ctx context.Context, call *verb.Call, a *ledger.Account, named Named, interval series.Interval, w Window, count int) (_ *series.Series, err error) {
 	today := a.DayOf(a.Time(call.Now))
 	end, start := today.Earlier(w.End).Earlier(call.AsOf), w.Start
 	if start == "" && w.LookbackDays > 0 {
@@ -166,7 +162,11 @@ func (s Service) history(ctx context.Context, call *verb.Call, in historyInput) 
 	if out.Interval, err = Interval(in.Interval); err != nil {
 		return out, err
 	}
-	bars, err := s.Bars(ctx, call, in.Named, out.Interval, in.Window, in.Bars)
+	a, err := s.Feeding(ctx, call, in.Choice)
+	if err != nil {
+		return out, err
+	}
+	bars, err := s.Bars(ctx, call, a, in.Named, out.Interval, in.Window, in.Bars)
 	if err != nil {
 		return out, err
 	}
