@@ -56,7 +56,7 @@ func (s *Service) funds(ctx context.Context, call *verb.Call, in desk.Choice) (F
 	if err != nil {
 		return Funds{}, err
 	}
-	open, err := ledger.OpenOrders(ctx, s.DB, a.ID)
+	open, err := a.OpenOrders(ctx, s.DB)
 	if err != nil {
 		return Funds{}, err
 	}

@@ -92,7 +92,10 @@ func (i *Instrument) TickAt(price money.Decimal) money.Decimal {
 
 // Value returns what a quantity is worth at a price.
 func (i *Instrument) Value(quantity, price money.Decimal) money.Decimal {
-	return quantity.Mul(price).Mul(i.Multiplier.Or(money.One)).Round(money.CashPlaces)
+	if !i.Multiplier.IsZero() {
+		quantity = quantity.Mul(i.Multiplier)
+	}
+	return quantity.Mul(price).Round(money.CashPlaces)
 }
 
 // Expires returns when a future or an option stops trading.

@@ -78,7 +78,7 @@ func (s *Service) stage(ctx context.Context, a *ledger.Account) (st *stage, err 
 		}
 		st.replays, st.pace = append(st.replays, r), append(st.pace, r.traded()...)
 	}
-	open, err := ledger.OpenOrders(ctx, s.DB, a.ID)
+	open, err := a.OpenOrders(ctx, s.DB)
 	if err != nil {
 		return nil, err
 	}

@@ -91,7 +91,7 @@ func (s *Service) draft(ctx context.Context, a *ledger.Account, tested *backtest
 	if tested.Currency != "" && tested.Currency != a.Currency {
 		return t, fault.Invalid("mixed_currencies", "The backtest is in %s and the account in %s; use an account in %s.", tested.Currency, a.Currency, tested.Currency).At("account_id")
 	}
-	open, err := ledger.OpenOrders(ctx, s.DB, a.ID)
+	open, err := a.OpenOrders(ctx, s.DB)
 	if err != nil {
 		return t, err
 	}

@@ -50,7 +50,7 @@ func (d *Desk) Prices(ctx context.Context, a *ledger.Account, more ...broker.Ins
 	}
 	var resting []*ledger.Order
 	if a.Mode() == ledger.Paper && a.DueAt != 0 {
-		if resting, err = ledger.OpenOrders(ctx, d.DB, a.ID); err != nil {
+		if resting, err = a.OpenOrders(ctx, d.DB); err != nil {
 			return nil, err
 		}
 	}

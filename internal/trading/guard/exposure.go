@@ -98,18 +98,20 @@ func (e *Exposure) add(o *ledger.Order, inSpread bool) {
 	if o.Protective && (o.Deployment != "" || o.Partner != "" && !o.Type.HasTrigger()) || o.Outlived && o.Reduces {
 		return
 	}
-	value := o.Instrument.Value(o.Remaining(), o.Reference)
+	remaining := o.Remaining()
+	value := o.Instrument.Value(remaining, o.Reference)
 	if e.Turnover = e.Turnover.Add(value); inSpread && !o.Reduces && o.Instrument.Kind.IsOption() {
 		e.spreads[o.Batch] = append(e.spreads[o.Batch], legOf(o))
 		return
 	}
-	side := &e.line(o).buys
+	l := e.line(o)
+	side := &l.buys
 	if o.Side == broker.Sell {
-		side = &e.line(o).sells
+		side = &l.sells
 	} else if o.Reduces && o.Instrument.Kind.IsOption() {
 		e.buybacks[o.ID] = o
 	}
-	*side = flow{side.quantity.Add(o.Remaining()), side.value.Add(value)}
+	*side = flow{side.quantity.Add(remaining), side.value.Add(value)}
 }
 
 // closable returns how much of a position an order's side can still close, after the orders that are working to close it.
@@ -136,7 +138,8 @@ type Totals struct {
 // Totals adds the exposure up.
 func (e *Exposure) Totals() (t Totals) {
 	var options []leg
-	used := map[string]money.Decimal{}
+	// idle is each deployment's positions at their value, less its margin.
+	idle := map[string]money.Decimal{}
 	for slot, l := range e.lines {
 		if l.instrument.Kind.IsOption() {
 			// A purchase may never be filled, so it costs its premium and covers nothing. A sale may take a cover away.
@@ -147,7 +150,9 @@ func (e *Exposure) Totals() (t Totals) {
 		}
 		exposure := l.exposure()
 		margin := exposure.Div(Leverage(e.account, l.instrument, slot.Product), money.CashPlaces)
-		t.Gross, t.Margin, used[slot.Deployment] = t.Gross.Add(exposure), t.Margin.Add(margin), used[slot.Deployment].Add(margin)
+		if t.Gross, t.Margin = t.Gross.Add(exposure), t.Margin.Add(margin); slot.Deployment != "" {
+			t.deployed, idle[slot.Deployment] = t.deployed.Add(margin), idle[slot.Deployment].Add(l.instrument.Value(l.held, l.mark)).Sub(margin)
+		}
 	}
 	for batch, legs := range e.spreads {
 		for _, l := range legs {
@@ -157,8 +162,8 @@ func (e *Exposure) Totals() (t Totals) {
 	}
 	risk := worstLoss(options)
 	t.Gross, t.Margin = t.Gross.Add(risk), t.Margin.Add(risk)
-	for id := range e.account.Sleeves {
-		t.Reserved, t.deployed = t.Reserved.Add(e.account.SleeveEquity(id).Sub(used[id]).Positive()), t.deployed.Add(used[id])
+	for id, sleeve := range e.account.Sleeves {
+		t.Reserved = t.Reserved.Add(sleeve.Cash.Add(idle[id]).Positive())
 	}
 	return t
 }

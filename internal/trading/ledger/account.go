@@ -47,6 +47,9 @@ type Account struct {
 	Frozen    bool
 	// DueAt is when a worker must next look at the account, or 0.
 	DueAt store.Time
+
+	// snapshot is nil unless this process stored the balance.
+	snapshot *snapshot
 }
 
 // Profile is what an admin has set.

@@ -25,6 +25,8 @@ type Balance struct {
 	Minute Minute `json:"minute,omitzero"`
 	// Stamp is the time in the latest id given out, so that ids rise whatever the machines' clocks do.
 	Stamp store.Time `json:"stamp,omitzero"`
+	// Revision is made anew whenever an order is stored.
+	Revision string `json:"revision,omitempty"`
 	// LastFill is the id of the latest fill.
 	LastFill string `json:"last_fill,omitempty"`
 

@@ -26,7 +26,11 @@ type Book struct {
 	// Fills holds those booked since the book was locked.
 	Fills []Fill
 
+	// read holds the open orders as they were stored, and changed those that are to be.
+	read    []*Order
 	changed map[string]*Order
+	// dueAt is the account's as it was stored.
+	dueAt store.Time
 }
 
 // Lock takes an account's lock and loads it.
@@ -43,9 +47,10 @@ func Lock(ctx context.Context, tx *store.Tx, org, id string, now time.Time) (*Bo
 	if b.Account, err = Get(ctx, tx, id); err != nil {
 		return nil, err
 	}
-	if b.Open, err = OpenOrders(ctx, tx, id); err != nil {
+	if b.read, err = b.OpenOrders(ctx, tx); err != nil {
 		return nil, err
 	}
+	b.Open, b.dueAt = copies(b.read), b.DueAt
 	b.MoveTo(b.Time(now))
 	return b, nil
 }

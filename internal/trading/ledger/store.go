@@ -3,6 +3,8 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,11 +32,14 @@ func Select(ctx context.Context, r store.Reader, where string, args ...any) ([]*
 	var accounts []*Account
 	for rows.Next() {
 		a := new(Account)
-		var profile, balance, halt []byte
+		var profile, balance, halt sql.RawBytes
 		if err := rows.Scan(&a.ID, &a.Org, &a.Workspace, &a.Name, &profile, &a.Secrets, &balance, &a.DueAt, &a.Frozen, &halt); err != nil {
 			return nil, fmt.Errorf("scan an account: %w", err)
 		}
-		if err := errors.Join(fastjson.Unmarshal(profile, &a.Profile), fastjson.Unmarshal(balance, &a.Balance), fastjson.Unmarshal(halt, &a.OrgSwitch)); err != nil {
+		if !a.recall(balance) {
+			err = fastjson.Unmarshal(balance, &a.Balance)
+		}
+		if err := errors.Join(err, fastjson.Unmarshal(profile, &a.Profile), fastjson.Unmarshal(halt, &a.OrgSwitch)); err != nil {
 			return nil, fmt.Errorf("decode account %s: %w", a.ID, err)
 		}
 		accounts = append(accounts, a)
@@ -88,10 +93,9 @@ func (b *Book) Save(ctx context.Context) error {
 	if slices.ContainsFunc(b.amounts(), money.Decimal.TooLarge) {
 		return fault.Invalid("amount_too_large", "An amount on the account %s would have more than 18 digits, which is the limit. Stop its deployments, or use a new account.", fault.Quote(b.Name))
 	}
-	for _, o := range b.changed {
-		if err := b.saveOrder(ctx, o); err != nil {
-			return fmt.Errorf("store order %s: %w", o.ID, err)
-		}
+	open, err := b.saveOrders(ctx)
+	if err != nil {
+		return err
 	}
 	for i := range b.Fills {
 		f := &b.Fills[i]
@@ -101,9 +105,14 @@ func (b *Book) Save(ctx context.Context) error {
 			return fmt.Errorf("store a fill: %w", err)
 		}
 	}
-	if _, err := b.Tx.Exec(ctx, `UPDATE accounts SET balance = $1, due_at = $2 WHERE id = $3`, text(b.Balance), b.DueAt, b.ID); err != nil {
+	stored := text(b.Balance)
+	if b.snapshot != nil && b.snapshot.stored == stored && b.DueAt == b.dueAt {
+		return nil
+	}
+	if _, err := b.Tx.Exec(ctx, `UPDATE accounts SET balance = $1, due_at = $2 WHERE id = $3`, stored, b.DueAt, b.ID); err != nil {
 		return fmt.Errorf("store a balance: %w", err)
 	}
+	b.remember(stored, open)
 	return nil
 }
 
@@ -122,18 +131,45 @@ func (b *Book) amounts() []money.Decimal {
 	return all
 }
 
-func (b *Book) saveOrder(ctx context.Context, o *Order) (err error) {
+// saveOrders stores the changed orders, and returns those that are open as they would be read again.
+func (b *Book) saveOrders(ctx context.Context) (open []*Order, err error) {
+	if len(b.changed) > 0 {
+		b.Revision = rand.Text()
+	}
+	for _, o := range b.changed {
+		body := text(o)
+		if err = b.saveOrder(ctx, o, body); err == nil && !o.Status.Final() {
+			var again *Order
+			again, err = decodeOrder([]byte(body))
+			open = append(open, again)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("store order %s: %w", o.ID, err)
+		}
+	}
+	return open, nil
+}
+
+func (b *Book) saveOrder(ctx context.Context, o *Order, body string) (err error) {
 	open := 1
 	if o.Status.Final() {
 		open = 0
 	}
 	if o.stored {
-		_, err = b.Tx.Exec(ctx, `UPDATE orders SET broker_id = $1, status = $2, open = $3, body = $4 WHERE id = $5`, o.BrokerID, string(o.Status), open, text(o), o.ID)
+		_, err = b.Tx.Exec(ctx, `UPDATE orders SET broker_id = $1, status = $2, open = $3, body = $4 WHERE id = $5`, o.BrokerID, string(o.Status), open, body, o.ID)
 		return err
 	}
 	_, err = b.Tx.Exec(ctx, `INSERT INTO orders (id, account_id, deployment_id, batch, print, broker_id, symbol, status, open, body)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`, o.ID, b.ID, cmp.Or(o.Deployment, o.Former), o.Batch, o.Print, o.BrokerID, o.Instrument.Symbol, string(o.Status), open, text(o))
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`, o.ID, b.ID, cmp.Or(o.Deployment, o.Former), o.Batch, o.Print, o.BrokerID, o.Instrument.Symbol, string(o.Status), open, body)
 	return err
+}
+
+func decodeOrder(body []byte) (*Order, error) {
+	o := &Order{stored: true}
+	err := fastjson.Unmarshal(body, o)
+	// Its copies share these, and one that adds to them must get its own.
+	o.History, o.Fills, o.Checks = slices.Clip(o.History), slices.Clip(o.Fills), slices.Clip(o.Checks)
+	return o, err
 }
 
 // SelectOrders returns the orders that meet a condition.
@@ -145,10 +181,13 @@ func SelectOrders(ctx context.Context, r store.Reader, where string, args ...any
 	defer rows.Close()
 	var orders []*Order
 	for rows.Next() {
-		o := &Order{stored: true}
-		var body []byte
-		if err := errors.Join(rows.Scan(&body), fastjson.Unmarshal(body, o)); err != nil {
-			return nil, fmt.Errorf("read an order: %w", err)
+		var body sql.RawBytes
+		if err := rows.Scan(&body); err != nil {
+			return nil, fmt.Errorf("scan an order: %w", err)
+		}
+		o, err := decodeOrder(body)
+		if err != nil {
+			return nil, fmt.Errorf("decode an order: %w", err)
 		}
 		orders = append(orders, o)
 	}

@@ -101,6 +101,9 @@ func (a Decimal) Add(b Decimal) (out Decimal) {
 
 // Sub returns a-b.
 func (a Decimal) Sub(b Decimal) (out Decimal) {
+	if b.IsZero() {
+		return a
+	}
 	must(exact.Sub(&out.d, &a.d, &b.d))
 	return out
 }
@@ -199,7 +202,12 @@ func (a Decimal) Min(b Decimal) Decimal {
 }
 
 // Positive returns a, or 0 if it is below that.
-func (a Decimal) Positive() Decimal { return a.Max(Decimal{}) }
+func (a Decimal) Positive() Decimal {
+	if a.Sign() < 0 {
+		return Decimal{}
+	}
+	return a
+}
 
 // Or returns a, or b if a is 0.
 func (a Decimal) Or(b Decimal) Decimal {
