@@ -10,7 +10,10 @@ import (
 // 4 MiB has a busy server collect dozens of times a second, for a tenth of its time.
 const heapRoom = 16 << 20
 
-// paceCollector gives a small heap that room, and a large one Go's usual doubling.
+// largeHeap is the size past which memory is dearer than the time spent collecting.
+const largeHeap = 384 << 20
+
+// paceCollector gives a small heap that room, a usual one Go's doubling, and a large one half as much.
 // It sets the pace again after each collection.
 func paceCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
@@ -21,5 +24,8 @@ func paceCollector() {
 
 func collectorPercent(live uint64) int {
 	const goMinimum = 4 << 20 // Go scales this by the percentage too.
+	if live > largeHeap {
+		return 50
+	}
 	return int(max(100, 100*heapRoom/max(live, goMinimum)))
 }
