@@ -178,6 +178,7 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 			(slices.ContainsFunc(strings.Fields(wordsOf(text[end:later[0].From])), func(w string) bool { return comparisons.Has(w) || w == "and" || w == "over" }) || len(earlier) > 0) {
 			later = nil
 		}
+		compared := l == isLevel && comparatives.Has(strings.Trim(strings.Fields(after + " .")[0], ",."))
 		if opener == "from" || opener == "over" {
 			later = nil
 		}
@@ -215,16 +216,23 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 		} else if l != isEarlier && len(current) == 0 {
 			current = when
 		}
+		if compared && strings.Contains(after, " than") && len(earlier) == 0 {
+			// The period that follows is the one compared with.
+			when = nil
+		}
 		qualifiers := slices.Clip(scope)
 		switch {
-		case l == isChange || (l == isAside && last == isChange):
+		case l == isChange || compared || (l == isAside && last == isChange):
 			qualifiers, l = append(qualifiers, "Change"), isChange
 		case list[0].Pure && opener == "of":
 			qualifiers = append(qualifiers, strings.TrimSuffix("% of "+object, " of "))
 		case l == isAside && list[0].quantity != ofEachShare:
 			qualifiers = append(qualifiers, "Equivalent")
-		case l == isLevel && narrowing.Has(opener) && !only(wordsOf(object), looseTime):
+		case l == isLevel && (opener == "per" || narrowing.Has(opener) && !only(wordsOf(object), looseTime)):
 			qualifiers = append(qualifiers, shorten(object))
+		}
+		if bound := boundOf(lead); bound != "" {
+			qualifiers = append(qualifiers, bound)
 		}
 		if ahead {
 			qualifiers = append(qualifiers, forecast)
@@ -233,6 +241,20 @@ func readClaims(text string, mentions []mention) (claims []claim) {
 		from, last = end, l
 	}
 	return claims
+}
+
+// comparatives make the amount before them a difference, as in "was $2 million higher".
+var comparatives = lazy.Words("higher lower more less greater above below better worse")
+
+// boundOf returns Minimum or Maximum if the words before an amount make it one.
+func boundOf(lead string) string {
+	switch lead = strings.TrimSpace(lead); {
+	case strings.HasSuffix(lead, " over"):
+		return "Minimum"
+	case strings.HasSuffix(lead, " up to"):
+		return "Maximum"
+	}
+	return ""
 }
 
 // looseTime are the words of a time that names no period, such as "the same quarter last year".

@@ -79,7 +79,7 @@ func withNone(text string, mentions []mention) []mention {
 	for _, words := range [...]string{" none ", " no shares ", " None ", " No shares "} {
 		if at := strings.Index(text+" ", words) + 1; at > 0 {
 			end := at + strings.IndexByte(words[1:], ' ')
-			mentions = append(mentions, mention{amount.Amount{At: at, End: end, From: at, To: end, Digits: "0"}, ofShares, end})
+			mentions = append(mentions, mention{Amount: amount.Amount{At: at, End: end, From: at, To: end, Digits: "0"}, quantity: ofShares, end: end})
 		}
 	}
 	slices.SortFunc(mentions, func(a, b mention) int { return a.From - b.From })

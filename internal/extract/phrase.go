@@ -70,6 +70,9 @@ func (in *inference) phrase(text string) *phrase {
 
 // cleanLabel removes what ends a label without being part of it: leaders, a colon, and pointers to notes.
 func cleanLabel(text string) string {
+	if amount.Currency(text) != "" {
+		return text
+	}
 	for {
 		before := text
 		if text = strings.TrimRight(text, " :…$"); strings.HasSuffix(text, "..") || strings.HasSuffix(text, " .") {

@@ -84,7 +84,7 @@ func (in *inference) survey(rec *records) (count int, err error) {
 			}
 		}
 	}
-	in.mark, err = marks.settle(in.separator)
+	in.mark, err = in.settle(&marks)
 	return count, err
 }
 
@@ -188,8 +188,10 @@ func (in *inference) measureRecord(rec *records, record record, name, label *phr
 	case q != ofEachShare && record.note.currency != "" && (own || q == ofShares && label.traits.any(money)):
 		q = ofMoney
 	}
-	sign := cmp.Or(f.Currency, note.currency, amount.CurrencyIn(name.text))
-	switch unit = strings.Replace(sign, amount.Dollar, cmp.Or(in.dollar, "USD"), 1); q {
+	if sign := cmp.Or(f.Currency, note.currency, amount.CurrencyIn(name.text)); sign != "" {
+		unit = in.currencyOf(sign, note)
+	}
+	switch q {
 	case ofHundred:
 		return unitPure, f.scaled(-2)
 	case ofShares:

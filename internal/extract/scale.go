@@ -55,15 +55,10 @@ func (n scaleNote) ofShares() power {
 // noteWords are the words that a note of scale is made of.
 var noteWords = lazy.Words(`in of and except excepting for per share shares data amount amounts dollars dollar us u s $ usd eur euro euros gbp pounds sterling
 	all figures expressed stated unaudited par value values number numbers which are reflected otherwise noted indicated unless where as percentages percent
-	information m mm k b bn mn 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or options units`)
+	information m mm k b bn mn 1 000 000s thousand thousands million millions billion billions crore crores lakh lakhs rmb yen chf cad aud inr rs jpy ratios or options units`)
 
 // counts are the words that give a note's scale to shares.
 var counts = lazy.Words("share shares options unit units rsus awards")
-
-var currencyWords = map[string]string{
-	"dollars": amount.Dollar, "euro": "EUR", "euros": "EUR", "sterling": "GBP", "yen": "JPY", "rupees": "INR", "renminbi": "CNY", "francs": "CHF",
-	"canadian": "CAD", "australian": "AUD",
-}
 
 // Reports from Europe write millions as MEUR, and thousands as kEUR or TEUR.
 var (
@@ -81,10 +76,10 @@ func cutScaleNote(text string) (note scaleNote, rest string) {
 			return word[1:] + " thousand"
 		})
 	}
+	if code := amount.Currency(strings.Trim(text, "() ")); code != "" {
+		return scaleNote{currency: code}, ""
+	}
 	if !mayHoldScale(text) {
-		if code := amount.Currency(strings.Trim(text, "() ")); code != "" {
-			return scaleNote{currency: code}, ""
-		}
 		return note, text
 	}
 	rest = text
@@ -148,8 +143,13 @@ func readScaleNote(text string, apart bool) (note scaleNote) {
 		if word == "000" || word == "000s" {
 			scale, isScale = 3, true
 		}
-		if code := currencyWords[word]; code != "" && (currency == "" || currency == amount.Dollar) {
+		if code := currencyNamed(before, word); code != "" && (currency == "" || currency == amount.Dollar) {
 			currency = code
+		}
+		if isScale {
+			var times int
+			times, before = multipleOf(words[:i], currency)
+			scale += times
 		}
 		counted := before != "" && before[0]-'0' <= 9 && (len(before) != 4 || !apart)
 		switch {
@@ -181,6 +181,27 @@ func readScaleNote(text string, apart bool) (note scaleNote) {
 		note.currency = currency
 	}
 	return note
+}
+
+// multiples are the words that multiply a scale, as in "in hundreds of millions", as powers of ten.
+var multiples = map[string]int{"ten": 1, "tens": 1, "10": 1, "hundred": 2, "hundreds": 2, "100": 2}
+
+// multipleOf returns the power of ten that the words before a scale add to it, and the word before those.
+func multipleOf(words []string, currency string) (times int, before string) {
+	n := len(words)
+	if n > 2 && words[n-1] == "of" && multiples[words[n-2]] > 0 {
+		n--
+	}
+	switch {
+	case n > 1 && multiples[words[n-1]] > 0 && words[n-2] == "in":
+		return multiples[words[n-1]], "in"
+	case n > 1 && words[n-1] == "1" && (n == 2 || words[n-3] == "in") && currency != "" && currency != amount.Dollar:
+		// It is as in "(CHF 1,000)".
+		return 0, words[n-2]
+	case n > 0:
+		return 0, words[len(words)-1]
+	}
+	return 0, ""
 }
 
 // minMatchDigits is how many digits a figure needs for its return in another table to be more than chance.

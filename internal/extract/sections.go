@@ -141,7 +141,7 @@ func totalsApart(from, to *row) bool {
 // dated reports whether a row's label is that of a balance on a day that it names.
 func (r *row) dated() bool {
 	l := r.label
-	if !l.when.HasDate() || l.when.HasLength() || len(l.periods) > 1 || strings.Contains(l.text, "$") {
+	if !l.when.HasDate() || l.when.HasLength() || len(l.periods) > 1 || strings.Contains(l.text, "$") || strings.Contains(l.words, " included in ") {
 		return false
 	}
 	return l.bare() || l.when.Instant || l.traits.any(holds|opens|closes) || (!l.traits.any(due) && l.parts[len(l.parts)-1].To == len(l.text) && l.when.Date.Day > 0)

@@ -44,6 +44,8 @@ type mention struct {
 	quantity quantity
 	// end is past the words that give its unit.
 	end int
+	// unsure is true for the ends of a range such as "$8 to $9 million", of which the first may or may not share the scale.
+	unsure bool
 }
 
 // mentionsIn returns the amounts of a sentence: the numbers with a currency, a scale or a unit, or with thousands marks.
@@ -64,6 +66,13 @@ func (in *inference) mentionsIn(text string) (found []mention) {
 			m.quantity = ofOther
 		default:
 			continue
+		}
+		if n := len(found); n > 0 && found[n-1].end <= m.From && !m.Pure && found[n-1].quantity != ofEachShare {
+			switch last := &found[n-1]; strings.TrimSpace(text[last.end:m.From]) {
+			case "", "-", "–", "to", "and":
+				m.unsure = m.Scaled && !last.Scaled
+				last.unsure = last.unsure || m.unsure
+			}
 		}
 		found = append(found, m)
 	}
@@ -116,6 +125,9 @@ func (in *inference) readProse(text layout.Text, note scaleNote) {
 		}
 		in.doc.Completeness.Numbers += len(mentions)
 		for _, c := range readClaims(sentence, mentions) {
+			if c.unsure {
+				continue
+			}
 			fact := Fact{Label: c.label, Qualifiers: c.qualifiers}
 			traits := in.phrase(c.label).traits
 			if c.quantity == ofMoney && !c.Scaled && traits.any(perShare|price) {
@@ -144,11 +156,11 @@ func (in *inference) measureMention(m mention, note scaleNote) (unit string, sca
 	case ofShares:
 		unit = unitShares
 	case ofEachShare:
-		if unit = in.currencyOf(m.Currency); unit != "" {
+		if unit = in.currencyOf(m.Currency, note); unit != "" {
 			unit += "/" + unitShares
 		}
 	case ofMoney:
-		if unit = in.currencyOf(m.Currency); !m.Scaled && m.Places() < 2 {
+		if unit = in.currencyOf(m.Currency, note); !m.Scaled && m.Places() < 2 {
 			return unit, note.money.of
 		}
 	}

@@ -50,6 +50,8 @@ func (in *inference) split(r *row, source *layout.Row, first int32) {
 		if ok && i == 0 && cell.Left == first && len(source.Cells) > 1 && a.Currency == "" && !isYear(source.Cells[1].S) && (isYear(cell.S) || !strings.Contains(cell.S, ",")) {
 			ok = false
 		}
+		// So is a scale such as "CHF 1,000".
+		ok = ok && (i > 0 || cell.Left != first || a.Currency == "" || !in.phrase(cell.S).note.said())
 		if ok {
 			if a.Currency == "" {
 				a.Currency = currency
@@ -60,7 +62,7 @@ func (in *inference) split(r *row, source *layout.Row, first int32) {
 		}
 		signs := strings.Trim(cell.S, "() ")
 		if code := amount.Currency(signs); code != "" || cell.S == "(" {
-			if i+1 < len(source.Cells) && amount.Currency(source.Cells[i+1].S) != code && (i > 0 || source.Cells[1].Left <= cell.Right+1) {
+			if i+1 < len(source.Cells) && (code == "" || amount.Currency(source.Cells[i+1].S) == "") && (i > 0 || source.Cells[1].Left <= cell.Right+1) {
 				currency, opened = code+currency, strings.Contains(cell.S, "(")
 				continue
 			}

@@ -101,8 +101,9 @@ var tableTerms = newLexicon(map[traits]string{
 	percentage: `%, percent*, per cent`,
 	rate:       `rate, rates, margin, margins, yield, volatility, return on, growth, allocation*, ratio`,
 	lifespan:   `in years, years!, life!, useful life, expected life, average life, remaining life, contractual life, life years, life remaining, lives, term!, contractual term, expected term, lease term, remaining term, in months, in days, days, ratio, multiple, times, ^year the`,
-	count:      `number of, employees, headcount, stores!, stores open*, stores closed, stores at, store count, square f*, units sold, subscribers, ^transactions!, customer transactions, quantity`,
-	money:      `amount, amounts, value, cost, $, dollars, proceeds, expense, capital, compensation, income, earnings, loss, paid`,
+	count: `number of, employees, headcount, stores!, stores open*, stores closed, stores at, store count, square f*, units sold, subscribers, ^transactions!, customer transactions, quantity,
+		active users, active customers, active accounts, ^total customers!, units shipped, ^days sales, ^days inventory, ^days payable*`,
+	money: `amount, amounts, value, cost, $, dollars, proceeds, expense, capital, compensation, income, earnings, loss, paid`,
 
 	change: `change, changes!, variance, increase, decrease, inc dec, growth, vs, versus, compared, yoy, y y, q q, better, difference, % of, percent of, percentage of`,
 	scenario: `restated, restatement, previously reported, as reported, originally reported, as adjusted, as revised, as corrected, adjustment!, adjustments!, recast, predecessor,

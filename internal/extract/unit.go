@@ -187,10 +187,11 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 	case ofHundred:
 		unit, scale = unitPure, -2
 	case ofEachShare:
-		if unit = in.currencyOf(cmp.Or(f.Currency, c.currency, note.currency)); unit != "" {
+		if unit = in.currencyOf(cmp.Or(f.Currency, c.currency), note); unit != "" {
 			unit += "/" + unitShares
 		}
-		if strings.Contains(r.label.words, " cents ") || strings.Contains(r.label.words, " pence ") {
+		// The label has lost a "(p)", as it would the mark of a footnote.
+		if slices.ContainsFunc(slices.Concat(r.sections, c.names, []*phrase{r.label}), inCents) || unit == "GBP/"+unitShares && r.stub != nil && strings.HasSuffix(r.stub.S, "(p)") {
 			scale = -2
 		}
 	case ofShares:
@@ -205,10 +206,14 @@ func (in *inference) measureOf(t *table, r *row, f *figure) (unit string, scale 
 			return strings.Replace(f.Currency, amount.Dollar, in.dollar, 1), 0
 		}
 		if unit != "" || note.or(t.standing).money.said || t.statement != "" {
-			unit = in.currencyOf(unit)
+			unit = in.currencyOf(unit, note)
 		}
 	}
 	return unit, f.scaled(scale)
+}
+
+func inCents(p *phrase) bool {
+	return strings.Contains(p.words, " cents ") || strings.Contains(p.words, " pence ")
 }
 
 // scaled returns a figure's scale, given the one that the words around it suggest.
@@ -220,12 +225,4 @@ func (f *figure) scaled(suggested int) int {
 		return max(suggested, int(f.cell.Shift))
 	}
 	return suggested
-}
-
-// currencyOf returns the code of a sign, or of the document's usual currency if there is none.
-func (in *inference) currencyOf(sign string) string {
-	if sign = cmp.Or(sign, in.currency); sign == amount.Dollar {
-		return in.dollar
-	}
-	return sign
 }

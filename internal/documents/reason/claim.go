@@ -328,7 +328,7 @@ func fits(claimed, unit string) bool {
 	case claimed == "" || unit == "":
 		return true
 	case claimed == "$":
-		return slices.Contains([]string{"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN"}, currency)
+		return amount.HasDollarSign(currency)
 	}
 	return strings.EqualFold(claimed, unit) || strings.EqualFold(claimed, currency)
 }

@@ -1,6 +1,7 @@
 package amount
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -22,6 +23,11 @@ var codes = func() map[string]bool {
 	}
 	return set
 }()
+
+// HasDollarSign reports whether a currency is written with a bare $ at home.
+func HasDollarSign(code string) bool {
+	return slices.Contains([]string{"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN", "CLP", "COP", "ARS"}, code)
+}
 
 // currencyBefore returns the currency that text ends in, and its length there.
 func currencyBefore(text string) (code string, size int) {
@@ -124,6 +130,8 @@ func (a *Amount) scaleAfter(text string, cell bool) int {
 	word := strings.ToLower(text[:size])
 	if word == "cents" || word == "cent" {
 		a.Scale, a.Scaled = -2, true
+	} else if text[:size] == "p" && cell && a.Currency == "" {
+		a.Scale, a.Scaled, a.Currency = -2, true, "GBP"
 	} else if a.Scale, a.Scaled = ScaleOf(word, cell || a.Currency != ""); !a.Scaled {
 		return 0
 	}
