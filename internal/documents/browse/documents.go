@@ -129,7 +129,7 @@ func (s *Service) Describe(ctx context.Context, call *verb.Call) (map[string]any
 	for _, e := range view.Entities {
 		if e.String() != "" && len(names) < listedEntities {
 			call.Quote(e.Documents[0].ID)
-			names = append(names, e.String()[:min(len(e.String()), 80)])
+			names = append(names, head(e.String(), 80))
 		}
 	}
 	return map[string]any{"documents": map[string]any{"count": len(view.Documents), "entity_count": len(view.Entities), "entities": names}}, nil

@@ -15,6 +15,9 @@ type Split struct {
 	Ratio     float64
 }
 
+// SplitGrowth is the change in the count of shares past which it is more likely a split between two filings than an issue.
+const SplitGrowth = 1.45
+
 // Splits returns the splits that restated earnings per share show, where net income itself stayed the same.
 func (c *Company) Splits(ctx context.Context) (splits []Split, err error) {
 	income, err := c.load(ctx, "net_income")

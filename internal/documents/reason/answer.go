@@ -1,6 +1,7 @@
 package reason
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -31,7 +32,7 @@ func (r *Reasoner) Run(ctx context.Context, p *Plan) (*Answer, error) {
 	if len(p.Slots) == 1 {
 		figure = figure.Inputs[0].Figure
 	}
-	if err := p.check(figure); err != nil {
+	if err := cmp.Or(r.checkBasis(ctx, figure), p.check(figure)); err != nil {
 		return nil, err
 	}
 	a := &Answer{Figure: figure, Text: p.style.write(figure.Quantity), Notes: slices.Concat(p.Notes, Remarks(figure))}
@@ -96,10 +97,13 @@ func (p *Plan) check(f *Figure) error {
 	if p.style.money && unit == exact.Pure {
 		return gap(undefined, "The figure is a ratio, and not an amount.")
 	}
+	if i := slices.IndexFunc(f.Inputs, func(in Input) bool { return in.Metric.namesNegative() && in.Value.Sign() > 0 }); p.bySize && i >= 0 {
+		return gap(undefined, "%s is %s, which is no %s. Ask about it by its usual name.", f.Inputs[i].Slot, describe(f.Inputs[i].Quantity), f.Inputs[i].Metric.Words)
+	}
 	if p.falls && f.Value.Sign() > 0 {
 		return gap(undefined, "The figure rose, and did not fall; ask for its change.")
 	}
-	if p.Operation == "lookup" {
+	if p.Operation == "lookup" || p.bySize {
 		return nil
 	}
 	negatives := keep(f.Inputs, func(in Input) bool { return in.Value.Sign() < 0 })

@@ -108,8 +108,6 @@ var (
 	bound    = lazy.Regexp(`(?i)\b(?:under|within|(?:was|were|is|are) up to)\b`)
 	negative = lazy.Regexp(`(?i)\b(?:an? )?(?:(?:net )?(?:loss|deficit|outflow) of|negative|minus)\b`)
 	perShare = lazy.Regexp(`(?i)\b(?:per|a) (?:diluted )?share\b|\bshares\b`)
-	lossName = lazy.Regexp(`\b(?:loss|deficit|used|benefit)\b`)
-	gainName = lazy.Regexp(`\b(?:income|earnings|profit|equity|provided|generated|expense|provision)\b[ /(]*(?:\(|loss|deficit|used|benefit)|\((?:loss|deficit|used|benefit)`)
 )
 
 // textClaim reads a sentence such as "Revenue rose 14% to $1.25 billion in FY2023, from $1.1 billion".
@@ -190,7 +188,7 @@ func (r *Reasoner) textClaim(ctx context.Context, text, entity string) ([]assert
 			if dated && len(periods) == 2 {
 				a.slot.When = own
 			}
-			if a.printed = a.value.Sign() < 0 && m.Outflow; below || lossName().MatchString(m.Words) && !gainName().MatchString(m.Words) && !m.Outflow {
+			if a.printed = a.value.Sign() < 0 && m.Outflow; below || m.namesNegative() {
 				a.value.Abs(a.value).Neg(a.value)
 			}
 		default:
@@ -318,7 +316,7 @@ func (r *Reasoner) measure(ctx context.Context, a assertion) (*Figure, error) {
 	}) {
 		return nil, gap(ambiguous, "A change in a negative figure or a ratio can be read in two ways; claim the figures themselves.")
 	}
-	return figure, nil
+	return figure, r.checkBasis(ctx, figure)
 }
 
 // fits reports whether a claim's unit can be a fact's.

@@ -112,18 +112,29 @@ func (r *Reasoner) work(ctx context.Context, d Derivation) (*Figure, error) {
 	if len(formula.Names()) > maxSlots {
 		return nil, fault.Invalid("invalid_formula", "A formula has up to %d inputs.", maxSlots).At("inputs")
 	}
-	return Evaluate(Slot{}, formula, func(name string, back int) (*Figure, error) {
+	named := false
+	figure, err := Evaluate(Slot{}, formula, func(name string, back int) (*Figure, error) {
 		operand, ok := d.Inputs[name]
 		if !ok {
 			return nil, fault.Invalid("invalid_formula", "%s is not among the inputs. %s",
 				fault.Quote(name), fault.Suggest(name, slices.Sorted(maps.Keys(d.Inputs)))).At("formula")
 		}
 		figure, err := r.operand(ctx, operand, back)
+		named = named || operand.FactID != ""
 		if g, ok := errors.AsType[*Gap](err); ok {
 			return nil, g.refusal("input_").At("inputs." + name)
 		}
 		return figure, err
 	})
+	// Whoever names facts has seen which filings they are from.
+	if err != nil || named {
+		return figure, err
+	}
+	err = r.checkBasis(ctx, figure)
+	if g, ok := errors.AsType[*Gap](err); ok {
+		return nil, g.refusal("input_").At("inputs")
+	}
+	return figure, err
 }
 
 func (r *Reasoner) operand(ctx context.Context, o Operand, back int) (*Figure, error) {

@@ -1,6 +1,7 @@
 package reason
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,7 +35,7 @@ type Input struct {
 func (r *Reasoner) Figure(ctx context.Context, slot Slot) (*Figure, error) {
 	figure, err := r.figure(ctx, slot)
 	if err == nil {
-		err = figure.suits()
+		err = cmp.Or(figure.suits(), r.checkBasis(ctx, figure))
 	}
 	return figure, err
 }

@@ -28,7 +28,9 @@ type Plan struct {
 	acrossEntities bool
 	// falls is true where the question takes a fall for granted.
 	falls bool
-	style style
+	// bySize is true where a loss is said to rise or be large, so that the arithmetic is on its size.
+	bySize bool
+	style  style
 }
 
 // maxSlots bounds the figures of one question.
@@ -70,6 +72,14 @@ func (r *Reasoner) Plan(ctx context.Context, question, entity string) (*Plan, er
 	measure, senses, ok := p.readMeasure(s)
 	if !ok {
 		return nil, gap(notUnderstood, "The arithmetic of this question is not clear. Ask for a figure, change, growth, margin, ratio, sum, average or comparison, or use doc_derive. doc_facts lists a figure's periods.")
+	}
+	if m := s.metrics[0]; m.Statement != "" && m.namesNegative() && (measure == "x" || strings.HasPrefix(measure, "x /")) {
+		if p.bySize = hasAny(senses, "rise", "fall", "growth", "cagr", "percent", "most", "least", "rank"); p.bySize {
+			measure = "-" + measure
+			p.Notes = append(p.Notes, fmt.Sprintf("The answer is about the size of the %s, whose facts are negative.", m.Words))
+		} else if len(senses) > 0 {
+			p.Notes = append(p.Notes, fmt.Sprintf("The %s is a negative figure, so the higher of two is the smaller in size.", m.Words))
+		}
 	}
 	periods, err := r.periodsFor(ctx, p, s, senses)
 	if err != nil {
@@ -260,10 +270,11 @@ func (p *Plan) combine(s *sentence, senses []string, periods []When) error {
 		p.Operation, formula = "average", "mean("+strings.Join(p.options, ", ")+")"
 	case n > 1 && (hasAny(senses, "sum") || summed) && only("sum") && !ratio && (len(periods) == 1 || !m.Balance()):
 		p.Operation, formula = "sum", strings.Join(terms, " + ")
-	case n == 2 && p.acrossEntities && byHowMuch && hasAny(senses, "most") && only("most", "compare"):
-		p.Operation, formula = "difference", first+" - "+last
-	case n == 2 && p.acrossEntities && byHowMuch && hasAny(senses, "least") && only("least", "compare"):
-		p.Operation, formula = "difference", last+" - "+first
+	case (n == 2 && p.acrossEntities || twoPeriods && s.says("than")) && byHowMuch && hasAny(senses, "most", "least") && (only("most", "compare") || only("least", "compare")):
+		// Periods are in the order of time, and the subtraction is in that of the question.
+		if p.Operation, formula = "difference", first+" - "+last; hasAny(senses, "least") != (twoPeriods && s.periods[0] != periods[0]) {
+			formula = last + " - " + first
+		}
 	case ranked, n > 1 && hasAny(senses, "most") && only("which", "most", "compare"):
 		p.Operation, formula = "highest", "max("+strings.Join(p.options, ", ")+")"
 	case n > 1 && hasAny(senses, "least") && only("which", "least", "compare"):

@@ -99,9 +99,6 @@ func (y *years) longDebt(back int) float64 {
 	return orZero(y.get(y.period(back), "long_term_debt_noncurrent"))
 }
 
-// splitGrowth is the rise in the count of shares past which it is more likely a split between two filings than an issue.
-const splitGrowth = 1.45
-
 // piotroski counts the nine signals of Piotroski (2000). Flows are over the assets at the year's start.
 func (y *years) piotroski() (score float64) {
 	onAssets := func(back int, line string) float64 { return over(y.at(back, line), y.at(back+1, "total_assets")) }
@@ -109,7 +106,7 @@ func (y *years) piotroski() (score float64) {
 		return over(y.longDebt(back), (y.at(back, "total_assets")+y.at(back+1, "total_assets"))/2)
 	}
 	issued := over(y.at(0, "shares_basic", "shares_diluted"), y.at(1, "shares_basic", "shares_diluted"))
-	if issued > splitGrowth && y.restatedLater("shares_basic") {
+	if issued > history.SplitGrowth && y.restatedLater("shares_basic") {
 		issued = math.NaN()
 	}
 	for _, signal := range [][2]float64{

@@ -1,0 +1,73 @@
+package documents_test
+
+import (
+	"testing"
+
+	"assay/internal/apptest"
+)
+
+func answers(t *testing.T, c *apptest.Client, wanted map[string]string) {
+	t.Helper()
+	for question, want := range wanted {
+		if reply := c.Call(t, "doc_ask", args{"question": question}); reply.Text("answer") != want {
+			t.Errorf("%s\n got %q, want %q: %s", question, reply.Text("answer"), want, reply.Text("reason"))
+		}
+	}
+}
+
+func TestALossRisesAndIsLargeByItsSize(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Income statement (in millions)", "Year ended December 31, | 2024 | 2023 | 2022 | 2021",
+		"Revenue | $ 400 | $ 300 | $ 200 | $ 100", "Net income (loss) | 5 | (30) | (80) | (50)"), "entity", "Tidewater Glass")
+	answers(t, c, map[string]string{
+		"What was the net loss in 2022?":                                           "-80,000,000 USD",
+		"How much did the net loss increase in 2022?":                              "30,000,000 USD",
+		"What was the percentage increase in the net loss in 2022?":                "60%",
+		"How much did the net loss fall in 2023?":                                  "-50,000,000 USD",
+		"How much did the net loss fall in 2022?":                                  "",
+		"How much did the net loss fall in 2024?":                                  "",
+		"Which year had the largest net loss, 2021, 2022 or 2023?":                 "FY2022, at 80,000,000 USD",
+		"Which year had the smallest net loss, 2021, 2022 or 2023?":                "FY2023, at 30,000,000 USD",
+		"Which year had the smallest net loss?":                                    "",
+		"Which year had the lowest net income?":                                    "FY2022, at -80,000,000 USD",
+		"How much larger was the net loss in 2022 than in 2021?":                   "30,000,000 USD",
+		"How much higher was revenue in 2024 than in 2022?":                        "200,000,000 USD",
+		"How much higher was revenue in 2022 than in 2024?":                        "-200,000,000 USD",
+		"How much lower was revenue in 2022 than in 2024?":                         "200,000,000 USD",
+		"Which had the highest net loss as a percentage of revenue, 2021 or 2022?": "FY2021, at 50%",
+	})
+}
+
+func TestSharesAreNotComparedAcrossASplit(t *testing.T) {
+	app := apptest.New(t)
+	file := func(c *apptest.Client, day, years, income, eps, shares string) {
+		add(t, c, day+".md", table("Income statement (in millions, except per share amounts)", "Year ended December 31, | "+years,
+			"Net income | "+income, "Diluted earnings per share | "+eps, "Diluted weighted average shares | "+shares), "entity", "Tidewater Glass", "available_at", day)
+	}
+	c := app.As(t, "restated")
+	file(c, "2023-02-01", "2022 | 2021", "$ 600 | $ 400", "$ 6.00 | $ 4.00", "100 | 100")
+	file(c, "2024-02-01", "2023 | 2022", "$ 800 | $ 600", "$ 2.00 | $ 1.50", "400 | 400")
+	answers(t, c, map[string]string{
+		"diluted EPS in 2021": "4 USD/shares", "change in diluted EPS from 2022 to 2023": "0.5 USD/shares", "net income growth from 2021 to 2023": "100%",
+		"change in diluted EPS from 2021 to 2023": "", "diluted EPS growth in 2022": "", "Which year had the highest diluted EPS?": "", "change in diluted shares from 2021 to 2023": "",
+	})
+	claim := args{"claims": []args{{"text": "Diluted EPS fell from $4.00 in 2021 to $2.00 in 2023."}}}
+	expect(t, "a claim", c.Call(t, "doc_verify", claim).Text("claims.0.verdict"), "unverifiable")
+	refusal := c.Call(t, "doc_ask", args{"question": "change in diluted EPS from 2021 to 2023"})
+	eps := func(period string) args { return args{"attribute": "eps_diluted", "period": period} }
+	c.Refused(t, "doc_derive", args{"formula": "b - a", "inputs": args{"a": eps("FY2021"), "b": eps("FY2023")}}, 422, "input_ambiguous")
+	adjusted := c.Call(t, "doc_derive", args{"formula": "b - a / 4", "inputs": args{"a": refusal.Text("facts.0.fact_id"), "b": refusal.Text("facts.1.fact_id")}})
+	expect(t, "adjusted by the caller", adjusted.Text("value"), "1")
+
+	for org, later := range map[string][3]string{"leap": {"$ 2.00 | $ 1.50", "400 | 400", ""}, "steady": {"$ 8.00 | $ 6.00", "100 | 100", "4 USD/shares"}} {
+		c = app.As(t, org)
+		file(c, "2020-02-01", "2019 | 2018", "$ 400 | $ 300", "$ 4.00 | $ 3.00", "100 | 100")
+		file(c, "2024-02-01", "2023 | 2022", "$ 800 | $ 600", later[0], later[1])
+		answers(t, c, map[string]string{"change in diluted EPS from 2019 to 2023": later[2]})
+	}
+
+	c = app.As(t, "issued")
+	file(c, "2023-02-01", "2022 | 2021", "$ 600 | $ 400", "$ 6.00 | $ 4.00", "100 | 100")
+	file(c, "2024-02-01", "2023 | 2022", "$ 800 | $ 600", "$ 2.00 | $ 6.00", "400 | 100")
+	answers(t, c, map[string]string{"change in diluted EPS from 2021 to 2023": "-2 USD/shares"})
+}
