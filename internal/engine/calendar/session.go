@@ -21,7 +21,8 @@ func (u *Union) FindSessions(all []*series.Series) {
 	}
 	open := make([]bool, u.Dates.Len())
 	for i, s := range all {
-		if !TradesAllWeek(s) {
+		// One that skips no date never rests.
+		if u.Members[i].dates != nil && !TradesAllWeek(s) {
 			for bar := range s.Len() {
 				open[u.Members[i].Date(bar)] = true
 			}
