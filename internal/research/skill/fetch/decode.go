@@ -19,6 +19,12 @@ import (
 	"assay/internal/platform/outbound"
 )
 
+// maxValues bounds a reply's values, each of which takes some tens of bytes once it is decoded.
+const maxValues = 10_000_000
+
+// valueMarks holds, for each format, the characters that stand between values.
+var valueMarks = map[string]string{"json": ",[{", "xml": "<=", "csv": ",;|\t\n"}
+
 // decode turns a reply into jq's values. Its error continues "The provider sent".
 func decode(ctx context.Context, body []byte, format string, zipped bool) (value any, err error) {
 	if len(bytes.TrimSpace(body)) == 0 {
@@ -31,6 +37,13 @@ func decode(ctx context.Context, body []byte, format string, zipped bool) (value
 		if body, err = unzip(body); err != nil {
 			return nil, fmt.Errorf("something that is not a zip of one file (%w)", err)
 		}
+	}
+	marks := 0
+	for _, mark := range valueMarks[format] {
+		marks += bytes.Count(body, []byte{byte(mark)})
+	}
+	if marks > maxValues {
+		return nil, fmt.Errorf("more than %d values, the limit", maxValues)
 	}
 	switch format {
 	case "json":

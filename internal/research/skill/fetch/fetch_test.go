@@ -57,3 +57,12 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestAReplyOfTooManyValuesIsNotDecoded(t *testing.T) {
+	for format, value := range map[string]string{"json": "1,", "csv": "1\n", "xml": "<c/>"} {
+		_, err := decode(t.Context(), []byte(strings.Repeat(value, maxValues+1)), format, false)
+		if err == nil || !strings.Contains(err.Error(), "values, the limit") {
+			t.Errorf("%s: %v", format, err)
+		}
+	}
+}

@@ -31,7 +31,9 @@ func (t *try) request(ctx context.Context, step step, s scope) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.own, t.result.Replies = append(t.own, response), append(t.result.Replies, response)
+	receipt := *response
+	receipt.Body = nil
+	t.own, t.result.Replies = append(t.own, &receipt), append(t.result.Replies, &receipt)
 	value, err := decode(ctx, response.Body, step.Format, step.Zipped)
 	if err != nil {
 		return nil, (&outbound.Failure{Kind: outbound.Broken, Cause: fmt.Sprintf("sent %.300s", err)}).Refusal(request.Provider)

@@ -47,7 +47,7 @@ type Result struct {
 	// Rows hold a value for each of the manifest's columns: a float64, a string or nil.
 	Rows     [][]any
 	Provider string
-	// Replies are those that the rows came from.
+	// Replies are those that the rows came from, without their bodies.
 	Replies []*outbound.Response
 	// Fallback holds why each provider that was tried before this one failed.
 	Fallback []string
