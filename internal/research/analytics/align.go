@@ -25,7 +25,7 @@ var frequencies = map[string]series.Interval{"daily": series.Daily, "weekly": se
 
 // pick returns the closes of some bars.
 func (a asset) pick(bars []int) asset {
-	s := &series.Series{Interval: a.Interval, Clock: a.Clock}
+	s := &series.Series{Interval: a.Interval, Clock: a.Clock, Time: make([]int64, 0, len(bars)), Close: make([]float64, 0, len(bars))}
 	for _, bar := range bars {
 		if s.Time, s.Close = append(s.Time, a.Time[bar]), append(s.Close, a.Close[bar]); a.Offset != nil {
 			s.Offset = append(s.Offset, a.Offset[bar])
@@ -81,6 +81,33 @@ func key(s *series.Series, bar int) int64 {
 	return s.Time[bar]
 }
 
+// keys returns the key of every bar.
+func keys(s *series.Series) []int64 {
+	period, ok := periods[s.Interval]
+	if !ok {
+		return s.Time
+	}
+	all := make([]int64, s.Len())
+	for bar := range all {
+		all[bar] = period.Next(s.Local(bar))
+	}
+	return all
+}
+
+// among returns the last bar that has each of some wanted keys. Both are in rising order.
+func among(keys, wanted []int64) []int {
+	bars := make([]int, 0, min(len(keys), len(wanted)))
+	for bar, k := range keys {
+		for len(wanted) > 0 && wanted[0] < k {
+			wanted = wanted[1:]
+		}
+		if len(wanted) > 0 && wanted[0] == k && (bar+1 == len(keys) || keys[bar+1] != k) {
+			bars = append(bars, bar)
+		}
+	}
+	return bars
+}
+
 // follows reports whether a bar is in the period just after that of the bar before it.
 func follows(s *series.Series, bar int) bool {
 	return bar > 0 && periods[s.Interval].Next(key(s, bar-1)) == key(s, bar)
@@ -106,27 +133,24 @@ func align(assets []asset, interval series.Interval) (panel, error) {
 			interval = a.Interval
 		}
 	}
-	p, counts := make(panel, len(assets)), map[int64]int{}
+	p, all := make(panel, len(assets)), make([][]int64, len(assets))
+	var shared []int64
 	for i, a := range assets {
 		var err error
 		if p[i], err = a.resample(interval); err != nil {
 			return nil, err
 		}
-		for bar := range p[i].Len() {
-			// Counting only up to this series' turn keeps a second bar in one period from standing in for another series.
-			if k := key(p[i].Series, bar); counts[k] == i {
-				counts[k]++
-			}
+		if all[i] = keys(p[i].Series); i == 0 {
+			shared = slices.Compact(slices.Clone(all[i]))
+		}
+		bars := among(all[i], shared)
+		shared = shared[:len(bars)]
+		for k, bar := range bars {
+			shared[k] = all[i][bar]
 		}
 	}
 	for i, a := range p {
-		var shared []int
-		for bar := range a.Len() {
-			if k := key(a.Series, bar); counts[k] == len(p) && (bar+1 == a.Len() || key(a.Series, bar+1) != k) {
-				shared = append(shared, bar)
-			}
-		}
-		p[i] = a.pick(shared)
+		p[i] = a.pick(among(all[i], shared))
 	}
 	return p, sameClock(p)
 }
