@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -53,8 +54,20 @@ func Range(from, to, step float64) ([]float64, error) {
 	return values, nil
 }
 
+// CheckSize refuses a grid of too many cells.
+func (g Grid) CheckSize() error {
+	cells := 1.0
+	for _, axis := range g {
+		cells *= float64(len(axis.Values))
+	}
+	if cells > MaxCells {
+		return tooManyCells(cells)
+	}
+	return nil
+}
+
 func tooManyCells(cells float64) error {
-	return fault.TooLarge("sweep_too_large", "The grid has %.0f cells; the limit is %d. Use fewer values or larger steps.", cells, MaxCells).
+	return fault.TooLarge("sweep_too_large", "The grid has at least %.15g cells; the limit is %d. Use fewer values or larger steps.", cells, MaxCells).
 		With("cells", min(cells, math.MaxFloat64)).With("limit", MaxCells)
 }
 
@@ -89,10 +102,8 @@ func (g Grid) check(declared, used []string) error {
 		faults.Add("grid", fmt.Sprintf("The grid varies %d parameters.", len(g)), fmt.Sprintf("Vary from 1 to %d.", MaxAxes))
 		return faults.Err("invalid_grid")
 	}
-	cells := 1.0
 	for i, axis := range g {
 		field := "grid." + axis.Param
-		cells *= float64(len(axis.Values))
 		sorted := slices.Sorted(slices.Values(axis.Values))
 		switch {
 		case len(declared) == 0:
@@ -109,10 +120,7 @@ func (g Grid) check(declared, used []string) error {
 			faults.Add(field, "A value is repeated.", "List each value once.")
 		}
 	}
-	if len(faults) == 0 && cells > MaxCells {
-		return tooManyCells(cells)
-	}
-	return faults.Err("invalid_grid")
+	return cmp.Or(faults.Err("invalid_grid"), g.CheckSize())
 }
 
 func (g Grid) shape() []formula.Axis {

@@ -119,7 +119,7 @@ func TestBadSweepsAreRefused(t *testing.T) {
 		"at least one number":     {Grid: sweep.Grid{{Param: "fast"}}},
 		"varies 0 parameters":     {},
 		"With fast=2.5: signals.": {Grid: sweep.Grid{axis(t, "fast", 2, 9, 0.5)}},
-		"has 4000000 cells":       {Grid: sweep.Grid{axis(t, "fast", 1, 2000, 1), axis(t, "slow", 1, 2000, 1)}},
+		"has at least 4000000 cells":       {Grid: sweep.Grid{axis(t, "fast", 1, 2000, 1), axis(t, "slow", 1, 2000, 1)}},
 		"not an objective":        {Grid: smallGrid(t), Objective: "luck"},
 		"20 folds do not fit":     {Grid: smallGrid(t), Folds: 20},
 		"more than 120 bars":      {Grid: smallGrid(t), Overfitting: true},

@@ -202,15 +202,14 @@ func (l *loader) stored(ctx context.Context, symbols []string, optional map[stri
 		note(l.out, "%.600s", failure.Message)
 	}
 	l.out.Notes = append(l.out.Notes, found.Notes...)
-	total := 0
+	if err := market.CheckSize(found.Refs, maxBars); err != nil {
+		return nil, err
+	}
 	var synthetic []string
 	for _, ref := range found.Refs {
-		if total += ref.Count; ref.Source == market.Synthetic {
+		if ref.Source == market.Synthetic {
 			synthetic = append(synthetic, ref.Symbol)
 		}
-	}
-	if total > maxBars {
-		return nil, fault.TooLarge("run_too_large", "These symbols have over %d bars together; name fewer.", maxBars)
 	}
 	if synthetic != nil {
 		note(l.out, "These prices are synthetic, and say nothing of any market: %s.", fault.Some(synthetic, 10))

@@ -187,3 +187,22 @@ func TestTheSweepCommandReadsEachFormOfGrid(t *testing.T) {
 	fails(t, env.Run(t, "sweep", spec, "--grid", "fast=2-5"), "is not a number")
 	fails(t, env.Run(t, "sweep", spec, "--grid", "fast=2", "--grid", "fast=3", "--json"), `"type":"invalid_grid"`)
 }
+
+func TestTooManyBarsAreRefusedBeforeAnyIsLoaded(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	c := app.As(t, "acme")
+	store(t, c, "A", wave(30, 7)...)
+	store(t, c, "B", wave(30, 9)...)
+	db, err := database.Open(t.Context(), filepath.Join(app.Env["ASSAY_DATA_DIR"], "assay.db"))
+	if err == nil {
+		defer db.Close()
+		_, err = db.Exec(t.Context(), `UPDATE series SET bars = 50000001`)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if reply := c.Try(t, "backtest_run", args{"spec": cross("A", "B")}); reply.Text("detail.type") != "run_too_large" {
+		t.Errorf("%.300s", reply.Body)
+	}
+}

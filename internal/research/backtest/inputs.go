@@ -175,6 +175,9 @@ func (s *Service) resolve(ctx context.Context, call *verb.Call, j *job, find fin
 		}
 		in.Others, in.Notes = extra.Refs, append(in.Notes, extra.Notes...)
 	}
+	if err := market.CheckSize(in.all(), simulate.MaxSymbolBars); err != nil {
+		return nil, err
+	}
 	if err := s.pinFacts(ctx, call, in, needs, j.Period); err != nil {
 		return nil, err
 	}

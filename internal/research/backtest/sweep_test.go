@@ -81,6 +81,7 @@ func TestASweepThatCannotWorkIsRefusedAndMakesNoRun(t *testing.T) {
 	for want, a := range map[string]args{
 		"1001000 cells":       {"grid": args{"fast": span(1, 1000, 1), "slow": span(1, 1001, 1)}},
 		"1000000000000 cells": {"grid": args{"fast": span(1, 1e12, 1)}},
+		"least 2000000 cells": {"grid": args{"a": span(1, 1e6, 1), "b": span(1, 2, 1), "c": span(1, 1e6, 1)}},
 		"is 105000000000":     {"grid": args{"fast": span(1, 1000, 1), "slow": span(1, 1000, 1)}, "spec": wide},
 		"With fast=0":         {"grid": args{"fast": []int{3, 0}}},
 		"With fast=2.5":       {"grid": args{"fast": span(2, 3, 0.5)}},

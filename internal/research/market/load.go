@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"assay/internal/engine/series"
+	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 	"assay/internal/research/internal/parallel"
 )
@@ -30,6 +31,18 @@ func (s *Service) Load(ctx context.Context, org string, ref Ref, want series.Col
 // LoadWhole returns a series as it is stored, with every column and its actions. It hides nothing.
 func (s *Service) LoadWhole(ctx context.Context, org string, ref Ref) (*series.Series, error) {
 	return s.view(ctx, view{org: org, hash: ref.Hash, whole: true}, series.AllColumns)
+}
+
+// CheckSize refuses series with more than so many bars together, before any is loaded.
+func CheckSize(refs []Ref, most int) error {
+	total := 0
+	for _, ref := range refs {
+		total += ref.Count
+	}
+	if total > most {
+		return fault.TooLarge("run_too_large", "These symbols have over %d stored bars together; name fewer, or use longer bars.", most)
+	}
+	return nil
 }
 
 // LoadAll is Load for many series, on every core.

@@ -37,6 +37,9 @@ func (s *Spec) Grid(text json.RawMessage) (sweep.Grid, error) {
 			continue
 		}
 		grid = append(grid, sweep.Axis{Param: name, Values: values})
+		if err := grid.CheckSize(); err != nil {
+			return nil, err
+		}
 		// A value that the spec itself could not hold, such as 5 for a target of 5%, is no better in a grid.
 		for _, extreme := range slices.Compact([]float64{slices.Min(values), slices.Max(values)}) {
 			varied, p := *s, parser{}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,7 +36,9 @@ func Parse(text []byte, options Options) (*Spec, error) {
 		n, err = decode([]byte(n.text))
 	}
 	s := defaults()
-	if err != nil {
+	if errors.Is(err, errTooComplex) {
+		p.faults.Add(root, fmt.Sprintf("The spec is too large: %v.", errTooComplex), "List each symbol once, or give a dataset_id.")
+	} else if err != nil {
 		p.faults.Add(root, fmt.Sprintf("This is not valid JSON: %v.", err), "Send an object such as "+example+".")
 	} else if p.isObject(n, root, example) {
 		p.all = s.fields()
