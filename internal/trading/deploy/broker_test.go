@@ -128,3 +128,13 @@ func TestALiveDeploymentBuysNoMoreThanTheAccountStillHas(t *testing.T) {
 	w.PassTo(broker.Hours("NSE").Next(w.Now()).Open.Add(time.Minute))
 	w.until(t, "positions.0.quantity", "96")
 }
+
+func TestADeploymentThatBeginsAtTheCloseWaitsForThatBarToBeFinal(t *testing.T) {
+	w, _, request := atBroker(t, "alpaca", args{})
+	w.PassTo(tradingtest.Session(w.Now()).Close.Add(time.Minute))
+	w.deployment = args{"deployment_id": w.Approve(t, w.Agent.Call(t, "request_promotion", request).Text("approval_id")).Text("deployment_id")}
+	w.until(t, "last_bar", "2030-03-05")
+	w.Pass(16 * time.Minute)
+	w.until(t, "last_bar", "2030-03-06")
+	expect(t, w.shown(t), "intents.AAPL", 1, "missed_bars", 0)
+}

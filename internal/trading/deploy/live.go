@@ -57,10 +57,11 @@ func newLive(d *deployment) *live {
 
 func (l *live) length() time.Duration { return time.Duration(l.interval.Seconds()) * time.Second }
 
-// settled returns when the next bar's prices are taken for final.
-func (l *live) settled() store.Time {
-	return store.At(l.NextBar.Time().Add(min(settleFor, l.length()/30)))
-}
+// settling returns how long after its end a bar's prices are taken for final.
+func (l *live) settling() time.Duration { return min(settleFor, l.length()/30) }
+
+// settled returns when the next bar's are.
+func (l *live) settled() store.Time { return store.At(l.NextBar.Time().Add(l.settling())) }
 
 func earlier(a, b time.Time) time.Time {
 	if b.Before(a) {
@@ -119,7 +120,7 @@ func (s *Service) fetch(ctx context.Context, a *ledger.Account, l *live, now tim
 			} else if err != nil {
 				return err
 			}
-			bars := broker.Finished(stored.Adjusted(series.AllColumns, series.Latest), l.hours, now)
+			bars := broker.Finished(stored.Adjusted(series.AllColumns, series.Latest), l.hours, now.Add(-l.settling()))
 			mu.Lock()
 			defer mu.Unlock()
 			fresh[source.Symbol] = bars
