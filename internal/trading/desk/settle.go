@@ -154,6 +154,12 @@ func (s *Sitting) replayMissed(ctx context.Context, key broker.Key, stored *seri
 	return nil
 }
 
+// opening reports whether a quote is the first of its session that an order is held against. The market may have jumped past its price.
+func (s *Sitting) opening(o *ledger.Order, q broker.Quote) bool {
+	open := store.At(broker.Hours(o.Instrument.Exchange).Next(q.At).Open)
+	return max(s.SyncedAt, o.UpdatedAt) < open && open <= store.At(q.At)
+}
+
 // matchResting holds the resting orders against the quotes, and says on the account if the feed has stalled.
 func (s *Sitting) matchResting() {
 	stalled := slices.Clone(s.prices.unfetched)
@@ -162,7 +168,7 @@ func (s *Sitting) matchResting() {
 		switch q, fresh := s.dealable(o.Instrument.Key); {
 		case !asked || !paper.Resting(o):
 		case fresh && (o.Type == broker.Market || !s.suspect(o.Through, o.Quoted, q)):
-			paper.Match(s.Book, o, q, true)
+			paper.Match(s.Book, o, q, !s.opening(o, q))
 		case s.CloseEnded(o):
 		case fresh || q.Last.IsZero() || broker.Hours(o.Instrument.Exchange).IsOpen(s.Now):
 			stalled = append(stalled, o.Instrument.Symbol)

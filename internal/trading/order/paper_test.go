@@ -290,3 +290,14 @@ func TestAShareThatHasLeftTheMarketCanBeClosed(t *testing.T) {
 	expect(t, w.Agent.Call(t, "place_order", order("", "SELL", 6, "AAA")), "average_price", "99.95")
 	expect(t, w.Agent.Call(t, "place_order", order("", "BUY", 1, "BBB")), "status", "filled")
 }
+
+func TestALimitThatTheMarketOpensPastIsFilledAtTheOpen(t *testing.T) {
+	w := start(t)
+	closed := tradingtest.Session(w.Now()).Close
+	w.Market.SetQuote("AAA", quote{Last: 100, At: closed})
+	w.PassTo(closed.Add(time.Hour))
+	bid := w.Agent.Call(t, "place_order", order("", "BUY", 10, "AAA", "price_type", "LIMIT", "price", 109)).Text("order_id")
+	w.PassTo(tradingtest.Session(closed.AddDate(0, 0, 1)).Open)
+	w.Quote("AAA", quote{Last: 101, Bid: 100.9, Ask: 101.1})
+	status(t, w, bid, "average_price", "101.1")
+}
