@@ -14,8 +14,12 @@ import (
 	"assay/internal/trading/money"
 )
 
-// MaxOpenOrders bounds an account's open orders, beside those that reduce a position.
-const MaxOpenOrders = 2000
+const (
+	// MaxOpenOrders bounds an account's open orders, beside those that reduce a position.
+	MaxOpenOrders = 2000
+	// maxWithExits bounds them all, beside those that close what is left of one.
+	maxWithExits = 2 * MaxOpenOrders
+)
 
 // Request is some orders that stand or fall together.
 type Request struct {
@@ -114,6 +118,9 @@ func (j *judge) order(o *ledger.Order) error {
 	Price(o, q)
 	if o.Reduces {
 		j.pass("reduces_position", "", held.String())
+		if j.exposure.closable(o).Above(o.Remaining()) {
+			return j.room(maxWithExits, len(j.Orders))
+		}
 		return nil
 	}
 	if j.Refuse != nil {

@@ -126,10 +126,18 @@ func (j *judge) gross(before, after Totals, equity money.Decimal) error {
 	return nil
 }
 
+// room refuses a caller more orders than leave the open ones within a limit.
+func (j *judge) room(limit, more int) error {
+	if open := len(j.Open) + more; open > limit && j.Replaces == nil && j.Credential != "" {
+		return refuse("max_open_orders", strconv.Itoa(limit), strconv.Itoa(open), "the account would have %d open orders, and the limit is %d. Cancel some.", open, limit)
+	}
+	return nil
+}
+
 // pace bounds open orders, and each credential's orders in a minute. It counts the orders, so it is the last guard.
 func (j *judge) pace() error {
-	if open := len(j.Open) + len(j.orders); open > MaxOpenOrders && j.Replaces == nil && j.Credential != "" {
-		return refuse("max_open_orders", strconv.Itoa(MaxOpenOrders), strconv.Itoa(open), "the account would have %d open orders, and the limit is %d. Cancel some.", open, MaxOpenOrders)
+	if err := j.room(MaxOpenOrders, len(j.orders)); err != nil {
+		return err
 	}
 	limit := j.Limits.MaxOrdersPerMinute
 	if limit == nil || j.Credential == "" {

@@ -90,8 +90,9 @@ func (b *Book) SaveProfile(ctx context.Context) error {
 
 // Save stores the balance, and every order and fill that is new or changed. It is called once.
 func (b *Book) Save(ctx context.Context) error {
-	if slices.ContainsFunc(b.amounts(), money.Decimal.TooLarge) {
-		return fault.Invalid("amount_too_large", "An amount on the account %s would have more than 18 digits, which is the limit. Stop its deployments, or use a new account.", fault.Quote(b.Name))
+	if slices.ContainsFunc(b.amounts(), money.Decimal.TooLong) {
+		return fault.Invalid("amount_too_large", "An amount or a price on the account %s would have more than 18 digits before the point or 40 after it, which is the limit. "+
+			"Check its prices, stop its deployments, or use a new account.", fault.Quote(b.Name))
 	}
 	open, err := b.saveOrders(ctx)
 	if err != nil {
@@ -116,17 +117,22 @@ func (b *Book) Save(ctx context.Context) error {
 	return nil
 }
 
-// amounts returns the figures that compounding can grow. An account could not be read again if one were too large.
+// amounts returns the figures that come from prices or grow by compounding. An account could not be read again if one were too long.
+// Its equity is among them, since the next day begins with that.
 func (b *Book) amounts() []money.Decimal {
-	all := []money.Decimal{b.Cash, b.Realized, b.Fees, b.Today.Equity, b.Today.Turnover, b.Today.Costs}
+	all := make([]money.Decimal, 0, 3*len(b.Positions)+len(b.Sleeves)+16)
+	all = append(all, b.Equity(), b.Cash, b.Realized, b.Fees, b.Today.Equity, b.Today.Turnover, b.Today.Costs, b.Funds.Cash, b.Funds.Equity, b.Funds.Available)
 	for _, p := range b.Positions {
-		all = append(all, p.Quantity, p.Cost)
+		all = append(all, p.Quantity, p.Cost, p.Mark)
+	}
+	for _, c := range b.Claims {
+		all = append(all, c.Mark)
 	}
 	for _, sleeve := range b.Sleeves {
-		all = append(all, sleeve.Cash)
+		all = append(all, sleeve.Cash, sleeve.Fees)
 	}
 	for _, o := range b.changed {
-		all = append(all, o.Quantity, o.Value)
+		all = append(all, o.Quantity, o.Price, o.Trigger, o.Reference, o.Quoted, o.Value, o.AveragePrice)
 	}
 	return all
 }

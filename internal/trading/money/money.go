@@ -37,6 +37,8 @@ const priceDigits = 12
 var (
 	exact   = &apd.BaseContext
 	rounded = &apd.Context{Precision: 80, MaxExponent: apd.MaxExponent, MinExponent: apd.MinExponent, Traps: apd.DefaultTraps, Rounding: apd.RoundHalfEven}
+	// wide has room for every digit of a product of floats.
+	wide = rounded.WithPrecision(2000)
 )
 
 // Decimal is an immutable number. The zero value is 0. In JSON and SQL it is text.
@@ -78,14 +80,16 @@ func Parse(text string) (out Decimal, err error) {
 		return Decimal{}, errNumber
 	}
 	_, _, err = out.d.SetString(text)
-	if err != nil || out.d.Form != apd.Finite || out.d.Exponent < -maxPlaces || out.TooLarge() {
+	if err != nil || out.d.Form != apd.Finite || out.TooLong() {
 		return Decimal{}, errNumber
 	}
 	return out, nil
 }
 
-// TooLarge reports whether a number has more digits before the point than Parse takes.
-func (a Decimal) TooLarge() bool { return a.d.NumDigits()+int64(a.d.Exponent) > maxWholeDigits }
+// TooLong reports whether a number has more digits than Parse takes, before the point or after it.
+func (a Decimal) TooLong() bool {
+	return a.d.NumDigits()+int64(a.d.Exponent) > maxWholeDigits || a.d.Exponent < -maxPlaces
+}
 
 func must(_ apd.Condition, err error) {
 	if err != nil {
@@ -128,7 +132,7 @@ func (a Decimal) Round(places int32) (out Decimal) {
 	if a.d.Exponent >= -places {
 		return a
 	}
-	must(rounded.Quantize(&out.d, &a.d, -places))
+	must(wide.Quantize(&out.d, &a.d, -places))
 	return out
 }
 
@@ -138,7 +142,7 @@ func (a Decimal) Cut(step Decimal) Decimal {
 		return a
 	}
 	var rest Decimal
-	must(rounded.Rem(&rest.d, &a.d, &step.d))
+	must(wide.Rem(&rest.d, &a.d, &step.d))
 	return a.Sub(rest)
 }
 

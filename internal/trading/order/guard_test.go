@@ -253,3 +253,33 @@ func TestABlankAmongTheAllowedSymbolsAllowsNothingMore(t *testing.T) {
 	refusedBy(t, w, order(account, "BUY", 1, "BBB"), "allowed_symbols", "AAA", "BBB")
 	w.Admin.Refused(t, "configure_account", args{"account_id": account, "limits": args{"allowed_symbols": []string{""}}}, 422, "invalid_arguments")
 }
+
+func TestAPriceThatCannotBeStoredLeavesTheAccountReadable(t *testing.T) {
+	w := start(t)
+	for _, price := range []string{"1.23456789012e-35", "1e25", "1e300"} {
+		w.Agent.Call(t, "import_bars", args{"symbol": "ODD", "replace": true, "text": "date,close\n2020-01-02,1\n2020-01-03,1\n2020-01-06," + price})
+		held, late := w.Account(t, args{"start": "2020-01-02"}), w.Account(t, args{"start": "2020-01-06"})
+		w.Agent.Call(t, "place_order", order(held, "BUY", 1e-9, "ODD"))
+		if moved := w.Agent.Call(t, "advance_clock", args{"account_id": held, "bars": 2}); !strings.Contains(moved.Text("warning"), "18 digits") {
+			t.Errorf("at %s the clock went on: %s", price, moved.Body)
+		}
+		if refusal := w.Agent.Try(t, "place_order", order(late, "BUY", 1, "ODD")); refusal.Status != 422 {
+			t.Errorf("at %s an order got %s", price, refusal.Body)
+		}
+	}
+	expect(t, w.Admin.Call(t, "halt_trading", args{"organisation": true}), "state", "halted", "account_count", 7)
+}
+
+func TestPartialExitsAreBoundedAndAWholeOneIsNot(t *testing.T) {
+	w := start(t)
+	w.Agent.Call(t, "place_order", order("", "BUY", 10, "AAA"))
+	slices := func() args {
+		return order("", "SELL", 0.1, "AAA", "split_size", 0.001, "price_type", "LIMIT", "price", 105)
+	}
+	for range 40 {
+		w.Agent.Call(t, "place_split_order", slices())
+	}
+	refusedBy(t, w, order("", "SELL", 1, "AAA"), "max_open_orders", "4000", "4001")
+	expect(t, w.Agent.Call(t, "place_order", order("", "SELL", 6, "AAA")), "status", "filled")
+	expect(t, w.Agent.Call(t, "close_all_positions", nil), "filled_quantity", "4")
+}
