@@ -85,9 +85,6 @@ type List struct {
 	NextCursor   *string       `json:"next_cursor"`
 }
 
-// usualRows is the size of a page.
-const usualRows = 50
-
 func (s *Service) listVerb() verb.Verb {
 	return verb.New(verb.Spec{
 		Name: "list_accounts", Title: "List trading accounts", Tier: verb.Account, Permission: access.Read, Scope: access.ReadAccount,

@@ -58,7 +58,7 @@ func (s *Service) incidents(ctx context.Context, call *verb.Call, in incidentsIn
 	if err != nil {
 		return out, err
 	}
-	state, size := `resolved_at = 0`, in.Size(usualRows)
+	state, size := `resolved_at = 0`, in.Size(desk.UsualRows)
 	if in.Resolved {
 		state = `resolved_at > 0`
 	}

@@ -3,12 +3,12 @@ package analysis
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/quote"
 )
@@ -70,7 +70,7 @@ type Choice struct {
 }
 
 var (
-	inputName = regexp.MustCompile(`\b[xy]\b`)
+	inputName = lazy.Regexp(`\b[xy]\b`)
 	barColumn = []string{"open", "high", "low", "close", "volume"}
 )
 
@@ -109,7 +109,7 @@ func (c Choice) compute(ctx context.Context, bars *series.Series) (columns, para
 	}
 	outputs := slices.Clone(chosen.outputs)
 	for n := range outputs {
-		outputs[n].text = inputName.ReplaceAllStringFunc(outputs[n].text, func(letter string) string { return inputs[letter[0]-'x'] })
+		outputs[n].text = inputName().ReplaceAllStringFunc(outputs[n].text, func(letter string) string { return inputs[letter[0]-'x'] })
 	}
 	values, err := evaluate(ctx, bars, "params", used, outputs...)
 	return values, used, err

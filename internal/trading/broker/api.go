@@ -6,17 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"assay/internal/engine/series"
 	"assay/internal/platform/access"
 	"assay/internal/platform/blob"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/outbound"
-	"assay/internal/trading/money"
 )
 
 // API makes an adapter's requests, and sorts their failures into those that changed nothing and those that may have.
@@ -99,101 +95,7 @@ func (a *API) Unreadable(cause error) error {
 // Incomplete is Unreadable for a reply that lacks a part. A missing list must never be read as an empty one.
 func (a *API) Incomplete(part string) error { return a.Unreadable(errors.New("it has no " + part)) }
 
-// Daily keeps what a broker publishes once a day, such as its list of instruments. The zero value is ready for use.
-type Daily[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries map[K]*dailyEntry[V]
-}
-
-type dailyEntry[V any] struct {
-	mu    sync.Mutex
-	value V
-	at    time.Time
-}
-
-// dailyLife is short enough that a list fetched overnight is fetched again by the open.
-const dailyLife = time.Hour
-
-// maxDailyEntries bounds what one Daily holds.
-const maxDailyEntries = 10_000
-
-// Get returns the value of a key, calling load unless it has lately been loaded. Errors are not remembered.
-func (d *Daily[K, V]) Get(key K, now time.Time, load func() (V, error)) (V, error) {
-	d.mu.Lock()
-	if d.entries == nil || len(d.entries) >= maxDailyEntries {
-		d.entries = map[K]*dailyEntry[V]{}
-	}
-	if d.entries[key] == nil {
-		d.entries[key] = new(dailyEntry[V])
-	}
-	e := d.entries[key]
-	d.mu.Unlock()
-
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if now.Sub(e.at) < dailyLife {
-		return e.value, nil
-	}
-	value, err := load()
-	if err == nil {
-		e.value, e.at = value, now
-	}
-	return value, err
-}
-
 // NoInstrument is the refusal for a symbol that a broker does not list.
 func NoInstrument(who string, key Key) error {
 	return fault.NotFound("%s lists no %s on %s; search_instruments finds symbols.", who, fault.Quote(key.Symbol), fault.Quote(key.Exchange)).At("symbol")
-}
-
-// Candle is one bar as a broker sends it.
-type Candle struct {
-	Start                          time.Time
-	Open, High, Low, Close, Volume money.Number
-}
-
-// Series returns candles as a series that their vendor has adjusted. It sorts them, and drops repeats, bars
-// without prices, and intraday bars outside the regular session, which no other source has.
-func Series(who string, i Instrument, interval series.Interval, applied series.Applied, candles []Candle) (*series.Series, error) {
-	slices.SortStableFunc(candles, func(a, b Candle) int { return a.Start.Compare(b.Start) })
-	s, hours := &series.Series{Interval: interval, Applied: applied}, Hours(i.Exchange)
-	for _, c := range candles {
-		at := series.DayOf(hours.Local(c.Start))
-		if interval.Intraday() {
-			at, s.Clock = c.Start.Unix(), series.Instant
-		}
-		outside := interval.Intraday() && !hours.Next(c.Start).Open.Before(c.Start.Add(time.Duration(interval.Seconds())*time.Second))
-		if outside || c.Open.Min(c.Low.Decimal).Min(c.Close.Decimal).Sign() <= 0 || c.Low.Above(c.High.Decimal) || s.Len() > 0 && at == s.Time[s.Len()-1] {
-			continue
-		}
-		s.Time, s.Volume = append(s.Time, at), append(s.Volume, c.Volume.Float())
-		s.Open, s.High, s.Low, s.Close = append(s.Open, c.Open.Float()), append(s.High, c.High.Float()), append(s.Low, c.Low.Float()), append(s.Close, c.Close.Float())
-		if interval.Intraday() {
-			s.Offset = append(s.Offset, int32(hours.Local(c.Start)-at))
-		}
-	}
-	if s.Len() == 0 {
-		return nil, fault.NotFound("%s has no %s bars of %s in that period.", who, interval, i.Symbol).At("symbol")
-	}
-	return s, nil
-}
-
-// Since returns from, or if that is zero where a feed's history is taken to begin: ten years back, or two months for intraday bars.
-func Since(from, to time.Time, interval series.Interval) time.Time {
-	switch {
-	case !from.IsZero():
-		return from
-	case interval.Intraday():
-		return to.AddDate(0, 0, -59)
-	}
-	return to.AddDate(-10, 0, 0)
-}
-
-// SortedIntervals returns the keys of a table of intervals, shortest first.
-func SortedIntervals[V any](table map[series.Interval]V) (all []series.Interval) {
-	for interval := range table {
-		all = append(all, interval)
-	}
-	slices.SortFunc(all, func(a, b series.Interval) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
-	return all
 }

@@ -2,13 +2,10 @@ package broker
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"assay/internal/engine/calendar"
-	"assay/internal/engine/series"
 	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/money"
@@ -69,12 +66,12 @@ func Pair(symbol string) (string, bool) {
 	return parts[1] + parts[3] + "/" + parts[2] + parts[4], true
 }
 
-var listedOption = regexp.MustCompile(`^([A-Z]{1,6})(\d{6})([CP])(\d{8})$`)
+var listedOption = lazy.Regexp(`^([A-Z]{1,6})(\d{6})([CP])(\d{8})$`)
 
 // ListedOption reads the symbol of a standard American option, such as AAPL260116C00150000.
 // A contract is for 100 shares. One adjusted for a merger has a digit in its root, and is not read.
 func ListedOption(symbol string) (Instrument, bool) {
-	parts := listedOption.FindStringSubmatch(symbol)
+	parts := listedOption().FindStringSubmatch(symbol)
 	if parts == nil {
 		return Instrument{}, false
 	}
@@ -132,23 +129,4 @@ func On(instruments []Instrument, underlying Key) (found []Instrument) {
 		}
 	}
 	return found
-}
-
-// Ends returns when a daily or an intraday bar is complete.
-func Ends(bars *series.Series, bar int, hours calendar.Hours) time.Time {
-	if !bars.Interval.Intraday() {
-		session, _ := hours.On(bars.Time[bar])
-		return session.Close
-	}
-	start := time.Unix(bars.Time[bar], 0)
-	return slices.MinFunc([]time.Time{start.Add(time.Duration(bars.Interval.Seconds()) * time.Second), hours.Next(start).Close}, time.Time.Compare)
-}
-
-// Finished returns a series without the bars that are still forming.
-func Finished(bars *series.Series, hours calendar.Hours, now time.Time) *series.Series {
-	n := bars.Len()
-	for n > 0 && Ends(bars, n-1, hours).After(now) {
-		n--
-	}
-	return bars.Slice(0, n)
 }

@@ -121,9 +121,7 @@ func (t *trader) brackets(symbol string) (orders []*ledger.Order) {
 	if held == nil || p.Entry == 0 || p.Shares*held.Quantity.Float() <= 0 || p.Working != 0 && p.Goal == 0 {
 		return nil
 	}
-	if entry := held.AveragePrice().Float() * scale; math.Abs(entry/p.Entry-1) > priceRounding {
-		p.Entry, p.Best = entry, p.Best*entry/p.Entry
-	}
+	p = enteredAt(p, held.AveragePrice().Float()*scale)
 	stop, target, trailing := p.Levels()
 	price := func(level float64) money.Decimal {
 		exact := money.Float(level / scale)

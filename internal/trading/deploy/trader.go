@@ -89,12 +89,16 @@ func (t *trader) adopt() {
 		if shares := held.Quantity.Float(); math.Abs(shares-p.Shares*scale) > shareRounding+1e-10*math.Abs(shares) {
 			p.Shares = shares / scale
 		}
-		// The mean price follows the fills, and a split rescales it. The best price since keeps its distance.
-		if entry := held.AveragePrice().Float() * scale; p.Entry != 0 && math.Abs(entry/p.Entry-1) > priceRounding {
-			p.Entry, p.Best = entry, p.Best*entry/p.Entry
-		}
-		t.keep(symbol, p)
+		t.keep(symbol, enteredAt(p, held.AveragePrice().Float()*scale))
 	}
+}
+
+// enteredAt returns a position with its real mean price, which follows the fills and any split. The best price since keeps its distance.
+func enteredAt(p simulate.Position, entry float64) simulate.Position {
+	if p.Entry != 0 && math.Abs(entry/p.Entry-1) > priceRounding {
+		p.Entry, p.Best = entry, p.Best*entry/p.Entry
+	}
+	return p
 }
 
 func (t *trader) keep(symbol string, p simulate.Position) {

@@ -115,8 +115,8 @@ func ShowClock(clock int64) string {
 	return time.Unix(clock, 0).UTC().Format(time.DateOnly)
 }
 
-// usualRows is the size of a page.
-const usualRows = 50
+// UsualRows is the size of a page.
+const UsualRows = 50
 
 // Page cuts a page from all the rows that there are.
 func Page[T any](p verb.Page, all []T) ([]T, *string, error) {
@@ -125,7 +125,7 @@ func Page[T any](p verb.Page, all []T) ([]T, *string, error) {
 		return nil, nil, err
 	}
 	offset = min(offset, len(all))
-	rows := append([]T{}, all[offset:min(offset+p.Size(usualRows), len(all))]...)
+	rows := append([]T{}, all[offset:min(offset+p.Size(UsualRows), len(all))]...)
 	if p.Limit == 0 {
 		rows = verb.Fit(rows, verb.PageBytes)
 	}

@@ -89,11 +89,8 @@ func (c Costs) Fee(value money.Decimal) money.Decimal {
 
 // Slip returns a price moved against a side.
 func (c Costs) Slip(price money.Decimal, side broker.Side) money.Decimal {
-	return price.Add(price.Mul(c.SlippageBps).Mul(basisPoint).Signed(side.Sign())).Round(pricePlaces)
+	return price.Add(price.Mul(c.SlippageBps).Mul(basisPoint).Signed(side.Sign())).Round(money.PricePlaces)
 }
-
-// pricePlaces is far finer than any tick, and keeps a computed price from growing without end.
-const pricePlaces = 14
 
 // Limits bound an account's orders. One that is nil does not apply.
 type Limits struct {
@@ -120,45 +117,6 @@ func DefaultLimits(mode Mode) Limits {
 	}
 	// Free quotes are up to a quarter of an hour late.
 	return Limits{MaxGrossExposure: new(money.One), PriceCollar: new(money.New(1, -1)), MaxQuoteAgeS: new(money.Int(1200))}
-}
-
-// State is a position of the kill switch.
-type State string
-
-// The states, loosest first.
-const (
-	Active     State = "active"
-	ReduceOnly State = "reduce_only"
-	Halted     State = "halted"
-)
-
-// Tighter reports whether s allows less than another state. The empty state is Active.
-func (s State) Tighter(than State) bool {
-	return s == Halted && than != Halted || s == ReduceOnly && than != Halted && than != ReduceOnly
-}
-
-// Switch is a kill switch, and who last moved it. The zero value is active.
-type Switch struct {
-	State  State      `json:"state"`
-	Reason string     `json:"reason,omitempty"`
-	By     string     `json:"by,omitempty"`
-	At     store.Time `json:"at,omitzero"`
-}
-
-// Shown returns the switch with its state spelled out.
-func (s Switch) Shown() Switch {
-	if s.State == "" {
-		s.State = Active
-	}
-	return s
-}
-
-// InForce returns the tighter of the account's switch and its organisation's.
-func (a *Account) InForce() Switch {
-	if a.OrgSwitch.State.Tighter(a.Switch.State) {
-		return a.OrgSwitch
-	}
-	return a.Switch.Shown()
 }
 
 // Mode returns the account's mode.

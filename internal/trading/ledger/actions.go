@@ -111,7 +111,7 @@ func (b *Book) meet(c *Claim, actions []series.Action) {
 func (b *Book) Rescale(p *Position, kind Kind, held, ratio money.Decimal) (added money.Decimal) {
 	added = held.Mul(ratio.Sub(money.One)).Round(money.QuantityPlaces)
 	b.Book(p.Instrument, p.Slot(), Fill{Kind: kind, Change: added})
-	p.Mark = p.Mark.Div(ratio, pricePlaces)
+	p.Mark = p.Mark.Div(ratio, money.PricePlaces)
 	return added
 }
 
@@ -119,7 +119,7 @@ func (b *Book) Rescale(p *Position, kind Kind, held, ratio money.Decimal) (added
 func (b *Book) RescaleOrder(o *Order, ratio money.Decimal) {
 	o.Quantity = o.Filled.Add(o.Remaining().Mul(ratio).Round(money.QuantityPlaces))
 	for _, price := range []*money.Decimal{&o.Price, &o.Trigger, &o.Reference, &o.Quoted} {
-		*price = price.Div(ratio, pricePlaces)
+		*price = price.Div(ratio, money.PricePlaces)
 	}
 	// Its terms are the same in effect, so the bars that it has missed since its last change still reach it.
 	changed := o.UpdatedAt

@@ -125,7 +125,7 @@ func (b *Book) Execute(o *Order, quantity, price, fee, mark money.Decimal) {
 	b.claim(o.Slot(), quantity.Signed(sign))
 	paid := o.AveragePrice.Mul(o.Filled).Add(price.Mul(quantity))
 	o.Filled, o.Value, o.Fees, o.FilledAt = o.Filled.Add(quantity), o.Value.Add(value), o.Fees.Add(fee), store.At(b.At)
-	o.AveragePrice = paid.Div(o.Filled, pricePlaces)
+	o.AveragePrice = paid.Div(o.Filled, money.PricePlaces)
 	p := b.Book(o.Instrument, o.Slot(), Fill{OrderID: o.ID, Kind: Trade, Change: quantity.Signed(sign), Price: price, Fee: fee})
 	o.Fills = append(o.Fills, b.LastFill)
 	b.Touch(o)

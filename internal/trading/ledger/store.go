@@ -237,28 +237,3 @@ func SelectFills(ctx context.Context, r store.Reader, where string, args ...any)
 	}
 	return fills, nil
 }
-
-// OrgSwitch returns an organisation's kill switch.
-func OrgSwitch(ctx context.Context, r store.Reader, org string) (s Switch, err error) {
-	stored, err := store.Get[[]byte](ctx, r, `SELECT switch FROM trading_halts WHERE org = $1`, org)
-	if store.IsNoRows(err) {
-		return s.Shown(), nil
-	} else if err == nil {
-		err = json.Unmarshal(stored, &s)
-	}
-	return s, err
-}
-
-// MoveOrgSwitch sets an organisation's kill switch to what move makes of it.
-func MoveOrgSwitch(ctx context.Context, tx *store.Tx, org string, move func(Switch) Switch) (Switch, error) {
-	if err := tx.Lock(ctx, "trading "+org); err != nil {
-		return Switch{}, err
-	}
-	s, err := OrgSwitch(ctx, tx, org)
-	if err != nil {
-		return s, err
-	}
-	s = move(s)
-	_, err = tx.Exec(ctx, `INSERT INTO trading_halts (org, switch) VALUES ($1, $2) ON CONFLICT (org) DO UPDATE SET switch = excluded.switch`, org, text(s))
-	return s, err
-}

@@ -27,6 +27,8 @@ const (
 const (
 	CashPlaces     = 8
 	QuantityPlaces = 9
+	// PricePlaces is far finer than any tick, and keeps a computed price from growing without end.
+	PricePlaces = 14
 	// MeanPlaces shows the mean price of the cheapest coin, and hides the rounding of cash.
 	MeanPlaces = 10
 )

@@ -4,13 +4,13 @@ package option
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/research/market"
 	"assay/internal/trading/broker"
@@ -106,10 +106,10 @@ type chain struct {
 }
 
 // future matches a future's symbol, which names an underlying and an expiry at once.
-var future = regexp.MustCompile(`^(.+?)(\d\d[A-Z]{3}\d\d)FUT$`)
+var future = lazy.Regexp(`^(.+?)(\d\d[A-Z]{3}\d\d)FUT$`)
 
 func (s Service) chain(ctx context.Context, a *ledger.Account, in Series) (*chain, error) {
-	if parts := future.FindStringSubmatch(market.Symbol(in.Underlying)); parts != nil {
+	if parts := future().FindStringSubmatch(market.Symbol(in.Underlying)); parts != nil {
 		if in.Underlying = parts[1]; in.Expiry == "" {
 			_ = in.Expiry.UnmarshalText([]byte(parts[2])) // What is no day leaves the nearest expiry.
 		}

@@ -87,7 +87,7 @@ func (s Service) forward(ctx context.Context, a *ledger.Account, i broker.Instru
 		return in.Forward.Decimal, nil
 	}
 	key := broker.Key{Symbol: cmp.Or(market.Symbol(in.Underlying), i.Underlying.Symbol), Exchange: cmp.Or(broker.ExchangeNamed(in.UnderlyingExchange), i.Underlying.Exchange)}
-	if future.MatchString(key.Symbol) && in.UnderlyingExchange == "" {
+	if future().MatchString(key.Symbol) && in.UnderlyingExchange == "" {
 		key.Exchange = i.Exchange
 	}
 	var contracts []broker.Instrument

@@ -12,9 +12,6 @@ import (
 	"assay/internal/trading/money"
 )
 
-// usualRows is the size of a page.
-const usualRows = 50
-
 func (s Service) bookVerbs() []verb.Verb {
 	return []verb.Verb{
 		verb.New(desk.Reading("get_order_book", "List orders", "List an account's orders, newest first.", verb.Trading), s.orders),
@@ -69,7 +66,7 @@ func (s Service) orders(ctx context.Context, call *verb.Call, in ordersInput) (o
 	if in.Status != "" && in.Status != "open" {
 		where += ` AND status = ` + args.Add(in.Status)
 	}
-	size := in.Size(usualRows)
+	size := in.Size(desk.UsualRows)
 	where += ` ORDER BY id DESC LIMIT ` + args.Add(size+1)
 	orders, err := ledger.SelectOrders(ctx, s.DB, where, args...)
 	out = Book{Label: a.Label(), Freshness: desk.FreshnessOf(a)}
@@ -124,7 +121,7 @@ func (s Service) trades(ctx context.Context, call *verb.Call, in tradesInput) (o
 	if !in.Everything {
 		where += ` AND kind = 'trade'`
 	}
-	size := in.Size(usualRows)
+	size := in.Size(desk.UsualRows)
 	where += ` ORDER BY id DESC LIMIT ` + args.Add(size+1)
 	fills, err := ledger.SelectFills(ctx, s.DB, where, args...)
 	out = Trades{Label: a.Label(), Freshness: desk.FreshnessOf(a)}

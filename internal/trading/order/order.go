@@ -80,10 +80,9 @@ func (p Pricing) Terms(quantity money.Decimal, prefix string, faults *fault.List
 			faults.Add(prefix+name, value.String()+" is too large, or has too many decimal places.", "")
 		}
 	}
-	const pricePlaces = 14
 	amount("quantity", t.Quantity, true, money.QuantityPlaces)
-	amount("price", t.Price, t.Type.HasLimit(), pricePlaces)
-	amount("trigger_price", t.Trigger, t.Type.HasTrigger(), pricePlaces)
+	amount("price", t.Price, t.Type.HasLimit(), money.PricePlaces)
+	amount("trigger_price", t.Trigger, t.Type.HasTrigger(), money.PricePlaces)
 	if t.Disclosed.Sign() < 0 || t.Disclosed.Above(t.Quantity.Positive()) {
 		faults.Add(prefix+"disclosed_quantity", "It must be from 0 to the quantity.", "")
 	}

@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"regexp"
 	"time"
 
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/outbound"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
@@ -90,7 +90,7 @@ func instrumentOf(symbol, class string) broker.Instrument {
 	}
 	i := broker.Instrument{Key: broker.Key{Symbol: symbol, Exchange: broker.US}, Kind: broker.Equity, Tick: money.New(1, -2), Unvalued: class == "us_option"}
 	if class == "crypto" {
-		if parts := coin.FindStringSubmatch(symbol); parts != nil {
+		if parts := coin().FindStringSubmatch(symbol); parts != nil {
 			symbol = parts[1] + "/" + parts[2]
 		}
 		i = broker.Instrument{Key: broker.Key{Symbol: symbol, Exchange: broker.Coins}, Kind: broker.Crypto}
@@ -98,7 +98,7 @@ func instrumentOf(symbol, class string) broker.Instrument {
 	return i
 }
 
-var coin = regexp.MustCompile(`^(\w+?)/?(USDT|USDC|USD|BTC)$`)
+var coin = lazy.Regexp(`^(\w+?)/?(USDT|USDC|USD|BTC)$`)
 
 func productOf(i broker.Instrument) string {
 	if i.Expiry != "" {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"assay/internal/engine/calendar"
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
@@ -61,7 +61,7 @@ var indexSymbols = map[string]string{
 }
 
 // monthly matches the name at the start of a monthly contract's symbol.
-var monthly = regexp.MustCompile(`^(.+?)\d\d[A-Z]{3}(FUT|[\d.]+[CP]E)$`)
+var monthly = lazy.Regexp(`^(.+?)\d\d[A-Z]{3}(FUT|[\d.]+[CP]E)$`)
 
 func readList(body []byte) (*list, error) {
 	rows, err := csv.NewReader(bytes.NewReader(body)).ReadAll()
@@ -86,7 +86,7 @@ func readList(body []byte) (*list, error) {
 		if text("segment") == "INDICES" {
 			key = broker.Key{Symbol: cmp.Or(indexSymbols[spelling], strings.ToUpper(strings.ReplaceAll(spelling, " ", ""))), Exchange: key.Exchange + "_INDEX"}
 		} else if kind != "" {
-			name = cmp.Or(name, monthly.ReplaceAllString(spelling, "$1"))
+			name = cmp.Or(name, monthly().ReplaceAllString(spelling, "$1"))
 			if key.Symbol = name + broker.ExpiryCode(expiry) + text("instrument_type"); kind.IsOption() {
 				key.Symbol = name + broker.ExpiryCode(expiry) + number("strike").String() + text("instrument_type")
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"assay/internal/engine/calendar"
 	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/outbound"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/broker"
@@ -27,11 +27,11 @@ type listed struct {
 }
 
 // contract matches the symbol of a future or an option. Brokers differ in what they give as its name and type, and never in this.
-var contract = regexp.MustCompile(`^(.+?)(\d\d[A-Z]{3}\d\d)(?:(FUT)|([\d.]+)([CP]E))$`)
+var contract = lazy.Regexp(`^(.+?)(\d\d[A-Z]{3}\d\d)(?:(FUT)|([\d.]+)([CP]E))$`)
 
 func (l listed) instrument() broker.Instrument {
 	i := broker.Indian(l.Key, "", l.Name, "", money.Decimal{})
-	if parts := contract.FindStringSubmatch(l.Symbol); parts != nil {
+	if parts := contract().FindStringSubmatch(l.Symbol); parts != nil {
 		expiry, err := time.Parse("02Jan06", parts[2])
 		if strike, _ := money.Parse(parts[4]); err == nil { // A future has none.
 			i = broker.Indian(l.Key, broker.IndianKinds[parts[3]+parts[5]], parts[1], verb.DayOf(expiry), strike)

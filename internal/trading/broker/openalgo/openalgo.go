@@ -9,10 +9,10 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"time"
 
+	"assay/internal/platform/lazy"
 	"assay/internal/platform/outbound"
 	"assay/internal/trading/broker"
 	"assay/internal/trading/money"
@@ -50,7 +50,7 @@ func connect(connection broker.Connection) broker.Broker {
 }
 
 // A host passes its broker's status on, and some brokers report a time-out as a fault of the request.
-var timedOut = regexp.MustCompile(`(?i)timed? ?out`)
+var timedOut = lazy.Regexp(`(?i)timed? ?out`)
 
 func judge(status int, body []byte) broker.Complaint {
 	var reply struct {
@@ -68,7 +68,7 @@ func judge(status int, body []byte) broker.Complaint {
 	}
 	message := string(reply.Message)
 	_ = json.Unmarshal(reply.Message, &message) // An object is shown as it is.
-	return broker.Complaint{Message: cmp.Or(message, reply.Status), Denied: status == http.StatusForbidden, Unsure: timedOut.MatchString(message) || status/100 == 2}
+	return broker.Complaint{Message: cmp.Or(message, reply.Status), Denied: status == http.StatusForbidden, Unsure: timedOut().MatchString(message) || status/100 == 2}
 }
 
 type object = map[string]any
