@@ -201,7 +201,7 @@ func TestRecords(t *testing.T) {
 			4K: Price = 12.5
 			4K: Market Cap = 900000000 USD
 			Zed: Price = 3`,
-		"Company,Year,Revenue\nAcme,2023,2020\n": "Acme: Revenue = 2020 @ FY2023",
+		"Company,Year,Revenue\n,,-\nAcme,2023,2020\n": "Acme: Revenue = 2020 @ FY2023",
 		"Year,Revenue,Net income\n2022,1100,90\n2023,1250,-4\n": `
 			Revenue = 1100 @ FY2022
 			Net income = 90 @ FY2022

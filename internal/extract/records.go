@@ -117,7 +117,8 @@ func (in *inference) readRecords(rec *records) error {
 // readRecord adds the fact in one cell of a record, and the same figure as first published if that was another.
 func (in *inference) readRecord(rec *records, record record, cell layout.Cell, line int) {
 	f, ok := in.figureIn(&cell)
-	if !ok {
+	// A dash in a row that names nothing stands for no unit.
+	if !ok || f.Dash && record.Entity+record.Label == "" && record.dates.Empty() && record.named.Empty() {
 		return
 	}
 	in.doc.Completeness.Numbers++
