@@ -2,6 +2,7 @@ package documents_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"assay/internal/apptest"
+	"assay/internal/extract"
 	"assay/internal/platform/verb"
 )
 
@@ -113,6 +115,16 @@ func TestFilesAndFolders(t *testing.T) {
 	expect(t, "posted", fmt.Sprint(posted.Status, " ", posted.Text("entity"), " ", posted.Number("facts")), "201 ACME 1")
 	rows := c.Over(verb.REST).Call(t, "get_dataset", args{"dataset_id": "ds_doc_" + strings.TrimPrefix(listed.Text("documents.0.document_id"), "doc_")})
 	expect(t, "the CSV as rows", rows.Number("rows.0.FY2022"), 9)
+}
+
+func TestAFileOverTheLimitIsRefusedByItsSizeAndStopsNoOther(t *testing.T) {
+	dir := t.TempDir()
+	large := filepath.Join(dir, "large.txt")
+	if err := cmp.Or(os.WriteFile(filepath.Join(dir, "a.md"), []byte(revenue("10")), 0o600), os.WriteFile(large, nil, 0o600), os.Truncate(large, extract.MaxBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	reply := apptest.Reply{Body: []byte(apptest.NewEnv(t, "", "ASSAY_IMPORT_DIRS", dir).MustRun(t, "call", "doc_ingest", fmt.Sprintf(`{"path": %q}`, dir)))}
+	expect(t, "the refusal, and the other's facts", fmt.Sprint(reply.Text("documents.0.error.type"), " ", reply.Number("facts")), "file_too_large 1")
 }
 
 func TestACallerCanGoOnWaiting(t *testing.T) {

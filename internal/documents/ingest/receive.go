@@ -65,6 +65,11 @@ func (j *job) document(call *verb.Call, f file) *library.Document {
 // receive copies the call's files, attached or arriving, to blobs.
 func (s *Service) receive(ctx context.Context, call *verb.Call, j *job, files []verb.File) error {
 	for _, f := range files {
+		if f.Size > extract.MaxBytes {
+			// It is refused when its turn comes, and stops no other.
+			j.add(call, f.Name).Size = f.Size
+			continue
+		}
 		content, err := f.Open()
 		if err != nil {
 			return err
@@ -108,11 +113,15 @@ func (s *Service) receive(ctx context.Context, call *verb.Call, j *job, files []
 
 const maxNameBytes = 255
 
-// keep copies a file, or as much as shows that it is too large.
-func (s *Service) keep(ctx context.Context, call *verb.Call, j *job, name string, content io.Reader) (err error) {
+func (j *job) add(call *verb.Call, name string) *file {
 	name = strings.Trim(path.Base(strings.ReplaceAll(name, `\`, "/")), "./")
 	j.Files = append(j.Files, file{Name: strings.ToValidUTF8(name[max(0, len(name)-maxNameBytes):], ""), DocumentID: store.NewID("doc", call.Now)})
-	f := &j.Files[len(j.Files)-1]
+	return &j.Files[len(j.Files)-1]
+}
+
+// keep copies a file, or as much as shows that it is too large.
+func (s *Service) keep(ctx context.Context, call *verb.Call, j *job, name string, content io.Reader) (err error) {
+	f := j.add(call, name)
 	batch := s.Blobs.Batch(library.Space(call.Org, f.DocumentID))
 	f.SHA256, f.Size, err = batch.Copy(ctx, io.LimitReader(content, extract.MaxBytes+1))
 	return errors.Join(err, batch.Sync())
@@ -129,7 +138,7 @@ func (s *Service) admit(ctx context.Context, call *verb.Call, j *job) error {
 		if err != nil {
 			return err
 		}
-		if twin == nil {
+		if twin == nil && f.Size <= extract.MaxBytes {
 			documents, bytes = documents+1, bytes+f.Size
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"assay/internal/documents/library"
 	"assay/internal/extract"
+	"assay/internal/extract/layout"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/quota"
 	"assay/internal/platform/run"
@@ -82,7 +83,9 @@ func (s *Service) ended(ctx context.Context, running *run.Job) bool {
 
 // stage reads a file and stores it unseen. A repeat of an earlier file of the job finds its twin when that is published.
 func (s *Service) stage(ctx context.Context, call *verb.Call, j *job, f file, repeat bool) (o outcome, err error) {
-	o = outcome{file: f, duplicate: true}
+	if o = (outcome{file: f, duplicate: true}); f.Size > extract.MaxBytes {
+		return o, layout.TooLarge()
+	}
 	d := j.document(call, f)
 	if o.document, err = library.Twin(ctx, s.DB, call.Workspace, d); err != nil || o.document != nil || repeat {
 		return o, err
