@@ -120,6 +120,8 @@ func TestADeletedDocumentLeavesNoText(t *testing.T) {
 		upload(t, c, "v2.md", []byte(text))
 		f := factsAt(t, c, args{"document_id": id})[0]
 		c.Call(t, "doc_correct", args{"fact_id": f.FactID, "value": "1", "reason": marker + " is wrong.", "idempotency_key": "second"})
+		add(t, c, "other.md", "No figures.", "entity", "Bravo Ltd")
+		c.Call(t, "doc_resolve", args{"entities": []string{marker, "Bravo"}, "reason": marker + " was renamed."})
 		attested := c.Call(t, "doc_attest", args{"fact_ids": []string{f.FactID}})
 		for tool, call := range map[string]args{
 			"doc_search": {"query": "royalties"}, "doc_region": {"document_id": id}, "doc_facts": {"question": "royalty payments"}, "doc_documents": nil,
@@ -144,7 +146,7 @@ func TestADeletedDocumentLeavesNoText(t *testing.T) {
 			t.Errorf("the text is still shown: %s", shown[max(0, at-300):at+100])
 		}
 		app.MustRun(t, "audit", "verify")
-		expect(t, "files with the text", fmt.Sprint(filesWith(t, app.Env["ASSAY_DATA_DIR"], marker)), "[]")
+		expect(t, "files with the text", fmt.Sprint(filesWith(t, app.Env["ASSAY_DATA_DIR"], marker[1:])), "[]")
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"assay/internal/platform/blob"
 )
 
 // Subject is whom some of a document's facts are about, as that document names them. All of it may be empty.
@@ -101,8 +103,8 @@ type Entity struct {
 // String returns the entity's name, which is empty for documents that name none.
 func (e *Entity) String() string { return cmp.Or(e.Name, e.Ticker, e.CIK) }
 
-// Key returns what finds the entity in any later view.
-func (e *Entity) Key() string { return e.keys()[0] }
+// Key returns what finds the entity in any later view. It is a hash, since it outlives the documents that give the name.
+func (e *Entity) Key() string { return blob.Hash([]byte(e.keys()[0])) }
 
 func (e *Entity) root() *Entity {
 	for e.into != nil {
@@ -159,11 +161,7 @@ func newDirectory(documents []*Document, merges [][]string) directory {
 			d.bySubject[document.Key(i)], d.subjects = e, append(d.subjects, document.Key(i))
 		}
 	}
-	for _, pair := range merges {
-		if a, b := d.byKey[pair[0]], d.byKey[pair[1]]; a != nil && b != nil {
-			a[0].root().join(b[0].root())
-		}
-	}
+	d.merge(merges)
 	for _, document := range documents {
 		for i := range document.Subjects {
 			e := d.bySubject[document.Key(i)].root()
@@ -190,6 +188,22 @@ func newDirectory(documents []*Document, merges [][]string) directory {
 		}
 	}
 	return d
+}
+
+// merge joins pairs of entities, each given by its Key.
+func (d *directory) merge(pairs [][]string) {
+	if pairs == nil {
+		return
+	}
+	byHash := map[string]*Entity{}
+	for key, entities := range d.byKey {
+		byHash[blob.Hash([]byte(key))] = entities[0]
+	}
+	for _, pair := range pairs {
+		if a, b := byHash[pair[0]], byHash[pair[1]]; a != nil && b != nil {
+			a.root().join(b.root())
+		}
+	}
 }
 
 // shortKey returns the key of a name as people shorten it: A&B for "Ash & Birch", and Larch for "LarchCo".

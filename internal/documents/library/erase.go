@@ -27,13 +27,13 @@ func Erase(ctx context.Context, tx *store.Tx, call *verb.Call, d *Document) (*Ge
 	if err := d.deleteRows(ctx, tx); err != nil {
 		return nil, err
 	}
-	rulings, err := readGenerations(ctx, tx, call.Workspace, `kind IN ($2, $3) AND seq > $4`, Corrected, Resolved, d.Added)
+	rulings, err := readGenerations(ctx, tx, call.Workspace, `kind IN ($2, $3, $4) AND seq > $5`, Corrected, Resolved, Merged, d.Added)
 	if err != nil {
 		return nil, err
 	}
 	for _, ruling := range rulings {
 		if slices.Contains(ruling.Documents, d.Seq) {
-			bare, _ := json.Marshal(Change{Documents: ruling.Documents}) // Numbers always encode.
+			bare, _ := json.Marshal(Change{Documents: ruling.Documents, Entities: ruling.Entities}) // Numbers and hashes always encode.
 			if _, err := tx.Exec(ctx, `UPDATE document_generations SET detail = $1 WHERE seq = $2`, bare, ruling.Seq); err != nil {
 				return nil, fmt.Errorf("erase a correction: %w", err)
 			}
