@@ -113,10 +113,15 @@ func (f *Fact) Agrees(other *Fact) bool {
 // partPlace is the least place of a fact about a part of its entity.
 const partPlace = 1 << 32
 
-func (f *Fact) place() int64 {
+// placeOf returns the place of a whole entity's fact whose period ends on a day.
+func placeOf(end string, standing vocabulary.Standing) int64 {
 	// A day such as 20231231 sorts as its text does.
-	day, _ := strconv.ParseInt(cmp.Or(strings.ReplaceAll(f.Period.End, "-", ""), "0"), 10, 64)
-	place := (99999999-day)<<2 | int64(vocabulary.AtHome-f.Standing)
+	day, _ := strconv.ParseInt(cmp.Or(strings.ReplaceAll(end, "-", ""), "0"), 10, 64)
+	return (99999999-day)<<2 | int64(vocabulary.AtHome-standing)
+}
+
+func (f *Fact) place() int64 {
+	place := placeOf(f.Period.End, f.Standing)
 	if f.Narrowed() {
 		place += partPlace
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"assay/internal/documents/vocabulary"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/store"
 	"assay/internal/platform/verb"
@@ -73,7 +74,10 @@ func (v *View) where(q Query, args *store.Args) string {
 	if q.Ends != nil {
 		parts = append(parts, store.Among(v.library.db, args, "period_end", q.Ends))
 	}
-	if q.Whole {
+	if q.Whole && len(q.Ends) > 0 {
+		// The index has the place and not the end, so this spares it the rows of other periods.
+		parts = append(parts, "place BETWEEN "+args.Add(placeOf(slices.Max(q.Ends), vocabulary.AtHome))+" AND "+args.Add(placeOf(slices.Min(q.Ends), vocabulary.InSentence)))
+	} else if q.Whole {
 		parts = append(parts, "place < "+strconv.Itoa(partPlace))
 	}
 	if q.Qualifier != "" {
