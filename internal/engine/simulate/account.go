@@ -42,6 +42,7 @@ type account struct {
 	lastOnly bool
 
 	spare, gross [stretch]float64
+	total        adder
 }
 
 // reset empties the account for a run from the first date in range.
@@ -138,8 +139,11 @@ func (a *account) mark(equity []float64) {
 		return
 	}
 	setHolding(equity, a.cash, a.positions[a.held[0]].Shares, a.closesOf(a.held[0], len(equity)))
-	for _, symbol := range a.held[1:] {
-		addHolding(equity, a.positions[symbol].Shares, a.closesOf(symbol, len(equity)))
+	if len(a.held) > 1 {
+		for _, symbol := range a.held[1:] {
+			a.total.add(equity, a.positions[symbol].Shares, a.Members[symbol].Stretch(a.bars[symbol].Close, a.marked, a.total.spare(len(equity))))
+		}
+		a.total.flush(equity)
 	}
 	a.trading.Invested += len(equity)
 	if a.peaks != nil {
@@ -150,40 +154,6 @@ func (a *account) mark(equity []float64) {
 // closesOf returns a symbol's latest close on each date being marked.
 func (a *account) closesOf(symbol, count int) []float64 {
 	return a.Members[symbol].Stretch(a.bars[symbol].Close, a.marked, a.spare[:count])
-}
-
-func fill(values []float64, with float64) {
-	for ; len(values) >= 4; values = values[4:] {
-		values[0], values[1], values[2], values[3] = with, with, with, with
-	}
-	for i := range values {
-		values[i] = with
-	}
-}
-
-// setHolding and addHolding take four closes a turn, as the loop would otherwise cost more than its sums.
-func setHolding(values []float64, cash, shares float64, closes []float64) {
-	for ; len(values) >= 4 && len(closes) >= 4; values, closes = values[4:], closes[4:] {
-		values[0] = cash + float64(shares*closes[0])
-		values[1] = cash + float64(shares*closes[1])
-		values[2] = cash + float64(shares*closes[2])
-		values[3] = cash + float64(shares*closes[3])
-	}
-	for i, price := range closes[:len(values)] {
-		values[i] = cash + float64(shares*price)
-	}
-}
-
-func addHolding(values []float64, shares float64, closes []float64) {
-	for ; len(values) >= 4 && len(closes) >= 4; values, closes = values[4:], closes[4:] {
-		values[0] += float64(shares * closes[0])
-		values[1] += float64(shares * closes[1])
-		values[2] += float64(shares * closes[2])
-		values[3] += float64(shares * closes[3])
-	}
-	for i, price := range closes[:len(values)] {
-		values[i] += float64(shares * price)
-	}
 }
 
 func (a *account) notePeaks(equity []float64) {

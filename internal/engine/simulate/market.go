@@ -147,20 +147,26 @@ func (m *market) holdBenchmark(ctx context.Context, dst []float64) error {
 	}
 	part := m.execution.Cash / float64(len(present))
 	return work.Each(ctx, work.Cores(), (len(dst)+stretch-1)/stretch, func(_, task int) {
-		var spare [stretch]float64
+		var total adder
 		values, from := dst[task*stretch:min((task+1)*stretch, len(dst))], m.from+task*stretch
 		clear(values)
 		for _, symbol := range present {
 			member, closes := &m.Members[symbol], m.bars[symbol].Close
 			bought := max(m.from, member.Date(0))
-			waiting := min(max(bought-from, 0), len(values))
+			shares, waiting := part/closes[member.Latest(bought)], min(max(bought-from, 0), len(values))
+			if waiting == 0 {
+				total.add(values, shares, member.Stretch(closes, from, total.spare(len(values))))
+				continue
+			}
+			total.flush(values)
 			for i := range values[:waiting] {
 				values[i] += part
 			}
 			if rest := values[waiting:]; len(rest) > 0 {
-				addHolding(rest, part/closes[member.Latest(bought)], member.Stretch(closes, from+waiting, spare[:len(rest)]))
+				addHolding(rest, shares, member.Stretch(closes, from+waiting, total.spare(len(rest))))
 			}
 		}
+		total.flush(values)
 	})
 }
 
