@@ -273,3 +273,29 @@ func TestOtherParamsMakeTheVersionThatASpecWithThemWould(t *testing.T) {
 		c.Refused(t, "backtest_run", args{"strategy_id": name, "params": args{"fast": value}}, 422, "invalid_spec")
 	}
 }
+
+func TestARunNeverReadsSeriesThatHaveSinceChanged(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	c, spec := app.As(t, "local"), cross("A", "B")
+	spec["on_missing"] = "drop"
+	wantBars := func(after string, want int) {
+		t.Helper()
+		for range 2 {
+			if got := succeed(t, c, args{"spec": spec}).Bars; got != want {
+				t.Errorf("after %s the run has %d bars, want %d", after, got, want)
+			}
+		}
+	}
+	store(t, c, "A", wave(30, 7)...)
+	wantBars("the first import", 30)
+	store(t, c, "B", wave(40, 9)...)
+	wantBars("a missing symbol's import", 40)
+	app.Pipe(t, fmt.Sprintf(`{"symbol": "B", "text": %q}`, prices(wave(50, 9)...)), "call", "import_bars", "-")
+	wantBars("another process's import", 50)
+	if reply := app.As(t, "acme").Try(t, "backtest_run", args{"spec": spec}); reply.Text("detail.type") != "not_found" {
+		t.Errorf("another workspace got %.300s", reply.Body)
+	}
+	c.Call(t, "delete_bars", args{"symbol": "B"})
+	wantBars("a deletion", 30)
+}

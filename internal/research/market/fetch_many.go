@@ -31,8 +31,9 @@ const (
 var ErrFetchDue = errors.New("some series must be fetched first")
 
 // Stored is Resolve, unless a series is missing or stale and can be fetched. Then it pins nothing and returns ErrFetchDue.
+// It does not show a call its own writes.
 func (s *Service) Stored(ctx context.Context, call *verb.Call, symbols []string, want Want) (Resolved, error) {
-	found, err := find(ctx, s.db, call.Workspace, symbols, want.Interval)
+	found, err := s.findUniverse(ctx, call, symbols, want.Interval)
 	switch {
 	case err != nil:
 		return found, err

@@ -29,7 +29,8 @@ type Service struct {
 	cache   *cache
 	pins    *lru.Cache[pin, struct{}]
 	// known holds look-ups by workspace, symbol and interval. It does not show a call its own writes.
-	known store.Memo[[3]string, Resolved]
+	known     store.Memo[[3]string, Resolved]
+	universes *lru.Cache[universe, Resolved]
 
 	// fetcher is nil where nothing may be fetched.
 	fetcher  Fetcher
@@ -42,7 +43,8 @@ type Service struct {
 func New(db *store.DB, blobs *blob.Store, uploads *upload.Service, quotas *quota.Service) *Service {
 	pins, _ := lru.New[pin, struct{}](rememberedPins) // New refuses only a size below one.
 	setbacks, _ := lru.New[flight, setback](rememberedSetbacks)
-	return &Service{db: db, blobs: blobs, uploads: uploads, quotas: quotas, cache: newCache(cacheBytes), pins: pins, setbacks: setbacks}
+	universes, _ := lru.New[universe, Resolved](rememberedUniverses)
+	return &Service{db: db, blobs: blobs, uploads: uploads, quotas: quotas, cache: newCache(cacheBytes), pins: pins, setbacks: setbacks, universes: universes}
 }
 
 // Verbs returns the verbs about bars.
