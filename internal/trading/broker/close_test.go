@@ -105,3 +105,12 @@ func TestAnExitTakesTheProductOfAPositionThatTheJournalHasYetToHearOf(t *testing
 		expect(t, v.until(v.call(exit, v.order("SELL", 5, more...)).Text("order_id"), "status", "filled"), "product", "MIS")
 	}
 }
+
+func TestAStopSaysThatItEndsWithTheSession(t *testing.T) {
+	eachVendor(t, func(t *testing.T, v *venue) {
+		v.until(v.place("BUY", 10), "status", "filled")
+		if stop := v.until(v.place("SELL", 10, "price_type", "SL-M", "trigger_price", 90), "status", "new"); !strings.Contains(stop.Text("message"), "each day") {
+			t.Errorf("it is %s", stop.Body)
+		}
+	})
+}

@@ -84,7 +84,9 @@ func (s *Sitting) stillWorking(o *ledger.Order, r broker.Report, found bool) {
 	waited := s.Now.Sub(o.UpdatedAt.Time())
 	message := o.Message
 	if found || o.Status == broker.Unknown {
-		message = ""
+		if message = ""; o.Type.HasTrigger() && o.ForTheDay() {
+			message = "The broker ends this stop with the session. To keep it, place it again each day."
+		}
 	}
 	if o.Change != nil && waited > lostAfter {
 		o.Terms, o.Change, message = r.Terms, nil, "The broker did not make the change as asked. These are its terms."
