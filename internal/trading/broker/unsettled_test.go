@@ -18,7 +18,9 @@ func TestSharesThatAHostLeavesOutUntilTheySettleAreKept(t *testing.T) {
 	v.until(v.place("BUY", 5), "status", "filled")
 	nextSession()
 	v.Do(func(s *brokertest.State) { clear(s.Positions) })
+	v.SetPrice(v.Share, 110)
 	v.agrees(1, "5")
+	expect(t, v.call("get_funds", nil), "equity", "1000049.75", "unrealized_pnl", "49.75")
 	expect(t, v.call("place_smart_order", v.order("BUY", 1, "position_size", 5)), "status", "no_action")
 
 	// Two holidays that Assay does not know of may put the settlement off.

@@ -61,6 +61,8 @@ type statement struct {
 	splits map[broker.Key][]series.Action
 	// overnight holds the quotes of the positions that have no mark of today, which tell where the day began.
 	overnight map[broker.Key]broker.Quote
+	// unlisted holds the quotes of the shares that a broker which lists them late has too few of.
+	unlisted map[broker.Key]broker.Quote
 	// outside holds the symbols that orders other than Assay's have traded.
 	outside map[string]bool
 }
@@ -84,6 +86,7 @@ func (d *Desk) Reconcile(ctx context.Context, a *ledger.Account) (_ *ledger.Acco
 		}
 		st.align(a)
 		d.fetchOvernight(ctx, a, b, st)
+		st.fetchUnlisted(ctx, a, b)
 		return func(s *Sitting) error { return s.reconcile(ctx, st) }, nil, nil
 	})
 }

@@ -212,3 +212,18 @@ func TestAContractWhoseLastDayIsAnUnknownHolidayIsSettled(t *testing.T) {
 	// The close of the 27th is a thousandth below the present 20,000.
 	expect(t, f.call("get_trade_book", args{"everything": true}), "trades.0.kind", "settlement", "trades.0.price", "19980")
 }
+
+func TestAnOptionHeldOvernightIsPartOfABrokersEquity(t *testing.T) {
+	for _, vendor := range []string{"kite", "openalgo"} {
+		t.Run(vendor, func(t *testing.T) {
+			f := open(t, vendor, nil)
+			for _, want := range []string{"999998.75", "999997.5"} {
+				f.call(multi, f.legs("BUY ATM CE"))
+				f.Pass(time.Minute)
+				expect(t, f.call("get_funds", args{}), "equity", want)
+				f.Pass(24 * time.Hour)
+				expect(t, f.call("get_funds", args{}), "equity", want)
+			}
+		})
+	}
+}

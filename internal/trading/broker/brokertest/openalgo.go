@@ -110,7 +110,10 @@ func (h host) trades(state *State, _ hostRequest) any {
 	rows := []object{}
 	for _, o := range today(state, h.Now()) {
 		for _, f := range o.Fills {
-			rows = append(rows, object{"orderid": o.BrokerID, "tradeid": f.ID, "quantity": number(f.Quantity), "average_price": number(f.Price), "trade_value": number(f.Quantity.Mul(f.Price))})
+			rows = append(rows, object{
+				"orderid": o.BrokerID, "tradeid": f.ID, "symbol": o.Instrument.Symbol, "exchange": o.Instrument.Exchange, "action": o.Side, "product": o.Product,
+				"quantity": number(f.Quantity), "average_price": number(f.Price), "trade_value": number(f.Quantity.Mul(f.Price)),
+			})
 		}
 	}
 	return object{"data": append(rows, rows[max(len(rows)-1, 0):]...)}
@@ -137,11 +140,13 @@ func (h host) holdings(state *State, _ hostRequest) any {
 	return object{"data": object{"holdings": rows, "statistics": object{"totalholdingvalue": number(total)}}}
 }
 
-// funds counts the day's purchases among the debits, and its sales against them.
+// funds counts the day's purchases among the debits, and its sales against them. An earlier day's premium has left the account.
 func (h host) funds(state *State, _ hostRequest) any {
 	var blocked money.Decimal
 	for _, s := range splits(state, h.Now()) {
-		blocked = blocked.Add(s.paidToday).Add(s.Quantity.Sub(s.tradedToday).Mul(s.Last))
+		if blocked = blocked.Add(s.paidToday); !s.Instrument.Kind.IsOption() {
+			blocked = blocked.Add(s.Quantity.Sub(s.tradedToday).Mul(s.Last))
+		}
 	}
 	return object{"data": object{"availablecash": state.Cash, "utiliseddebits": blocked}}
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/platform/lazy"
@@ -102,6 +103,22 @@ type held struct {
 // sold reports whether the row is of shares sold out of a holding. They are gone from it already, and show again as a short.
 func (h held) sold() bool { return h.Product == broker.Delivery && h.Quantity.Sign() < 0 }
 
+// isOption reports whether the row is of an option whose size is known.
+func (h held) isOption() bool {
+	i := listed{Key: h.Key}.instrument()
+	return i.Kind.IsOption() && !i.Unvalued
+}
+
+// paid returns what those of some trades that are the row's have cost, less what they have brought in.
+func (h held) paid(trades []trade) (total money.Decimal) {
+	for _, t := range trades {
+		if t.Key == h.Key && t.Product == h.Product {
+			total = total.Add(t.Quantity.Mul(t.Price.Decimal).Signed(broker.Side(strings.ToUpper(t.Action)).Sign()))
+		}
+	}
+	return total
+}
+
 type portfolio struct {
 	Holdings   []held
 	Statistics struct{ TotalHoldingValue money.Number }
@@ -151,6 +168,7 @@ func (c *client) Positions(ctx context.Context) (all []broker.Position, err erro
 
 // Funds implements broker.Broker. A host states no equity, so that is the day's opening balance, which is the cash and
 // the debits together, with the holdings as they were before the day's sales, and the profit on the positions.
+// An option that was held overnight has been paid for out of that balance, so it counts at its worth.
 func (c *client) Funds(ctx context.Context) (broker.Funds, error) {
 	funds, err := data[struct {
 		AvailableCash  *money.Number
@@ -163,10 +181,16 @@ func (c *client) Funds(ctx context.Context) (broker.Funds, error) {
 		return broker.Funds{}, c.Incomplete("funds")
 	}
 	delivered, today, err := c.portfolio(ctx)
+	var trades []trade
+	if err == nil && slices.ContainsFunc(today, held.isOption) {
+		trades, err = c.trades(ctx)
+	}
 	cash := funds.AvailableCash.Decimal
 	equity := cash.Add(funds.UtilisedDebits.Decimal).Add(delivered.Statistics.TotalHoldingValue.Decimal)
 	for _, row := range today {
-		if equity = equity.Add(row.PnL.Decimal); row.sold() {
+		if row.isOption() {
+			equity = equity.Add(row.Quantity.Mul(row.LTP.Or(row.Average.Decimal))).Sub(row.paid(trades))
+		} else if equity = equity.Add(row.PnL.Decimal); row.sold() {
 			equity = equity.Sub(row.Quantity.Mul(row.LTP.Or(row.Average.Decimal)))
 		}
 	}

@@ -129,24 +129,28 @@ func (c *client) steadyBook(ctx context.Context, open []broker.Order) ([]row, er
 	return second, err
 }
 
-// fills adds up the trade book by order, each trade once. An order's own average is only its first fill's price.
-func (c *client) fills(ctx context.Context) (map[id]broker.Tally, error) {
-	trades, err := data[[]struct {
-		OrderID, TradeID id
-		Quantity         money.Number
-		Price            money.Number `json:"average_price"`
-		Value            money.Number `json:"trade_value"`
-	}](ctx, c, "tradebook", object{})
-	tallies, seen := map[id]broker.Tally{}, map[[2]id]bool{}
-	for _, t := range trades {
+type trade struct {
+	broker.Key
+	OrderID, TradeID id
+	Action, Product  string
+	Quantity         money.Number
+	Price            money.Number `json:"average_price"`
+	Value            money.Number `json:"trade_value"`
+}
+
+// trades returns the day's trade book, with each trade once.
+func (c *client) trades(ctx context.Context) (all []trade, err error) {
+	rows, err := data[[]trade](ctx, c, "tradebook", object{})
+	seen := map[[2]id]bool{}
+	for _, t := range rows {
 		if t.Price.Sign() <= 0 || t.TradeID != "" && seen[[2]id{t.OrderID, t.TradeID}] {
 			continue
 		}
 		// Some of its brokers give a trade's value and no quantity.
-		quantity := t.Quantity.Abs().Or(t.Value.Abs().Div(t.Price.Decimal, 0))
-		seen[[2]id{t.OrderID, t.TradeID}], tallies[t.OrderID] = true, tallies[t.OrderID].Plus(quantity, t.Price.Decimal)
+		t.Quantity.Decimal = t.Quantity.Abs().Or(t.Value.Abs().Div(t.Price.Decimal, 0))
+		all, seen[[2]id{t.OrderID, t.TradeID}] = append(all, t), true
 	}
-	return tallies, err
+	return all, err
 }
 
 // Orders implements broker.Broker. The trades are read last, so that an order which has ended has them all.
@@ -155,7 +159,12 @@ func (c *client) Orders(ctx context.Context, open []broker.Order, _ bool) ([]bro
 	if err != nil {
 		return nil, err
 	}
-	fills, err := c.fills(ctx)
+	// An order's own average is only its first fill's price.
+	trades, err := c.trades(ctx)
+	fills := map[id]broker.Tally{}
+	for _, t := range trades {
+		fills[t.OrderID] = fills[t.OrderID].Plus(t.Quantity.Decimal, t.Price.Decimal)
+	}
 	reports := make([]broker.Report, len(rows))
 	for n, r := range rows {
 		filled := fills[r.OrderID]
