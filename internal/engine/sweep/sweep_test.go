@@ -160,16 +160,27 @@ func TestResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
 func TestWalkForwardChoosesOnlyOnEarlierBars(t *testing.T) {
 	in, grid := cross(enginetest.Walk(4, 401)), smallGrid(t)
 	walk, growth := run(t, in, sweep.Options{Grid: grid, Folds: 3}).WalkForward, 1.0
+	// invested returns the part of equity that a run holds at a close.
+	invested := func(result *simulate.Result, bar int) float64 {
+		ledger, err := simulate.Replay(t.Context(), in, result.Orders)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return 1 - ledger.Cash[bar]/ledger.Equity[bar]
+	}
+	held, switched := 0.0, 0.0
 	for i, fold := range walk.Folds {
 		earlier := in
 		earlier.End = enginetest.Day(fold.From)
 		if want := run(t, earlier, sweep.Options{Grid: grid}).Best[0]; fold.Cell != want {
 			t.Errorf("fold %d chose cell %d, want %d", i, fold.Cell, want)
 		}
-		equity := single(t, in, grid.Params(fold.Cell)).Equity
-		growth *= equity[100*(i+2)] / equity[100*(i+1)]
+		result, from, to := single(t, in, grid.Params(fold.Cell)), 100*(i+1), 100*(i+2)
+		traded := math.Abs(invested(result, from) - held)
+		growth *= (1 - 0.001*traded) * result.Equity[to] / result.Equity[from]
+		held, switched = invested(result, to), switched+traded
 	}
-	if len(walk.Folds) != 3 || !enginetest.Close(walk.OutOfSample.TotalReturn, growth-1) {
+	if len(walk.Folds) != 3 || switched < 1 || !enginetest.Close(walk.OutOfSample.TotalReturn, growth-1) {
 		t.Errorf("%d folds return %v, want %v", len(walk.Folds), walk.OutOfSample.TotalReturn, growth-1)
 	}
 }

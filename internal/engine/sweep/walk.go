@@ -17,7 +17,7 @@ const minPartReturns = 10
 // WalkForward is what choosing the best cell so far, again and again, would have earned.
 type WalkForward struct {
 	Folds []Fold
-	// OutOfSample measures the folds' test periods joined end to end.
+	// OutOfSample measures the folds' test periods joined end to end, after the cost of each switch.
 	OutOfSample metrics.Summary
 }
 
@@ -88,16 +88,19 @@ func (w *walk) winner(fold int) scored {
 // walkForward runs each fold's winner again and takes its test period.
 func (s *Sweep) walkForward(ctx context.Context) (*WalkForward, error) {
 	result, dates, joined := &WalkForward{}, s.plan.Curve().Dates, []float64{1}
+	runner, cash := s.workers[0].runner, make([]float64, len(s.plan.Curve().Symbols))
+	held := cash
 	for fold := range s.Folds {
 		winner, from, to := s.walk.winner(fold), s.walk.cuts[fold], s.walk.cuts[fold+1]
-		equity := slices.Repeat([]float64{1}, to+1)
+		equity, weights := slices.Repeat([]float64{1}, to+1), [][]float64{cash, cash}
 		if winner.cell >= 0 {
 			var err error
-			if equity, _, err = s.workers[0].runner.Run(ctx, s.params(0, winner.cell), winner.cell); err != nil {
+			if equity, weights, err = runner.RunHolding(ctx, s.params(0, winner.cell), winner.cell, from, to); err != nil {
 				return nil, err
 			}
 		}
-		scale := max(joined[len(joined)-1], 0) / equity[from]
+		scale := max(joined[len(joined)-1], 0) * (1 - runner.SwitchCost(held, weights[0])) / equity[from]
+		held = weights[1]
 		for _, value := range equity[from+1 : to+1] {
 			joined = append(joined, value*scale)
 		}
