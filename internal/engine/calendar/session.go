@@ -48,11 +48,9 @@ func (u *Union) Session(date int) int {
 	return int(u.sessions[date])
 }
 
-// Current returns a member's bar on a date, or the one that it rests on then, or -1.
-func (u *Union) Current(member, date int) int {
-	m := &u.Members[member]
-	if bar := m.Latest(date); bar >= 0 && m.Date(bar) >= u.Session(date) {
-		return bar
-	}
-	return -1
+// IsCurrent reports whether a member's latest bar stands for it on a date: if it is of that date's session,
+// or for intraday bars of the same day, since markets close at different hours.
+func (u *Union) IsCurrent(m *Member, date int) bool {
+	bar, session := m.Latest(date), u.Session(date)
+	return bar >= 0 && (m.Date(bar) >= session || dayOf(u.Dates.Local(m.Date(bar))) == dayOf(u.Dates.Local(session)))
 }

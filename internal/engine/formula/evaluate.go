@@ -19,7 +19,7 @@ type Data struct {
 	// Of holds the series that of() names.
 	Of map[string]*series.Series
 	// Rows are the dates on which a sampled program gives values. A symbol without
-	// a Current bar on one is undefined there, unless Latest lets its last bar stand in.
+	// a current bar on one is undefined there, unless Latest lets its last bar stand in.
 	Rows   []int32
 	Latest bool
 }

@@ -227,7 +227,7 @@ func (w *worker) pickRows(dst, column []float64, n *node) {
 	w.picks = w.picks[:0]
 	for _, date := range w.data.Rows {
 		bar := member.Latest(int(date))
-		if bar >= 0 && !w.data.Latest && member.Date(bar) < w.data.Calendar.Session(int(date)) {
+		if bar >= 0 && !w.data.Latest && member.Date(bar) != int(date) && !w.data.Calendar.IsCurrent(member, int(date)) {
 			bar = -1
 		}
 		w.picks = append(w.picks, bar-back)

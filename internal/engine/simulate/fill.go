@@ -3,6 +3,8 @@ package simulate
 import (
 	"math"
 	"slices"
+
+	"assay/internal/engine/series"
 )
 
 // minShares is the smallest order, other than one that closes a position.
@@ -115,8 +117,8 @@ func (r *Runner) fillWeights(date int) {
 		switch {
 		case r.delisted(symbol, date):
 		case r.Members[symbol].At(date) < 0:
-			// A ranking's choice lapses; a stated weight waits for the symbol's next bar.
-			if r.strategy.Rank != nil {
+			// A ranking's choice lapses; a stated weight waits for the symbol's next bar, as does any within a day.
+			if r.strategy.Rank != nil && r.Dates.Clock == series.Day {
 				p.Pending = Intent{}
 			}
 			continue

@@ -1,6 +1,7 @@
 package simulate_test
 
 import (
+	"slices"
 	"testing"
 
 	"assay/internal/engine/calendar"
@@ -51,4 +52,17 @@ func TestAYearHasTheClosesOfThePeriodTraded(t *testing.T) {
 	}
 	in.Start = enginetest.Day("2029-06-01")
 	wantAll(t, "periods in a year", []float64{measure(t, run(t, in)).PeriodsPerYear}, 365)
+}
+
+func TestAnIntradayRankingTakesInAMarketWithShorterHours(t *testing.T) {
+	hours := func(price float64, of ...int64) *series.Series {
+		s := enginetest.Prices(slices.Repeat([]float64{price}, len(of))...)
+		s.Interval, s.Clock = "1h", series.Wall
+		for i, hour := range of {
+			s.Time[i] = enginetest.Day("2021-01-04").Unix() + hour*3600
+		}
+		return s
+	}
+	s := free(&simulate.Rank{Score: "close", Top: number(1), Rebalance: calendar.Daily})
+	wantOrders(t, run(t, input(s, hours(10, 9, 10, 11, 33, 34), hours(30, 10, 34))), "4 B buy 40@30 rebalance")
 }

@@ -85,7 +85,7 @@ func (r *Runner) readScores(date int) {
 		r.scores[symbol] = r.values.Numbers(symbol, slotScore)[r.row]
 	}
 	for symbol := range r.scores {
-		if r.Current(symbol, date) < 0 ||
+		if !r.IsCurrent(&r.Members[symbol], date) ||
 			filtered && !r.values.Bits(symbol, slotWhere).Has(r.row) ||
 			byVolatility && !(r.values.Numbers(symbol, slotVolatility)[r.row] > 0) {
 			r.scores[symbol] = math.NaN()
