@@ -141,7 +141,11 @@ func (l *loader) named(ctx context.Context, names []string) ([]asset, error) {
 	if len(all) > l.most {
 		return nil, fault.TooLarge("run_too_large", "This skill takes at most %d series; name fewer.", l.most)
 	}
-	stored, err := l.stored(ctx, symbols, optional)
+	notes := l.out.Notes
+	stored, err := market.Reread(func() (map[string]asset, error) {
+		l.out.Notes = notes
+		return l.stored(ctx, symbols, optional)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +191,7 @@ func (l *loader) stored(ctx context.Context, symbols []string, optional map[stri
 	}
 	call := l.job.Call
 	want := market.Want{Interval: interval, Start: l.Start, End: l.End}
-	found, err := l.prices.Fetch(ctx, call, symbols, want, l.job.Report)
+	found, err := l.prices.FetchUnpinned(ctx, call, symbols, want, l.job.Report)
 	if err != nil {
 		return nil, err
 	}

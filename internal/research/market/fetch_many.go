@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"assay/internal/engine/series"
 	"assay/internal/platform/fault"
 	"assay/internal/platform/verb"
 )
@@ -65,7 +66,18 @@ func (s *Service) dueOf(call *verb.Call, found Resolved, want Want) (due []strin
 // so another try fetches only the rest. A symbol that cannot be fetched is among the Missing, and one
 // that cannot be refreshed keeps its bars and gets a note. Report is told how many are done.
 func (s *Service) Fetch(ctx context.Context, call *verb.Call, symbols []string, want Want, report func(done, total int64)) (Resolved, error) {
-	found, err := find(ctx, s.db, call.Workspace, symbols, want.Interval)
+	return s.fetch(ctx, call, symbols, want, report, s.Resolve)
+}
+
+// FetchUnpinned is Fetch for a caller who reads the series once, within Reread.
+func (s *Service) FetchUnpinned(ctx context.Context, call *verb.Call, symbols []string, want Want, report func(done, total int64)) (Resolved, error) {
+	return s.fetch(ctx, call, symbols, want, report, s.find)
+}
+
+type resolver func(ctx context.Context, workspace string, symbols []string, interval series.Interval) (Resolved, error)
+
+func (s *Service) fetch(ctx context.Context, call *verb.Call, symbols []string, want Want, report func(done, total int64), resolve resolver) (Resolved, error) {
+	found, err := s.find(ctx, call.Workspace, symbols, want.Interval)
 	if err != nil {
 		return found, err
 	}
@@ -74,7 +86,7 @@ func (s *Service) Fetch(ctx context.Context, call *verb.Call, symbols []string, 
 	if err := ctx.Err(); err != nil {
 		return found, err
 	}
-	if found, err = s.Resolve(ctx, call.Workspace, symbols, want.Interval); err != nil {
+	if found, err = resolve(ctx, call.Workspace, symbols, want.Interval); err != nil {
 		return found, err
 	}
 	found.failures, found.Notes = failures, notesOn(found.Refs, failures)

@@ -52,16 +52,8 @@ func (s *Service) ohlcvVerb() verb.Verb {
 	}, s.ohlcv)
 }
 
-// readAttempts bounds the reads of a symbol whose version is replaced between its look-up and its load.
-const readAttempts = 3
-
-func (s *Service) ohlcv(ctx context.Context, call *verb.Call, in ohlcvInput) (out ohlcvOutput, err error) {
-	for range readAttempts {
-		if out, err = s.page(ctx, call, in); !mayBeSwept(err) {
-			break
-		}
-	}
-	return out, err
+func (s *Service) ohlcv(ctx context.Context, call *verb.Call, in ohlcvInput) (ohlcvOutput, error) {
+	return Reread(func() (ohlcvOutput, error) { return s.page(ctx, call, in) })
 }
 
 func (s *Service) page(ctx context.Context, call *verb.Call, in ohlcvInput) (out ohlcvOutput, err error) {
@@ -131,7 +123,7 @@ func (s *Service) current(ctx context.Context, call *verb.Call, in ohlcvInput, s
 		refusal, known := errors.AsType[*fault.Error](err)
 		switch {
 		case err == nil:
-			if found, err = find(ctx, s.db, call.Workspace, []string{k.symbol}, k.interval); err != nil {
+			if found, err = s.find(ctx, call.Workspace, []string{k.symbol}, k.interval); err != nil {
 				return Ref{}, nil, err
 			}
 		case !known, len(found.Refs) > 0 && want.Provider != "" && want.Provider != found.Refs[0].Source:
@@ -172,7 +164,7 @@ func (s *Service) lookUp(ctx context.Context, call *verb.Call, symbol, interval 
 		return Resolved{}, err
 	}
 	return s.known.Get(call.Caller.Generation, [3]string{call.Workspace, symbol, interval}, func() (Resolved, error) {
-		return find(ctx, s.db, call.Workspace, []string{symbol}, parsed)
+		return s.find(ctx, call.Workspace, []string{symbol}, parsed)
 	})
 }
 

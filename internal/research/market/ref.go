@@ -70,7 +70,7 @@ func Symbol(text string) string { return strings.ToUpper(strings.TrimSpace(text)
 // An empty interval means the one that most of them are stored at, and in a tie
 // daily, or else the shortest.
 func (s *Service) Resolve(ctx context.Context, workspace string, symbols []string, interval series.Interval) (Resolved, error) {
-	look := func(db store.Reader) (Resolved, error) { return find(ctx, db, workspace, symbols, interval) }
+	look := func(db store.Reader) (Resolved, error) { return findIn(ctx, db, workspace, symbols, interval) }
 	found, err := look(s.db)
 	if err != nil || s.arePinned(workspace, found.Refs) {
 		return found, err
@@ -79,7 +79,11 @@ func (s *Service) Resolve(ctx context.Context, workspace string, symbols []strin
 }
 
 // find is Resolve without the pins.
-func find(ctx context.Context, db store.Reader, workspace string, symbols []string, interval series.Interval) (Resolved, error) {
+func (s *Service) find(ctx context.Context, workspace string, symbols []string, interval series.Interval) (Resolved, error) {
+	return findIn(ctx, s.db, workspace, symbols, interval)
+}
+
+func findIn(ctx context.Context, db store.Reader, workspace string, symbols []string, interval series.Interval) (Resolved, error) {
 	names := make([]string, len(symbols))
 	for i, symbol := range symbols {
 		names[i] = Symbol(symbol)

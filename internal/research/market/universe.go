@@ -25,7 +25,7 @@ func (s *Service) findUniverse(ctx context.Context, call *verb.Call, symbols []s
 	u := universe{call.Caller.Generation, call.Workspace, fmt.Sprintf("%q", symbols), interval}
 	found, known := s.universes.Get(u)
 	if !known {
-		if found, err = find(ctx, s.db, call.Workspace, symbols, interval); err == nil && u.generation != 0 {
+		if found, err = s.find(ctx, call.Workspace, symbols, interval); err == nil && u.generation != 0 {
 			s.universes.Add(u, found)
 		}
 	}

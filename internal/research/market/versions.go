@@ -111,3 +111,16 @@ func (j *job) restore(ctx context.Context) error {
 
 // mayBeSwept reports whether an error is that of reading a version just after another call removed it.
 func mayBeSwept(err error) bool { return fault.Code(err) == "blob_unavailable" }
+
+// readAttempts bounds the reads of a symbol whose version is replaced between its look-up and its load.
+const readAttempts = 3
+
+// Reread looks up and loads series that are not pinned, and does so again if one was removed in between.
+func Reread[T any](read func() (T, error)) (out T, err error) {
+	for range readAttempts {
+		if out, err = read(); !mayBeSwept(err) {
+			break
+		}
+	}
+	return out, err
+}

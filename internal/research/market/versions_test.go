@@ -46,7 +46,8 @@ func TestARunKeepsTheVersionItUsed(t *testing.T) {
 		used := c.Call(t, "import_bars", args{"symbol": "A", "text": bars(1, 1, 2, 3, 4)}).Text("series.0.hash")
 		spec := args{"spec_version": "1.0", "name": "hold", "universe": []string{"A"}, "signals": args{"enter_long": "close > 0"}}
 		run := c.Call(t, "backtest_run", args{"spec": spec}).Text("run_id")
-		unused := c.Call(t, "import_bars", args{"symbol": "A", "text": bars(1, 9), "replace": true}).Text("series.0.hash")
+		unused := c.Call(t, "import_bars", args{"symbol": "A", "text": bars(1, 9, 8), "replace": true}).Text("series.0.hash")
+		expect(t, c.Call(t, "run_skill", args{"skill_id": "analytics.drawdowns", "input": args{"symbols": []string{"A"}}}).Text("state"), "succeeded")
 		c.Call(t, "delete_bars", args{"symbol": "A"})
 		expect(t, hasBlob(t, app, used), true)
 		expect(t, hasBlob(t, app, unused), false)
