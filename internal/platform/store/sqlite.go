@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -147,4 +148,21 @@ func (s *statement) evict() {
 	if !s.busy {
 		_ = s.driverStmt.Close() // It repeats only the last run's error, which was reported then.
 	}
+}
+
+const scrubPatience = 500 * time.Millisecond
+
+// Scrub makes SQLite's log give up its copies of what has been deleted. Readers in other
+// processes can keep it from doing so; the log is then overwritten as it is reused.
+func (db *DB) Scrub(ctx context.Context) error {
+	if db.postgres {
+		return nil
+	}
+	// Every writer waits while this waits for a reader, and a backup reads for minutes.
+	ctx, cancel := context.WithTimeout(ctx, scrubPatience)
+	defer cancel()
+	if _, err := db.write.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE);`); ctx.Err() == nil {
+		return err
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -93,4 +94,16 @@ func (a *Args) List(values ...any) string {
 		marks[i] = a.Add(value)
 	}
 	return "(" + strings.Join(marks, ", ") + ")"
+}
+
+// Among returns the condition that a column is one of some values. They take one argument, however many they are.
+func Among[T int64 | string](db *DB, args *Args, column string, values []T) string {
+	if len(values) == 1 {
+		return column + " = " + args.Add(values[0])
+	}
+	if db.postgres {
+		return column + " = ANY(" + args.Add(values) + ")"
+	}
+	list, _ := json.Marshal(append([]T{}, values...)) // Numbers and strings always encode.
+	return column + " IN (SELECT value FROM json_each(" + args.Add(string(list)) + "))"
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // WordIndex is the name of an index that finds rows by their words, which are lower-case letters and digits.
@@ -145,33 +143,4 @@ func (x WordIndex) contents(postgres bool) string {
 			FROM ` + string(x) + `, generate_series(0, length(places) - 1) i WHERE block + 0 = wanted GROUP BY 1) listed`
 	}
 	return `SELECT doc AS rowid, group_concat(term, ' ') AS words FROM ` + string(x) + `_listed GROUP BY doc`
-}
-
-// Among returns the condition that a column is one of some values. They take one argument, however many they are.
-func Among[T int64 | string](db *DB, args *Args, column string, values []T) string {
-	if len(values) == 1 {
-		return column + " = " + args.Add(values[0])
-	}
-	if db.postgres {
-		return column + " = ANY(" + args.Add(values) + ")"
-	}
-	list, _ := json.Marshal(append([]T{}, values...)) // Numbers and strings always encode.
-	return column + " IN (SELECT value FROM json_each(" + args.Add(string(list)) + "))"
-}
-
-const scrubPatience = 500 * time.Millisecond
-
-// Scrub makes SQLite's log give up its copies of what has been deleted. Readers in other
-// processes can keep it from doing so; the log is then overwritten as it is reused.
-func (db *DB) Scrub(ctx context.Context) error {
-	if db.postgres {
-		return nil
-	}
-	// Every writer waits while this waits for a reader, and a backup reads for minutes.
-	ctx, cancel := context.WithTimeout(ctx, scrubPatience)
-	defer cancel()
-	if _, err := db.write.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE);`); ctx.Err() == nil {
-		return err
-	}
-	return nil
 }
