@@ -44,6 +44,17 @@ func TestRestatementsAndConflicts(t *testing.T) {
 	})
 }
 
+func TestThousandsOfValuesAtOneAddressAreOneConflict(t *testing.T) {
+	c, rows := apptest.New(t).As(t, "acme"), []string{"company,year,revenue"}
+	for i := range 5000 {
+		rows = append(rows, fmt.Sprint("Bravo,2023,", i))
+	}
+	c.Call(t, "doc_connect", args{"text": strings.Join(rows, "\n")})
+	state := c.Call(t, "doc_state", nil)
+	expect(t, "facts and conflicts", fmt.Sprint(state.Number("facts"), state.Number("conflicts_total")), "5000 1")
+	expect(t, "those marked", strings.Count(values(factsAt(t, c, args{"attribute": "revenue"})), ":conflicting"), 5000)
+}
+
 func TestACorrectionKeepsTheOriginalAndSurvivesANewVersion(t *testing.T) {
 	apptest.EachDatabase(t, func(t *testing.T, app *apptest.App) {
 		c, at := app.As(t, "acme"), args{"attribute": "revenue"}

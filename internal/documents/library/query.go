@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,11 +111,27 @@ func (v *View) Count(ctx context.Context, q Query) (int, error) {
 		}
 		return n, nil
 	}
+	if n, known := v.countWhole(q); known {
+		return n, nil
+	}
 	if q.Entities != nil || q.Document != nil {
 		return count()
 	}
 	// Every page of a long enumeration asks again.
 	return Remember(v, fmt.Sprintf("count %#v", q), count)
+}
+
+// countWhole counts a query that selects whole documents, each of which knows how many facts it has.
+func (v *View) countWhole(q Query) (n int, known bool) {
+	if !reflect.DeepEqual(q, Query{Document: q.Document}) {
+		return 0, false
+	}
+	for _, d := range v.DocumentsOf(q) {
+		if n += d.Completeness.Facts; v.AsOf.Hides(d.CompleteOn) {
+			return 0, false
+		}
+	}
+	return n, true
 }
 
 // rememberedPage bounds a page whose ids a view remembers.

@@ -18,6 +18,9 @@ type Address struct {
 	Earlier []*Fact
 }
 
+// maxValues bounds the Rivals of an address, and its Earlier. Each fact is compared with all of them, and a table can have thousands at one.
+const maxValues = 32
+
 // Addresses groups facts by address and settles each, in the order of their first facts.
 func Addresses(facts []*Fact) []*Address {
 	type key struct {
@@ -98,12 +101,13 @@ func (a *Address) settle() {
 			}
 		case f.AvailableOn < voices[0].AvailableOn && f.Document.Dated && voices[0].Document.Dated:
 			a.Earlier = slices.Insert(slices.DeleteFunc(a.Earlier, f.Agrees), 0, f)
-		case !slices.ContainsFunc(a.Rivals, f.Agrees):
+			a.Earlier = a.Earlier[:min(len(a.Earlier), maxValues)]
+		case len(a.Rivals) < maxValues && !slices.ContainsFunc(a.Rivals, f.Agrees):
 			a.Rivals = append(a.Rivals, f)
 		}
 	}
 	for _, f := range a.Facts {
-		if vocabulary.Superseded(f.Qualifiers) && !f.Agrees(a.Best) && !slices.ContainsFunc(slices.Concat(a.Earlier, a.Rivals), f.Agrees) {
+		if len(a.Earlier) < maxValues && vocabulary.Superseded(f.Qualifiers) && !f.Agrees(a.Best) && !slices.ContainsFunc(slices.Concat(a.Earlier, a.Rivals), f.Agrees) {
 			a.Earlier = append(a.Earlier, f)
 		}
 	}
@@ -161,6 +165,10 @@ func (a *Address) Mark(f *Fact) Mark {
 	case a.Earlier != nil && best:
 		return RestatedMark
 	case slices.ContainsFunc(a.Earlier, f.Agrees):
+		return OriginalMark
+	case len(a.Rivals) == maxValues:
+		return ConflictingMark
+	case len(a.Earlier) == maxValues:
 		return OriginalMark
 	}
 	return ""
