@@ -69,7 +69,7 @@ func (in *inference) readDelimited() error {
 	in.separator = file.Separator()
 	var first []layout.Row
 	for r := range file.Rows {
-		if first = append(first, r); len(first) > maxTitleRows {
+		if first = append(first, r); len(first) > MaxTitleRows {
 			break
 		}
 	}

@@ -112,15 +112,15 @@ var roleTerms = newLexicon(map[traits]string{
 	roleKey:        `^id!, id!, ^zip, ^sic, ^accn!, ^accession, code!, ^rank!, ^founded!`,
 })
 
-// maxTitleRows bounds the rows above the headings of records.
-const maxTitleRows = 200
+// MaxTitleRows bounds the rows above the headings of records.
+const MaxTitleRows = 200
 
 // recordsIn returns how to read some rows as records, if they are such. The rows of a sheet need fewer signs of it than a table in a text.
 func (in *inference) recordsIn(rows []layout.Row, sheet bool) *records {
 	named := in.mapping.headings()
 	var note scaleNote
 	title := ""
-	for i, r := range rows[:min(len(rows), maxTitleRows+1)] {
+	for i, r := range rows[:min(len(rows), MaxTitleRows+1)] {
 		rec := &records{header: i, names: map[int32]*phrase{}, roles: map[int32]traits{}, note: note, title: title, sheet: sheet}
 		found, dated := 0, false
 		for _, cell := range r.Cells {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"assay/internal/documents/library"
+	"assay/internal/extract"
 	"assay/internal/extract/sheet"
 	"assay/internal/platform/access"
 	"assay/internal/platform/dataset"
@@ -16,12 +17,8 @@ import (
 // rowsKind is the kind of dataset that holds a CSV file's or a workbook's rows.
 const rowsKind = "doc"
 
-const (
-	// headerRows is how far down a header is looked for.
-	headerRows = 30
-	// maxRowCells bounds the cells of a sheet that is read as rows.
-	maxRowCells = 20_000_000
-)
+// maxRowCells bounds the cells of a sheet that is read as rows.
+const maxRowCells = 20_000_000
 
 // rows is the dataset.Source of rowsKind.
 func (s *Service) rows(ctx context.Context, call *verb.Call, ref string) (*dataset.Table, error) {
@@ -69,7 +66,7 @@ func tableOf(cells [][]string) *dataset.Table {
 	}
 	width, fullest := 0, 0
 	for i, row := range cells {
-		if width = max(width, len(row)); i < headerRows {
+		if width = max(width, len(row)); i <= extract.MaxTitleRows {
 			fullest = max(fullest, filled(row))
 		}
 	}
