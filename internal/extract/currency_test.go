@@ -23,10 +23,11 @@ func TestANoteGivesItsScaleAndCurrency(t *testing.T) {
 
 func TestSignsAndUnitsApartFromTheirFigures(t *testing.T) {
 	for text, want := range map[string]string{
-		"| (RMB in thousands) | FY2023 | FY2023 |\n|-|-|-|\n| | RMB | US$ |\n| Revenue | 70 | 10 |": "Revenue = 70000 CNY @ FY2023\nRevenue = 10000 USD @ FY2023",
-		"<table><tr><td><td colspan=3>FY2023<tr><td>Result<td>(<td>5<td>)</table>":                  "Result = -5 @ FY2023",
-		"| £m | FY2023 |\n|-|-|\n| Basic EPS | 38.4p |\n| Diluted EPS (p) | 38.1 |":                 "Basic EPS = 0.384 GBP/shares @ FY2023\nDiluted EPS = 0.381 GBP/shares @ FY2023",
-		"Statements are presented in New Zealand dollars. Revenue was $5 million in 2023.":          "Revenue = 5000000 NZD @ FY2023",
+		"| (RMB in thousands) | FY2023 | FY2023 |\n|-|-|-|\n| | RMB | US$ |\n| Revenue | 70 | 10 |":         "Revenue = 70000 CNY @ FY2023\nRevenue = 10000 USD @ FY2023",
+		"<table><tr><td><td colspan=3>FY2023<tr><td>Result<td>(<td>5<td>)</table>":                          "Result = -5 @ FY2023",
+		"<table><tr><td><td>FY2023<tr><td>Cost<td><del>900</del>750<tr><td>Fees<td>1.5<sub>1</sub></table>": "Cost = 750 @ FY2023\nFees = 1.5 @ FY2023",
+		"| £m | FY2023 |\n|-|-|\n| Basic EPS | 38.4p |\n| Diluted EPS (p) | 38.1 |":                         "Basic EPS = 0.384 GBP/shares @ FY2023\nDiluted EPS = 0.381 GBP/shares @ FY2023",
+		"Statements are presented in New Zealand dollars. Revenue was $5 million in 2023.":                  "Revenue = 5000000 NZD @ FY2023",
 	} {
 		wantFacts(t, read(t, "a.md", []byte(text)), want)
 	}

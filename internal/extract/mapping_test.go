@@ -40,6 +40,14 @@ func TestExportOfStatementsIsReadUnaided(t *testing.T) {
 	}
 }
 
+func TestACommaThatShiftsARowsFiguresIsRefused(t *testing.T) {
+	for _, file := range []string{"Line,2023,2022\nRevenue,1,250,1,100\n", "company,year,revenue\nAcme, Inc.,2022,1100\n"} {
+		if _, err := reader.Read(t.Context(), "a.csv", []byte(file)); fault.Code(err) != "invalid_row" || !strings.Contains(err.Error(), "Line 2") {
+			t.Errorf("%q: %v", file, err)
+		}
+	}
+}
+
 func TestGivenMapping(t *testing.T) {
 	const file = "Firma,Jahr,Umsatz,Staff,Region\nAcme,2023,12,7,North\n"
 	doc, used, err := reader.ReadMapped(t.Context(), "a.csv", []byte(file), extract.Mapping{Entity: "firma", Period: "Jahr", Qualifier: extract.NoColumn, Values: []string{"Umsatz"}})

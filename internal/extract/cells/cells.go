@@ -3,11 +3,14 @@ package cells
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
+	"assay/internal/extract/period"
 	"assay/internal/extract/sheet"
+	"assay/internal/platform/fault"
 )
 
 // Delimited is an open CSV file.
@@ -32,7 +35,7 @@ func (d *Delimited) Err() error { return d.err }
 func (d *Delimited) Rows(yield func(layout.Row) bool) {
 	var builder layout.Builder
 	rows, skipped := d.sheet.Rows(), len(d.source)-len(d.sheet.Text)
-	for line := 1; rows.Next(); line++ {
+	for line, widest := 1, 0; rows.Next(); line++ {
 		row := layout.Row{Line: line, Cells: make([]layout.Cell, 0, min(len(rows.Cells), 32))}
 		for i := range min(len(rows.Cells), layout.MaxColumns) {
 			from, to := rows.Span(i)
@@ -51,11 +54,23 @@ func (d *Delimited) Rows(yield func(layout.Row) bool) {
 				add(&row, layout.Cell{Text: builder.Take(), Indent: indentOf(d.source[from:to])}, i, from, to)
 			}
 		}
-		if len(row.Cells) > 0 && !yield(row) {
+		if d.Separator() == ',' && widest > 1 && overruns(row, widest) {
+			d.err = fault.Invalid("invalid_row", "Line %d has %d cells, and the rows above it have %d; put quotes around any number or name with a comma in it.", rows.Line, len(rows.Cells), widest)
+			return
+		}
+		if widest = max(widest, len(rows.Cells)); len(row.Cells) > 0 && !yield(row) {
 			return
 		}
 	}
 	d.err = rows.Err()
+}
+
+// overruns reports whether a row of figures runs past some columns, so that they may be under the wrong headings.
+func overruns(row layout.Row, columns int) bool {
+	return len(row.Cells) > 0 && int(row.Cells[len(row.Cells)-1].Right) > columns && slices.ContainsFunc(row.Cells, func(cell layout.Cell) bool {
+		_, isAmount := amount.Point.Parse(cell.S)
+		return isAmount && !period.IsYear(cell.S)
+	})
 }
 
 // AddTo adds the rows to a document as one grid.

@@ -186,9 +186,9 @@ func (r *reader) start(name atom.Atom, own style, empty bool) {
 	r.closeImplied(name)
 	e := *r.top()
 	e.name, e.textAt, e.breaksAfter = name, r.text.Len(), own.breaksAfter
-	e.hidden, e.raised = e.hidden || own.hidden, own.raised || name == atom.Sup
+	e.hidden, e.raised = e.hidden || own.hidden, own.raised || name == atom.Sup || name == atom.Sub && r.text.EndsInDigit()
 	switch name {
-	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg:
+	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg, atom.Del, atom.S, atom.Strike:
 		e.hidden = true
 	case atom.B, atom.Strong, atom.Th:
 		e.bold = true

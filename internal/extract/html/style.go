@@ -42,6 +42,8 @@ func parseStyle(text string) (s style) {
 		switch strings.TrimSpace(name) {
 		case "display", "visibility":
 			s.hidden = s.hidden || value == "none" || value == "hidden" || value == "collapse"
+		case "text-decoration", "text-decoration-line":
+			s.hidden = s.hidden || strings.Contains(value, "line-through")
 		case "font-weight", "font":
 			first, _, _ := strings.Cut(value, " ")
 			if weight, _ := strconv.Atoi(first); weight >= 600 || strings.Contains(value, "bold") {

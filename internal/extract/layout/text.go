@@ -50,6 +50,9 @@ func (b *Builder) Len() int { return len(b.text) }
 // Since returns the text after the first n bytes.
 func (b *Builder) Since(n int) []byte { return b.text[min(n, len(b.text)):] }
 
+// EndsInDigit reports whether the text so far does.
+func (b *Builder) EndsInDigit() bool { return len(b.text) > 0 && b.text[len(b.text)-1]-'0' <= 9 }
+
 // Space puts a space before whatever is written next.
 func (b *Builder) Space() { b.space = true }
 
