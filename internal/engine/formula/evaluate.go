@@ -82,12 +82,19 @@ func NewEvaluator(p *Program, data *Data, cache *Cache, cores int) (*Evaluator, 
 	return e, nil
 }
 
-// Held returns how many values an evaluator on one core holds at once, apart from its results.
+// Held returns how many values an evaluator on one core holds at once, its results included.
 func (p *Program) Held(data *Data) int {
 	held := p.width() * data.Calendar.Dates.Len()
 	for _, x := range p.shared {
 		for _, length := range p.panelLengths(x, data) {
 			held += length
+		}
+	}
+	for i, s := range data.Universe {
+		for _, name := range [...]string{"", data.Symbols[i]} {
+			for _, o := range p.outputs[name] {
+				held += work.OneIf(p.nodes[o.root].kind == Number) * data.length(p.sampled, s)
+			}
 		}
 	}
 	return held

@@ -15,7 +15,7 @@ const (
 	// MaxOperations is the most distinct operations in the formulas of a strategy.
 	MaxOperations = 50_000
 	// MaxHeldValues bounds the values in memory at once: those of every of(),
-	// cs_rank and cs_zscore, and one symbol's columns that are still to be read.
+	// cs_rank and cs_zscore, the results, and one symbol's columns that are still to be read.
 	MaxHeldValues = 200_000_000
 	// MaxFaults is the number of faults after which no further formula is checked.
 	MaxFaults = 500

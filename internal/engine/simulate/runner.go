@@ -91,11 +91,7 @@ func (p *Plan) Size() int { return len(p.market.symbols) * p.market.Dates.Len() 
 
 // MostRunners returns how many runners can work at once and together keep to the limit on values in memory.
 func (p *Plan) MostRunners() int {
-	held := p.Program.Held(&p.data) + p.market.closes()
-	if s := p.strategy.Signals; s != nil && s.Priority != "" {
-		held += p.Size()
-	}
-	return max(1, formula.MaxHeldValues/(held+len(p.data.Rows)*len(p.market.symbols)))
+	return max(1, formula.MaxHeldValues/(p.Program.Held(&p.data)+p.market.closes()))
 }
 
 // PeriodsPerYear returns the number of dates that make a year.

@@ -182,4 +182,9 @@ func TestRunnersTogetherKeepToTheLimitOnMemory(t *testing.T) {
 			t.Errorf("%s: %d runners, want %d", rule, got, want)
 		}
 	}
+	// The priorities are kept for every bar, beside three cross-sections.
+	rules := &simulate.Signals{EnterLong: "cs_rank(close) > cs_rank(open) + cs_rank(high)", Priority: "roc(close, 1)"}
+	if _, err := simulate.Run(t.Context(), input(free(rules), universe...)); fault.Code(err) != "run_too_large" {
+		t.Errorf("200 million values and more gave %v", err)
+	}
 }

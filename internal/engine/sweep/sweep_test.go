@@ -112,17 +112,17 @@ func TestBadSweepsAreRefused(t *testing.T) {
 	in := cross(enginetest.Walk(1, 100))
 	in.Strategy.Params["idle"] = 1
 	for want, options := range map[string]sweep.Options{
-		`Did you mean "fast"?`:    {Grid: sweep.Grid{axis(t, "fats", 2, 3, 1)}},
-		"No rule uses":            {Grid: sweep.Grid{axis(t, "idle", 2, 3, 1)}},
-		"repeated":                {Grid: sweep.Grid{{Param: "fast", Values: []float64{2, 3, 2}}}},
-		"twice":                   {Grid: sweep.Grid{axis(t, "fast", 2, 3, 1), axis(t, "fast", 4, 5, 1)}},
-		"at least one number":     {Grid: sweep.Grid{{Param: "fast"}}},
-		"varies 0 parameters":     {},
-		"With fast=2.5: signals.": {Grid: sweep.Grid{axis(t, "fast", 2, 9, 0.5)}},
-		"has at least 4000000 cells":       {Grid: sweep.Grid{axis(t, "fast", 1, 2000, 1), axis(t, "slow", 1, 2000, 1)}},
-		"not an objective":        {Grid: smallGrid(t), Objective: "luck"},
-		"20 folds do not fit":     {Grid: smallGrid(t), Folds: 20},
-		"more than 120 bars":      {Grid: smallGrid(t), Overfitting: true},
+		`Did you mean "fast"?`:       {Grid: sweep.Grid{axis(t, "fats", 2, 3, 1)}},
+		"No rule uses":               {Grid: sweep.Grid{axis(t, "idle", 2, 3, 1)}},
+		"repeated":                   {Grid: sweep.Grid{{Param: "fast", Values: []float64{2, 3, 2}}}},
+		"twice":                      {Grid: sweep.Grid{axis(t, "fast", 2, 3, 1), axis(t, "fast", 4, 5, 1)}},
+		"at least one number":        {Grid: sweep.Grid{{Param: "fast"}}},
+		"varies 0 parameters":        {},
+		"With fast=2.5: signals.":    {Grid: sweep.Grid{axis(t, "fast", 2, 9, 0.5)}},
+		"has at least 4000000 cells": {Grid: sweep.Grid{axis(t, "fast", 1, 2000, 1), axis(t, "slow", 1, 2000, 1)}},
+		"not an objective":           {Grid: smallGrid(t), Objective: "luck"},
+		"20 folds do not fit":        {Grid: smallGrid(t), Folds: 20},
+		"more than 120 bars":         {Grid: smallGrid(t), Overfitting: true},
 	} {
 		if _, err := sweep.Run(t.Context(), in, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)

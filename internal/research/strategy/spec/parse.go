@@ -36,11 +36,12 @@ func Parse(text []byte, options Options) (*Spec, error) {
 		n, err = decode([]byte(n.text))
 	}
 	s := defaults()
-	if errors.Is(err, errTooComplex) {
+	switch {
+	case errors.Is(err, errTooComplex):
 		p.faults.Add(root, fmt.Sprintf("The spec is too large: %v.", errTooComplex), "List each symbol once, or give a dataset_id.")
-	} else if err != nil {
+	case err != nil:
 		p.faults.Add(root, fmt.Sprintf("This is not valid JSON: %v.", err), "Send an object such as "+example+".")
-	} else if p.isObject(n, root, example) {
+	case p.isObject(n, root, example):
 		p.all = s.fields()
 		p.object(n, root, p.all)
 		p.adopt(s)
