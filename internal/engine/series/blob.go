@@ -107,22 +107,10 @@ const (
 // Decode returns a stored series with the wanted columns and those that
 // adjusting them needs. It keeps no reference to blob.
 func (d *Decoder) Decode(blob []byte, want Columns) (*Series, error) {
-	return d.DecodeTail(blob, want, Tail{Since: math.MinInt64})
-}
-
-// DecodeTail is Decode for the end of a series. It keeps every action, and may give more bars than the tail needs.
-func (d *Decoder) DecodeTail(blob []byte, want Columns, tail Tail) (*Series, error) {
 	s, n, sections, err := split(blob)
 	if err != nil {
 		return nil, err
 	}
-	skipped := tail.blocksBefore(sections[tagTime], n, s.Clock)
-	for tag := range sections {
-		if r := &sections[tag]; tag != tagActions && r.rest != nil {
-			r.skip(skipped, tag >= tagValues)
-		}
-	}
-	n -= skipped * blockLen
 	for r := &sections[tagActions]; len(r.rest) > 0 && !r.bad; {
 		s.Actions = append(s.Actions, Action{r.varint(), ActionType(r.byte()), math.Float64frombits(uint64(r.varint()))})
 	}
@@ -174,7 +162,10 @@ func split(blob []byte) (s *Series, n int, sections [tagCount]reader, err error)
 }
 
 func (d *Decoder) times(r *reader, n int, clock Clock) []int64 {
-	unit, packed := clock.unit(), r.rest
+	unit, packed := int64(1), r.rest
+	if clock == Day {
+		unit = DaySeconds
+	}
 	if n > maxSharedBars {
 		return readWholes[int64](r, n, unit)
 	}
@@ -190,12 +181,4 @@ func (d *Decoder) times(r *reader, n int, clock Clock) []int64 {
 		d.recent = slices.Insert(d.recent[:min(len(d.recent), sharedColumns-1)], 0, timeColumn{bytes.Clone(packed), clock, times})
 	}
 	return times
-}
-
-// unit returns the seconds in one of a stored time.
-func (c Clock) unit() int64 {
-	if c == Day {
-		return DaySeconds
-	}
-	return 1
 }

@@ -115,12 +115,6 @@ func describe(ref Ref, bars *series.Series) Ref {
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func recycle(buffer *bytes.Buffer) {
-	if buffer.Reset(); buffer.Cap() <= pooledBytes {
-		buffers.Put(buffer)
-	}
-}
-
 // withContent gives a file's bytes to parse, which must not keep them.
 func withContent[T any](file verb.File, parse func(data []byte) (T, error)) (parsed T, err error) {
 	if file.Size > sheet.MaxBytes {
@@ -136,7 +130,11 @@ func withContent[T any](file verb.File, parse func(data []byte) (T, error)) (par
 		// Some slack lets the next file of a similar size use it too.
 		buffer = bytes.NewBuffer(make([]byte, 0, room+min(room/4, pooledBytes/4)))
 	}
-	defer recycle(buffer)
+	defer func() {
+		if buffer.Reset(); buffer.Cap() <= pooledBytes {
+			buffers.Put(buffer)
+		}
+	}()
 	if _, err := buffer.ReadFrom(io.LimitReader(content, sheet.MaxBytes+1)); err != nil {
 		return parsed, unreadable(err)
 	}

@@ -67,8 +67,8 @@ type view struct {
 	org, hash string
 	asOf      verb.Day
 	adjusted  bool
-	// whole is the series as stored, with its actions, and tail only as much of its end as has been asked for.
-	whole, tail bool
+	// whole is the series as stored, with its actions.
+	whole bool
 }
 
 func (s *Service) view(ctx context.Context, v view, want series.Columns) (*series.Series, error) {
@@ -114,8 +114,6 @@ type entry struct {
 	bars    *series.Series
 	columns series.Columns
 	size    int
-	// adjusted is set for a tail.
-	adjusted *series.Series
 }
 
 func (e entry) has(want series.Columns) bool { return e.bars != nil && want&^e.columns == 0 }
