@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/internal/engine/calendar"
+	"assay/internal/engine/ticker"
 	"assay/internal/platform/lazy"
 	"assay/internal/platform/verb"
 	"assay/internal/trading/money"
@@ -54,16 +55,12 @@ func KnowsHolidays(exchange string, year int) bool {
 	return market != calendar.Weekdays && market.Knows(year)
 }
 
-// A coin's name alone is no pair: BTC and ETH are also the tickers of funds.
-var pair = lazy.Regexp(`^(?:([A-Z0-9]{1,12})[-/](USDT?|USDC|EUR|GBP|BTC|ETH)|(BTC|ETH|SOL|XRP|LTC|DOGE)(USDT?|USDC|EUR))$`)
-
 // Pair returns a pair of coins as BTC/USD, however it was spelled, and false for any other symbol.
 func Pair(symbol string) (string, bool) {
-	parts := pair().FindStringSubmatch(symbol)
-	if parts == nil {
-		return symbol, false
+	if coin, price, ok := ticker.Pair(symbol); ok {
+		return coin + "/" + price, true
 	}
-	return parts[1] + parts[3] + "/" + parts[2] + parts[4], true
+	return symbol, false
 }
 
 var listedOption = lazy.Regexp(`^([A-Z]{1,6})(\d{6})([CP])(\d{8})$`)
