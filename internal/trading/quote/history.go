@@ -85,13 +85,13 @@ func daysFor(interval series.Interval, count int) int {
 }
 
 func (s Service) stored(ctx context.Context, call *verb.Call, symbol string, interval series.Interval) (*series.Series, error) {
-	found, err := s.Market.Resolve(ctx, call.Workspace, []string{symbol}, interval)
-	if err != nil {
-		return nil, err
-	} else if len(found.Refs) == 0 {
-		return nil, s.Market.UnknownTo(ctx, call, "symbol", found.Missing, interval)
-	}
-	return s.Market.LoadWhole(ctx, call.Org, found.Refs[0])
+	return market.Reread(func() (*series.Series, error) {
+		ref, err := s.Market.Find(ctx, call, symbol, string(interval))
+		if err != nil {
+			return nil, err
+		}
+		return s.Market.LoadWhole(ctx, call.Org, ref)
+	})
 }
 
 func (s Service) fetched(ctx context.Context, a *ledger.Account, named Named, interval series.Interval, start verb.Day, untilNow bool, end verb.Day) (*series.Series, error) {
