@@ -71,3 +71,22 @@ func TestSharesAreNotComparedAcrossASplit(t *testing.T) {
 	file(c, "2024-02-01", "2023 | 2022", "$ 800 | $ 600", "$ 2.00 | $ 6.00", "400 | 100")
 	answers(t, c, map[string]string{"change in diluted EPS from 2021 to 2023": "-2 USD/shares"})
 }
+
+func TestFiguresThatWouldMisleadAreWithheld(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Income statement (in millions)", "Year ended December 31, | 2023 | 2022", "Revenue | $ 400 | $ 300",
+		"Net loss | (55) | (30)", "Net loss attributable to noncontrolling interests | (5) | (2)", "Net loss attributable to Tidewater Glass | (50) | (28)")+
+		table("Balance sheet (in millions)", "December 31, | 2023 | 2022", "Total liabilities | $ 900 | $ 800", "Total shareholders' equity | (150) | (100)")+
+		table("Statement of cash flows (in millions)", "Year ended December 31, | 2023 | 2022", "Dividends paid | $ (10) | $ (10)", "Net cash used in financing activities | (40) | (25)"),
+		"entity", "Tidewater Glass")
+	answers(t, c, map[string]string{
+		"return on equity in 2023": "", "liabilities to equity ratio in 2023": "", "payout ratio in 2023": "", "net margin in 2023": "-12.5%",
+		"How much did the net cash outflow from financing activities increase in 2023?": "15,000,000 USD",
+	})
+	for claim, want := range map[string]string{"$50": "supported", "$55": "unverifiable", "$60": "contradicted"} {
+		reply := c.Call(t, "doc_verify", args{"claims": []args{{"text": "The net loss was " + claim + " million in 2023."}}})
+		expect(t, claim, reply.Text("claims.0.verdict"), want)
+	}
+	add(t, c, "b.md", table("Income statement (in millions)", "Three months ended March 31, | 2024 | 2023", "Revenue | $ 200 | $ 150"), "entity", "Moorland Paper")
+	answers(t, c, map[string]string{"Which had the higher latest revenue, Tidewater Glass or Moorland Paper?": ""})
+}

@@ -16,7 +16,7 @@ import (
 
 type correctInput struct {
 	FactID string `json:"fact_id" required:"true" max:"200"`
-	Value  string `json:"value" required:"true" max:"100" doc:"Unscaled and with the printed sign, or as 1.25 billion or 5%. The printed value withdraws a correction."`
+	Value  string `json:"value" required:"true" max:"100" doc:"In whole units and with the printed sign, or as 1.25 billion or 5%. The printed value withdraws a correction."`
 	Reason string `json:"reason" required:"true" max:"1000"`
 }
 

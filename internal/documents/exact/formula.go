@@ -26,7 +26,7 @@ const (
 )
 
 // Formula is arithmetic over names: + - * / ^, comparisons, and, or, not, and the
-// functions abs, min, max, sum, mean, root(x, n), prior(x) and average(x).
+// functions abs, positive, min, max, sum, mean, root(x, n), prior(x) and average(x).
 type Formula struct {
 	Text string
 	root ast.Node
@@ -37,7 +37,7 @@ type Lookup func(name string, yearsBack int) (Quantity, error)
 
 // arities holds the least and the most arguments of each function.
 var arities = map[string][2]int{
-	"abs": {1, 1}, "min": {1, MaxLength}, "max": {1, MaxLength}, "sum": {1, MaxLength}, "mean": {1, MaxLength},
+	"abs": {1, 1}, "positive": {1, 1}, "min": {1, MaxLength}, "max": {1, MaxLength}, "sum": {1, MaxLength}, "mean": {1, MaxLength},
 	"root": {2, 2}, "prior": {1, 1}, "average": {1, 1},
 }
 
@@ -120,7 +120,7 @@ func (f *Formula) walk(node ast.Node, visit func(name string)) error {
 	case isFunction && (len(operands) < arity[0] || len(operands) > arity[1]):
 		return invalid("%s does not take %d arguments.", name, len(operands))
 	case !isFunction && comparisons[name] == nil && !slices.Contains([]string{"+", "-", "*", "/", "^", "and", "or", "not"}, name):
-		return invalid("%s is not part of a formula, which has + - * / ^, comparisons, and, or, not, abs, min, max, sum, mean, root, prior and average.",
+		return invalid("%s is not part of a formula, which has + - * / ^, comparisons, and, or, not, abs, positive, min, max, sum, mean, root, prior and average.",
 			fault.Quote(node.String()))
 	}
 	for _, operand := range operands {
@@ -194,6 +194,11 @@ func apply(name string, values []Quantity) (Quantity, error) {
 		return truth(a.Value.Sign() == 0), nil
 	case "abs":
 		return Quantity{out.Abs(a.Value), a.Unit}, nil
+	case "positive":
+		if a.Value.Sign() <= 0 {
+			return Quantity{}, fault.Invalid("not_positive", "The result would mean nothing, since a figure that it needs to be positive is %s.", Grouped(String(a.Value)))
+		}
+		return a, nil
 	case "*", "/":
 		return product(a, b, name == "/")
 	case "^":

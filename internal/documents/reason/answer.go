@@ -103,8 +103,8 @@ func (p *Plan) check(f *Figure) error {
 	if p.falls && f.Value.Sign() > 0 {
 		return gap(undefined, "The figure rose, and did not fall; ask for its change.")
 	}
-	if p.Operation == "lookup" || p.bySize {
-		return nil
+	if err := checkLengths(f); err != nil || p.Operation == "lookup" || p.bySize {
+		return err
 	}
 	negatives := keep(f.Inputs, func(in Input) bool { return in.Value.Sign() < 0 })
 	line := p.Slots[0].Metric.Statement == "" && len(p.Slots[0].Metric.Definitions()) == 0
@@ -115,6 +115,18 @@ func (p *Plan) check(f *Figure) error {
 		return gap(undefined, "A rate of growth from or to a negative figure means nothing; ask for the change.")
 	case line && len(negatives) == len(f.Inputs) && p.chooses():
 		return gap(ambiguous, "The figures are printed as negatives, so the largest can be by size or by sign.")
+	}
+	return nil
+}
+
+// checkLengths refuses to set one entity's quarter against another's year, as their latest figures may be.
+func checkLengths(f *Figure) error {
+	for _, in := range f.Inputs {
+		for _, other := range f.Inputs {
+			if a, b := in.Period(), other.Period(); in.Entity != other.Entity && a.Months() > 0 && b.Months() > a.Months() {
+				return gap(ambiguous, "The periods differ in length: %s's %s, and %s's %s. Name one that both have.", in.Entity, a, other.Entity, b)
+			}
+		}
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (s *Service) plan(ctx context.Context, call *verb.Call, in questionInput) (
 type askOutput struct {
 	Status string `json:"status" enum:"answered,abstained"`
 	// Value is an exact decimal in Unit, a percentage as a fraction. To a question that asks which, it is the year or the name.
-	Value   *string         `json:"value" doc:"Unscaled, and a percentage as a fraction. To a question that asks which, the year or the name."`
+	Value   *string         `json:"value" doc:"In whole units, and a percentage as a fraction. To a question that asks which, the year or the name."`
 	Unit    *string         `json:"unit"`
 	Answer  string          `json:"answer,omitempty" doc:"The value in the unit and rounding asked for."`
 	Working []string        `json:"working,omitempty"`

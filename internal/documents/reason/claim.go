@@ -19,7 +19,7 @@ import (
 type Claim struct {
 	Text       string      `json:"text,omitempty" max:"2000" doc:"Such as: Acme's revenue was $1.25 billion in FY2023."`
 	Coordinate *Coordinate `json:"coordinate,omitempty"`
-	Value      string      `json:"value,omitempty" max:"100" doc:"With a coordinate: unscaled and with the printed sign, or as 1.25 billion or 5%."`
+	Value      string      `json:"value,omitempty" max:"100" doc:"With a coordinate: in whole units and with the printed sign, or as 1.25 billion or 5%."`
 	Unit       string      `json:"unit,omitempty" max:"40"`
 }
 
@@ -282,12 +282,27 @@ func (r *Reasoner) test(ctx context.Context, a assertion, out *ruling) error {
 		(exact.Within(a.value, values[0], figure.Address.Best.LastDigit()) || exact.Within(a.value, figure.Value, figure.Address.Best.LastDigit())):
 		return gap(ambiguous, "The claim has more digits than the document prints: %s", found).cite(figure.Address.Best)
 	default:
+		if wider := r.withMinority(ctx, a); wider != nil {
+			return gap(ambiguous, "That is the figure with minority interests. Without them, %s", found).cite(wider)
+		}
 		out.verdict = contradicted
 	}
 	if out.verdict == contradicted {
 		out.reason = ""
 	}
 	out.reason = strings.TrimSpace(out.reason + " " + found)
+	return nil
+}
+
+// withMinority returns the fact that a claim would match if it counts minority interests, as a statement's own line of that name may.
+func (r *Reasoner) withMinority(ctx context.Context, a assertion) *library.Fact {
+	if a.change != "" || a.slot.Metric.Otherwise == "" {
+		return nil
+	}
+	a.slot.Metric = Metric{Attribute: r.View.Vocabulary.Named(a.slot.Metric.Otherwise), Within: a.slot.Metric.Within}
+	if wider, err := r.Figure(ctx, a.slot); err == nil && wider.Address != nil && exact.Within(wider.Value, a.value, a.lastDigit) {
+		return wider.Address.Best
+	}
 	return nil
 }
 

@@ -3,6 +3,7 @@ package reason
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"assay/internal/documents/library"
 	"assay/internal/platform/fault"
@@ -54,7 +55,7 @@ func AsGap(err error) *Gap {
 	if g, ok := errors.AsType[*Gap](err); ok {
 		return g
 	}
-	if code := fault.Code(err); code == "unit_mismatch" || code == "division_by_zero" || code == "invalid_formula" {
+	if slices.Contains([]string{"unit_mismatch", "division_by_zero", "not_positive", "invalid_formula"}, fault.Code(err)) {
 		return gap(undefined, "%s", err.Error())
 	}
 	return nil

@@ -233,7 +233,7 @@ func (m Metric) admits(f *library.Fact, loosely bool) bool {
 }
 
 var (
-	lossName = lazy.Regexp(`\b(?:loss|deficit|used|benefit)\b`)
+	lossName = lazy.Regexp(`\b(?:loss|deficit|used|outflow|benefit)\b`)
 	gainName = lazy.Regexp(`\b(?:income|earnings|profit|equity|provided|generated|expense|provision)\b[ /(]*(?:\(|loss|deficit|used|benefit)|\((?:loss|deficit|used|benefit)`)
 )
 

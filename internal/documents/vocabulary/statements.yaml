@@ -267,7 +267,8 @@
     - "{financing cash flow|cash flow from financing|cash from financing}"
   concepts: [NetCashProvidedByUsedInFinancingActivities, CashFlowsFromUsedInFinancingActivities]
 
-# Formulas. average(x) is the mean of a balance and that of a year before.
+# Formulas. average(x) is the mean of a balance and that of a year before. positive(x) leaves a
+# ratio undefined where its base is not, since a loss on a deficit would be a positive return.
 - {name: ebitda, aliases: ["{unadjusted|} ebitda"], formulas: [operating_income + depreciation_amortization]}
 - {name: free_cash_flow, aliases: [free cash flow, fcf], formulas: [operating_cash_flow - capex]}
 - {name: working_capital, aliases: ["{net|} working capital"], formulas: [current_assets - current_liabilities]}
@@ -279,13 +280,13 @@
 - {name: free_cash_flow_margin, measure: percent, aliases: ["{free cash flow|fcf} margin"], formulas: [free_cash_flow / revenue]}
 - {name: effective_tax_rate, measure: percent, aliases: ["effective {income|} tax rate"], formulas: [income_tax / pretax_income]}
 - {name: return_on_assets, measure: percent, aliases: ["return on {average|total|} assets", roa], formulas: [net_income / average(total_assets)]}
-- {name: return_on_equity, measure: percent, aliases: ["return on {average|shareholders|} equity", roe], formulas: [net_income / average(equity)]}
-- {name: payout_ratio, measure: ratio, aliases: ["{dividend|} payout ratio"], formulas: [dividends_paid / net_income]}
-- {name: retention_ratio, measure: ratio, aliases: [retention ratio], formulas: [1 - dividends_paid / net_income]}
+- {name: return_on_equity, measure: percent, aliases: ["return on {average|shareholders|} equity", roe], formulas: [net_income / average(positive(equity))]}
+- {name: payout_ratio, measure: ratio, aliases: ["{dividend|} payout ratio"], formulas: [dividends_paid / positive(net_income)]}
+- {name: retention_ratio, measure: ratio, aliases: [retention ratio], formulas: [1 - dividends_paid / positive(net_income)]}
 - {name: current_ratio, measure: ratio, aliases: [current ratio, working capital ratio], formulas: [current_assets / current_liabilities]}
 - {name: quick_ratio, measure: ratio, aliases: [quick ratio, "acid test {ratio|}"], formulas: [(current_assets - inventory) / current_liabilities]}
 - {name: operating_cash_flow_ratio, measure: ratio, aliases: [operating cash flow ratio], formulas: [operating_cash_flow / current_liabilities]}
-- {name: liabilities_to_equity, measure: ratio, aliases: ["liabilities to equity {ratio|}"], formulas: [total_liabilities / equity]}
+- {name: liabilities_to_equity, measure: ratio, aliases: ["liabilities to equity {ratio|}"], formulas: [total_liabilities / positive(equity)]}
 - {name: interest_coverage, measure: ratio, aliases: ["interest {coverage|cover} {ratio|}", times interest earned], formulas: [operating_income / interest_expense]}
 - {name: asset_turnover, measure: ratio, aliases: ["{total|} asset turnover {ratio|}"], formulas: [revenue / average(total_assets)]}
 - {name: fixed_asset_turnover, measure: ratio, aliases: ["fixed asset turnover {ratio|}"], formulas: [revenue / average(property_plant_equipment)]}

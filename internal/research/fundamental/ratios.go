@@ -74,9 +74,9 @@ func (k skills) ratios(ctx context.Context, job *run.Job, in ratiosInput) (*skil
 		row := []any{
 			string(p.End), revenue, over(revenue, b.get(before, "revenue")) - 1,
 			positive("gross_margin", revenue), positive("operating_margin", revenue), positive("net_margin", revenue), positive("free_cash_flow_margin", revenue),
-			b.get(p, "return_on_assets"), positive("return_on_equity", min(equity, b.get(before, "equity"))), over(afterTax, (capital(p)+capital(before))/2),
+			b.get(p, "return_on_assets"), b.get(p, "return_on_equity"), over(afterTax, (capital(p)+capital(before))/2),
 			b.get(p, "asset_turnover"), b.get(p, "current_ratio"), b.get(p, "quick_ratio"),
-			over(b.debt(p), equity), positive("liabilities_to_equity", equity), b.get(p, "interest_coverage"),
+			over(b.debt(p), equity), b.get(p, "liabilities_to_equity"), b.get(p, "interest_coverage"),
 		}
 		b.out.Rows = append(b.out.Rows, append(row, strings.Join(b.used, " ")))
 	}
