@@ -265,3 +265,18 @@ func TestScoresAndValueOfASteadyCompany(t *testing.T) {
 	})
 	w.Fails(t, "valuation.dcf", args{"company": "LAMP", "discount_rate": 0.02}, "invalid_input", "terminal growth")
 }
+
+func TestCapitalNeedsTheBalanceSheetOfBothYears(t *testing.T) {
+	w := skilltest.New(t)
+	rows := []string{"equity,,2022-12-31,100,USD,2024-02-10"}
+	for line, value := range map[string]int{"revenue": 1000, "operating_income": 200, "pretax_income": 200, "income_tax": 50} {
+		rows = append(rows, fmt.Sprintf("%s,2023-01-01,2023-12-31,%d,USD,2024-02-10", line, value))
+	}
+	for line, value := range map[string]int{"equity": 100, "total_assets": 900, "long_term_debt_noncurrent": 400} {
+		rows = append(rows, fmt.Sprintf("%s,,2023-12-31,%d,USD,2024-02-10", line, value))
+	}
+	file(t, w.Client, "HALF", rows...)
+	file(t, w.Client, "WHOLE", append(rows, "total_assets,,2022-12-31,300,USD,2024-02-10")...)
+	w.Run(t, "fundamentals.ratios", args{"company": "HALF"}).Has(t, args{"period": "2023-12-31", "return_on_invested_capital": nil})
+	w.Run(t, "fundamentals.ratios", args{"company": "WHOLE"}).Has(t, args{"period": "2023-12-31", "return_on_invested_capital": 0.5})
+}

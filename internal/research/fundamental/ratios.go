@@ -2,6 +2,7 @@ package fundamental
 
 import (
 	"context"
+	"math"
 	"strings"
 
 	"assay/internal/documents/history"
@@ -69,12 +70,11 @@ func (k skills) ratios(ctx context.Context, job *run.Job, in ratiosInput) (*skil
 		before, revenue, equity := p.YearBefore(), b.get(p, "revenue"), b.get(p, "equity")
 		// positive withholds a figure whose base is not.
 		positive := func(attribute string, base float64) float64 { return b.get(p, attribute) * over(base, base) }
-		capital := func(p history.Period) float64 { return b.get(p, "equity") + orZero(b.debt(p)) }
 		afterTax := b.get(p, "operating_income") * (1 - positive("effective_tax_rate", b.get(p, "pretax_income")))
 		row := []any{
 			string(p.End), revenue, over(revenue, b.get(before, "revenue")) - 1,
 			positive("gross_margin", revenue), positive("operating_margin", revenue), positive("net_margin", revenue), positive("free_cash_flow_margin", revenue),
-			b.get(p, "return_on_assets"), b.get(p, "return_on_equity"), over(afterTax, (capital(p)+capital(before))/2),
+			b.get(p, "return_on_assets"), b.get(p, "return_on_equity"), over(afterTax, (b.capital(p)+b.capital(before))/2),
 			b.get(p, "asset_turnover"), b.get(p, "current_ratio"), b.get(p, "quick_ratio"),
 			over(b.debt(p), equity), b.get(p, "liabilities_to_equity"), b.get(p, "interest_coverage"),
 		}
@@ -82,4 +82,14 @@ func (k skills) ratios(ctx context.Context, job *run.Job, in ratiosInput) (*skil
 	}
 	b.out.Meta["currency"] = b.currency
 	return b.out, b.err
+}
+
+// capital returns equity and debt. A statement of equity goes a year further back than
+// the balance sheet, and only a balance sheet can show that there is no debt.
+func (b *books) capital(p history.Period) float64 {
+	debt := b.debt(p)
+	if math.IsNaN(debt) && !math.IsNaN(b.get(p, "total_assets")) {
+		debt = 0
+	}
+	return b.get(p, "equity") + debt
 }
