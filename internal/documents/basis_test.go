@@ -90,3 +90,13 @@ func TestFiguresThatWouldMisleadAreWithheld(t *testing.T) {
 	add(t, c, "b.md", table("Income statement (in millions)", "Three months ended March 31, | 2024 | 2023", "Revenue | $ 200 | $ 150"), "entity", "Moorland Paper")
 	answers(t, c, map[string]string{"Which had the higher latest revenue, Tidewater Glass or Moorland Paper?": ""})
 }
+
+func TestACashFlowAdjustmentIsNotTheFigureThatItNames(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Statement of cash flows (in millions)", "Year ended December 31, | 2023 | 2022", "Net income | $ 90 | $ 70",
+		"Adjustments to reconcile net income to net cash provided by operating activities: | | ", "Barter revenue | (12) | (9)", "Other | (5) | (4)",
+		"Net cash provided by operating activities | 73 | 57")+
+		table("Segment results (in millions)", "Year ended December 31, | 2023 | 2022", "Revenue by segment: | | ", "Barter | $ 12 | $ 9", "Kilns | 300 | 200", "Total revenue | $ 312 | $ 209"),
+		"entity", "Tidewater Glass")
+	answers(t, c, map[string]string{"What was barter revenue in 2023?": "12,000,000 USD", "What was other income in 2023?": ""})
+}

@@ -222,7 +222,12 @@ func (m Metric) admits(f *library.Fact, loosely bool) bool {
 	if len(m.Within) == 0 && !f.Narrowed() {
 		return true
 	}
-	around := wordsOf(f.Section + " " + f.Label + " " + strings.Join(f.Qualifiers, " "))
+	section := f.Section
+	if heading := section[strings.LastIndex(section, ">")+1:]; f.Term == "other" && len(wordsOf(heading)) > 2*len(m.Within)+1 {
+		// "Other income" is not the row Other under a long heading that happens to speak of income.
+		section = ""
+	}
+	around := wordsOf(section + " " + f.Label + " " + strings.Join(f.Qualifiers, " "))
 	if slices.ContainsFunc(m.Within, func(word string) bool { return !slices.Contains(around, word) }) {
 		return false
 	}

@@ -143,7 +143,8 @@ func (r *Reasoner) lookUp(ctx context.Context, e *library.Entity, m Metric, a *v
 // Addresses returns the addresses of a slot's metric in every period.
 func (r *Reasoner) Addresses(ctx context.Context, slot Slot) ([]*library.Address, error) {
 	all, err := r.lookUp(ctx, slot.Entity, slot.Metric, slot.Metric.Attribute)
-	if err == nil && topStanding(all) == vocabulary.InSentence && r.View.Vocabulary.Named(slot.Metric.Name) == nil {
+	if err == nil && r.View.Vocabulary.Named(slot.Metric.Name) == nil &&
+		(topStanding(all) == vocabulary.InSentence || slices.ContainsFunc(all, func(a *library.Address) bool { return a.Best.Number().Sign() < 0 })) {
 		return r.withSegment(ctx, slot, all)
 	}
 	if err != nil || slot.Metric.Printed == nil {
@@ -156,14 +157,25 @@ func (r *Reasoner) Addresses(ctx context.Context, slot Slot) ([]*library.Address
 	return all, err
 }
 
-// withSegment reads a label that only sentences have, such as "gaming revenue", as a segment
-// and a line too. Tables that give it so are exact, and take the place of a sentence's rounded figure.
+// withSegment reads a label such as "gaming revenue" as a segment and a line too. Tables that give it so take the
+// place of a sentence's rounded figure, and of a row that takes the same amount away, as a cash flow statement may.
 func (r *Reasoner) withSegment(ctx context.Context, slot Slot, mentions []*library.Address) ([]*library.Address, error) {
 	segment, ok := r.asSegment(slot.Metric)
 	if !ok {
 		return mentions, nil
 	}
 	tabled, err := r.lookUp(ctx, slot.Entity, segment, segment.Attribute)
+	if topStanding(mentions) > vocabulary.InSentence {
+		mentions = slices.Clone(mentions)
+		for i, a := range mentions {
+			for _, row := range tabled {
+				if row.Best.Period.End == a.Best.Period.End && "-"+row.Best.Value == a.Best.Value {
+					mentions[i] = row
+				}
+			}
+		}
+		return mentions, err
+	}
 	periods := periodsOf(tabled)
 	return slices.Concat(tabled, keep(mentions, func(a *library.Address) bool {
 		return !slices.ContainsFunc(periods, func(p library.Period) bool { return p.Label == a.Best.Period.Label })
