@@ -302,8 +302,12 @@ func (c *Calendar) Between(start, end Day) Period {
 	p := Period{Start: start, End: end}
 	days := int(end-start) + 1
 	quarters := (days + 45) / 91
-	// Some filers have quarters of 12 and 16 weeks.
-	if off := days - quarters*91; quarters < 1 || quarters > 4 || (off < -3 || off > 3) && (days%7 != 0 || off < -21 || off > 28) {
+	// Some filers have quarters of 12 and 16 weeks, and a year may have a week more.
+	least, most := -7*quarters, 28
+	if quarters == 4 {
+		least, most = 0, 7
+	}
+	if off := days - quarters*91; quarters < 1 || quarters > 4 || (off < -3 || off > 3) && (days%7 != 0 || off < least || off > most) {
 		return p
 	}
 	if c.YearEnd == 0 {

@@ -57,3 +57,12 @@ func TestAnAmountIsNoYear(t *testing.T) {
 		}
 	}
 }
+
+func TestAStubOfWholeWeeksIsNoQuarter(t *testing.T) {
+	calendar := period.Calendar{YearEnd: period.ParseDay("2022-12-31")}
+	for start, want := range map[string]string{"2023-07-23": "", "2023-07-09": "Q3 2023", "2023-06-11": "Q3 2023", "2023-01-22": "9M 2023"} {
+		if got := calendar.Between(period.ParseDay(start), period.ParseDay("2023-09-30")).Label; got != want {
+			t.Errorf("from %s: %q, want %q", start, got, want)
+		}
+	}
+}
