@@ -118,7 +118,7 @@ func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft, wor
 				}
 			}
 			for i, row := range rows {
-				row[0], row[1] = d.Key(facts+i), d.Key(d.Fact(facts+i).Subject)
+				row[0], row[1] = d.Key(facts+i), d.Key(row[1].(int))
 			}
 			var indexed [][]any
 			for page := pages; page < lastPage; page++ {
@@ -134,7 +134,7 @@ func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft, wor
 	return err
 }
 
-// encodeFacts sends the facts as batches of rows, whose first two values, the keys, are yet to be set.
+// encodeFacts sends the facts as batches of rows, whose first two values are yet to be made keys.
 func (d *Draft) encodeFacts(ctx context.Context, batches chan<- [][]any) (err error) {
 	defer func() {
 		// No caller's recover reaches this goroutine, and no document may stop the server.
@@ -150,7 +150,7 @@ func (d *Draft) encodeFacts(ctx context.Context, batches chan<- [][]any) (err er
 			if err != nil {
 				return fmt.Errorf("encode a fact: %w", err)
 			}
-			rows[i] = []any{nil, nil, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End, qualifierText(f.Qualifiers...), string(f.AvailableOn), detail}
+			rows[i] = []any{nil, f.Subject, f.Term, f.place(), f.Period.Label, f.Period.Start, f.Period.End, qualifierText(f.Qualifiers...), string(f.AvailableOn), detail}
 		}
 		select {
 		case batches <- rows:

@@ -3,6 +3,7 @@ package html
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -13,6 +14,8 @@ const (
 	batchTokens = 1024
 	// maxTags bounds the start tags that are remembered. Filings repeat a few hundred.
 	maxTags = 20_000
+	// maxKnownBytes bounds a token that is told without the tokenizer.
+	maxKnownBytes = 4096
 )
 
 // token is a piece of HTML, which starts where the last ended.
@@ -38,7 +41,7 @@ func tokenize(source []byte, yield func([]token) bool) {
 	go func() {
 		defer close(batches)
 		defer func() { failure = recover() }()
-		l := lexer{html.NewTokenizer(bytes.NewReader(source)), source, map[string]*tag{}}
+		l := lexer{rest: source, tags: map[string]token{}}
 		for batch := l.batch(); len(batch) > 0; batch = l.batch() {
 			select {
 			case batches <- batch:
@@ -59,44 +62,71 @@ func tokenize(source []byte, yield func([]token) bool) {
 	}
 }
 
+// lexer leaves to the library only what it has not met before. A filing repeats its tags, and most of its bytes are in them.
 type lexer struct {
+	// Tokenizer is nil while there is no need of it.
 	*html.Tokenizer
 	rest []byte
-	// tags holds what each tag that has been met says, by its bytes.
-	tags map[string]*tag
+	// tags holds each tag that has been met, by its bytes.
+	tags map[string]token
 }
 
 func (l *lexer) batch() []token {
 	batch := make([]token, 0, min(batchTokens, len(l.rest)))
-	for len(batch) < batchTokens {
-		t := token{kind: l.Next(), length: len(l.Raw())}
-		switch t.kind {
-		case html.ErrorToken:
-			return batch
-		case html.SelfClosingTagToken:
-			l.NextIsNotRawText()
-			fallthrough
-		case html.StartTagToken, html.EndTagToken:
-			t.tag = l.tag(l.rest[:t.length])
+	for len(batch) < batchTokens && len(l.rest) > 0 {
+		t, ok := l.known()
+		if !ok {
+			if t = l.next(); t.kind == html.ErrorToken {
+				break
+			}
 		}
 		batch, l.rest = append(batch, t), l.rest[t.length:]
 	}
 	return batch
 }
 
-func (l *lexer) tag(source []byte) *tag {
-	if t := l.tags[string(source)]; t != nil {
+// known returns the next token if it is a tag that has been met, or text up to a tag.
+func (l *lexer) known() (t token, ok bool) {
+	ahead := l.rest[:min(len(l.rest), maxKnownBytes)]
+	switch n := bytes.IndexByte(ahead, '<'); {
+	case l.Tokenizer != nil:
+	case n == 0:
+		t, ok = l.tags[string(ahead[:bytes.IndexByte(ahead, '>')+1])]
+	case n > 0 && n+2 < len(ahead):
+		t, ok = token{kind: html.TextToken, length: n}, isLetter(ahead[n+1]) || ahead[n+1] == '/' && isLetter(ahead[n+2])
+	}
+	return t, ok
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+func (l *lexer) next() token {
+	if l.Tokenizer == nil {
+		l.Tokenizer = html.NewTokenizer(bytes.NewReader(l.rest))
+	}
+	t := token{kind: l.Next(), length: len(l.Raw())}
+	if t.kind == html.SelfClosingTagToken {
+		l.NextIsNotRawText()
+	} else if t.kind != html.StartTagToken && t.kind != html.EndTagToken {
 		return t
 	}
-	t := new(tag)
+	source := l.rest[:t.length]
+	if met, ok := l.tags[string(source)]; ok {
+		l.Tokenizer = nil
+		return met
+	}
+	t.tag = new(tag)
 	if name, hasAttributes := l.TagName(); bytes.IndexByte(name, ':') < 0 {
 		t.name, t.style = atom.Lookup(name), l.style(hasAttributes)
 	} else {
 		t.prefixed = string(name)
 		t.id, t.number = l.number(hasAttributes)
 	}
-	if len(l.tags) < maxTags && t.id == "" {
+	if len(l.tags) < maxTags && t.id == "" && !slices.Contains(rawTags, t.name) {
 		l.tags[string(source)] = t
 	}
 	return t
 }
+
+// rawTags are those after which the tokenizer reads text in another way, and so must have seen.
+var rawTags = []atom.Atom{atom.Iframe, atom.Noembed, atom.Noframes, atom.Noscript, atom.Plaintext, atom.Script, atom.Style, atom.Textarea, atom.Title, atom.Xmp}
