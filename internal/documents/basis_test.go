@@ -100,3 +100,24 @@ func TestACashFlowAdjustmentIsNotTheFigureThatItNames(t *testing.T) {
 		"entity", "Tidewater Glass")
 	answers(t, c, map[string]string{"What was barter revenue in 2023?": "12,000,000 USD", "What was other income in 2023?": ""})
 }
+
+func TestANotesLineDoesNotStandInForTheBalanceSheets(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	const days, years = "December 31, | 2023 | 2022", "Year ended December 31, | 2023 | 2022"
+	add(t, c, "a.md", table("Balance sheet (in millions)", days, "Receivables | $ 70 | $ 60", "Raw materials | 90 | 80", "Total current assets | 400 | 300", "Total assets | 900 | 800",
+		"Short-term debt and current portion of long-term debt | 50 | 40", "Total current liabilities | 200 | 100", "Long-term debt | 250 | 260", "Total equity | 300 | 200")+
+		table("Income statement (in millions)", years, "Revenue | $ 700 | $ 600", "Operating income | 80 | 70", "Interest (income) expense | (4) | 2")+
+		table("Working capital movements (in millions)", years, "Receivables | $ (10) | $ (5)")+
+		table("Taxes (in millions)", days, "Deferred tax assets: | | ", "Inventories | $ 2 | $ 1")+
+		table("Joint venture (in millions)", days, "Total assets | $ 30 | $ 20", "Goodwill | 7 | 7")+
+		table("Marketable securities (in millions)", days, "Commercial paper | $ 35 | $ 25")+
+		table("Selected data (in millions)", years, "Total assets | $ 900 | $ 800", "Accounts payable | 45 | 44"),
+		"entity", "Tidewater Glass", "available_at", "2024-02-01")
+	answers(t, c, map[string]string{
+		"inventory in 2023": "", "quick ratio in 2023": "", "goodwill in 2023": "", "commercial paper in 2023": "", "accounts payable in 2023": "45,000,000 USD",
+		"interest expense in 2023": "-4,000,000 USD", "interest coverage in 2023": "", "interest coverage in 2022": "35",
+	})
+	expect(t, "the whole company's receivables", values(factsAt(t, c, args{"attribute": "receivables", "period": "FY2023", "qualifier": "none"})), "70000000")
+	ratios := c.Call(t, "run_skill", args{"skill_id": "fundamentals.ratios", "input": args{"company": "Tidewater Glass", "periods": 1}})
+	expect(t, "debt to equity", ratios.Number("result.rows.0.debt_to_equity"), 1.0)
+}

@@ -20,7 +20,7 @@ var broadWords = map[string][]string{
 	"profit":   {"gross_profit", "operating_income", "net_income"},
 	"ebit":     {"operating_income", "pretax_income", "interest_expense"},
 	"dividend": {"dividends_paid", "dividends_per_share"},
-	"debt":     {"long_term_debt_noncurrent", "long_term_debt_current", "short_term_borrowings", "commercial_paper"},
+	"debt":     {"long_term_debt_noncurrent", "debt_current", "long_term_debt_current", "short_term_borrowings", "commercial_paper"},
 }
 
 // listedMargins matches several margins that share their noun.

@@ -42,10 +42,17 @@ func (c *classifier) qualifyNamesakes() {
 		label, section string
 	}
 	facts, stated := c.document.Facts, map[figure][]int{}
+	figureOf := func(i int) figure {
+		a := addressOf(&facts[i])
+		if c.classes[i].Balance() {
+			// A table of years prints a balance, or its change, under the whole year.
+			a.start = ""
+		}
+		return figure{c.classes[i].Name, a}
+	}
 	for _, i := range c.known {
 		if c.classes[i].Standing == AtHome {
-			key := figure{c.classes[i].Name, addressOf(&facts[i])}
-			stated[key] = append(stated[key], i)
+			stated[figureOf(i)] = append(stated[figureOf(i)], i)
 		}
 	}
 	rowOf := func(i int) row {
@@ -56,14 +63,21 @@ func (c *classifier) qualifyNamesakes() {
 	}
 	// A row stays whole where one of its columns agrees: the others are then odd columns of the true line.
 	differs, agrees := map[row]bool{}, map[int]bool{}
+	// apart marks a table in which no balance that the statements also have is theirs. Its other balances are not the entity's either.
+	apart := map[int]bool{}
 	for _, i := range c.known {
-		if home := stated[figure{c.classes[i].Name, addressOf(&facts[i])}]; home != nil && c.classes[i].Standing < AtHome {
+		if home := stated[figureOf(i)]; home != nil && c.classes[i].Standing < AtHome {
 			agrees[i] = slices.ContainsFunc(home, func(j int) bool { return sameSize(&facts[i], &facts[j]) })
 			differs[rowOf(i)] = differs[rowOf(i)] || !agrees[i]
+			if was, met := apart[facts[i].Table]; c.classes[i].Balance() {
+				apart[facts[i].Table] = (was || !met) && !agrees[i]
+			}
 		}
 	}
 	for _, i := range c.known {
-		if f := &facts[i]; differs[rowOf(i)] && !agrees[i] && !Narrowed(f.Qualifiers) {
+		f := &facts[i]
+		partial := c.classes[i].Standing == InTable && c.classes[i].Balance() && (apart[f.Table] || c.headedAsAPart(i))
+		if (differs[rowOf(i)] || partial) && !agrees[i] && !Narrowed(f.Qualifiers) {
 			where := "as described in the text"
 			if f.Table > 0 {
 				where = cmp.Or(f.Section, c.document.Tables[f.Table-1].Title, "as in another table")
@@ -71,6 +85,22 @@ func (c *classifier) qualifyNamesakes() {
 			f.Qualifiers = append(slices.Clip(f.Qualifiers), clipped(where))
 		}
 	}
+}
+
+var (
+	aboutAPart = lazy.Regexp(`(?i)\bdeferred (?:income )?tax|held[- ]for[- ]sale|\b(?:acquired|assumed|discontinued)\b`)
+	aboutDebt  = lazy.Regexp(`(?i)debt\b|borrowing|liabilities`)
+	aboutHeld  = lazy.Regexp(`(?i)securities|investments|equivalents`)
+)
+
+// headedAsAPart reports whether a note's headings show that it lists something else by a name of the balance sheet.
+func (c *classifier) headedAsAPart(i int) bool {
+	f := &c.document.Facts[i]
+	if headings := c.document.Tables[f.Table-1].Title + " " + f.Section; c.classes[i].Name == "commercial_paper" {
+		// More companies hold it than owe it.
+		return aboutHeld().MatchString(headings) || !aboutDebt().MatchString(headings)
+	}
+	return aboutAPart().MatchString(f.Section)
 }
 
 const maxQualifierBytes = 120

@@ -12,6 +12,8 @@ import (
 var (
 	lossWords = lazy.Regexp(`(?i)\b(?:loss|deficit|used)`)
 	gainWords = lazy.Regexp(`(?i)\b(?:income|earnings|profit|equity|provided|generated|from|eps)\b`)
+	// bracketedGain matches a cost whose label says that a figure in brackets is a gain.
+	bracketedGain = lazy.Regexp(`(?i)\((?:income|gain|benefit|credit|recover)`)
 	// taxFlipped matches a tax line on which a charge is printed as a negative.
 	taxFlipped = lazy.Regexp(`(?i)\((?:expense|provision|charge)|^(?:income )?tax(?:es)? (?:benefit|credit)$|^benefit from income taxes$`)
 )
@@ -34,7 +36,7 @@ func (c *classifier) orient() {
 		negative := strings.HasPrefix(f.Value, "-")
 		switch {
 		case class.Outflow:
-			class.Flipped = negative
+			class.Flipped = negative && !bracketedGain().MatchString(f.Label)
 		case f.Concept != "":
 			class.Flipped = f.Negated
 		case class.Name == "income_tax":

@@ -176,12 +176,18 @@
   statement: balance_sheet
   aliases:
     - "short-term {borrowings|debt|debt obligations}"
-    - "{loans and notes payable|notes payable and other borrowings current}"
+    - "{loans and notes payable|notes payable and other borrowings current|notes payable}"
   concepts: [ShortTermBorrowings]
 - name: long_term_debt_current
   statement: balance_sheet
   aliases: ["current {portion|maturities|installments} of long-term debt", long-term debt due within one year, long-term debt current]
   concepts: [LongTermDebtCurrent]
+- name: debt_current
+  statement: balance_sheet
+  aliases:
+    - "{short-term debt|short-term borrowings|notes payable|commercial paper} {and|including} current {portion|maturities|installments} of long-term debt"
+    - "{total|} {current debt|debt due within one year|debt maturing within one year}"
+  concepts: [DebtCurrent]
 - name: current_liabilities
   statement: balance_sheet
   aliases: [total current liabilities, current liabilities]
@@ -287,7 +293,7 @@
 - {name: quick_ratio, measure: ratio, aliases: [quick ratio, "acid test {ratio|}"], formulas: [(current_assets - inventory) / current_liabilities]}
 - {name: operating_cash_flow_ratio, measure: ratio, aliases: [operating cash flow ratio], formulas: [operating_cash_flow / current_liabilities]}
 - {name: liabilities_to_equity, measure: ratio, aliases: ["liabilities to equity {ratio|}"], formulas: [total_liabilities / positive(equity)]}
-- {name: interest_coverage, measure: ratio, aliases: ["interest {coverage|cover} {ratio|}", times interest earned], formulas: [operating_income / interest_expense]}
+- {name: interest_coverage, measure: ratio, aliases: ["interest {coverage|cover} {ratio|}", times interest earned], formulas: [operating_income / positive(interest_expense)]}
 - {name: asset_turnover, measure: ratio, aliases: ["{total|} asset turnover {ratio|}"], formulas: [revenue / average(total_assets)]}
 - {name: fixed_asset_turnover, measure: ratio, aliases: ["fixed asset turnover {ratio|}"], formulas: [revenue / average(property_plant_equipment)]}
 - {name: inventory_turnover, measure: ratio, aliases: ["inventory {turnover|turns} {ratio|}"], formulas: [cost_of_revenue / average(inventory)]}

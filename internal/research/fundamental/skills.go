@@ -112,7 +112,11 @@ func (b *books) get(p history.Period, attributes ...string) float64 {
 func (b *books) debt(p history.Period) float64 {
 	total := math.NaN()
 	// Commercial paper is part of short-term borrowings where both are given.
-	for _, lines := range [][]string{{"long_term_debt_noncurrent"}, {"long_term_debt_current"}, {"short_term_borrowings", "commercial_paper"}} {
+	parts := [][]string{{"long_term_debt_noncurrent"}, {"long_term_debt_current"}, {"short_term_borrowings", "commercial_paper"}}
+	if !math.IsNaN(b.get(p, "debt_current")) {
+		parts = [][]string{{"long_term_debt_noncurrent"}, {"debt_current"}}
+	}
+	for _, lines := range parts {
 		if amount := b.get(p, lines...); !math.IsNaN(amount) {
 			total = orZero(total) + amount
 		}
