@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"assay/internal/platform/blob"
@@ -30,8 +31,9 @@ func (s *Sitting) repeated(ctx context.Context, call *verb.Call, sub Submission)
 	if mark = blob.Hash(encoded)[:32]; call.Keyed && s.Mode() == ledger.Paper {
 		return mark, nil, nil
 	}
-	batches, err := store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE print = $1 AND print <> '' AND id >= $2 ORDER BY id DESC LIMIT $3`,
-		mark, store.FirstID("ord", s.Now.Add(-RepeatWindow)), likeCalls)
+	// SQLite plans a query anew each time if its limit is an argument.
+	batches, err := store.Select[string](ctx, s.Tx, `SELECT id FROM orders WHERE print = $1 AND print <> '' AND id >= $2 ORDER BY id DESC LIMIT `+strconv.Itoa(likeCalls),
+		mark, store.FirstID("ord", s.Now.Add(-RepeatWindow)))
 	if err != nil {
 		return "", nil, fmt.Errorf("look for a repeat: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	fastjson "github.com/go-json-experiment/json"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"assay/internal/platform/store"
@@ -24,6 +25,22 @@ const rememberedAccounts = 32
 
 // snapshots holds the latest of each account by its id. New refuses only a size below one.
 var snapshots, _ = lru.New[string, *snapshot](rememberedAccounts)
+
+// profiles holds those that were read last, by their stored text.
+var profiles, _ = lru.New[string, Profile](rememberedAccounts)
+
+// readProfile gives the account its profile. The limits are shared, since they are only ever replaced.
+func (a *Account) readProfile(stored []byte) error {
+	p, known := profiles.Get(string(stored))
+	if !known {
+		if err := fastjson.Unmarshal(stored, &p); err != nil {
+			return err
+		}
+		profiles.Add(string(stored), p)
+	}
+	a.Profile, a.Grants = p, slices.Clone(p.Grants)
+	return nil
+}
 
 // recall gives the account its balance from a snapshot, if there is one of the stored text.
 func (a *Account) recall(stored []byte) bool {

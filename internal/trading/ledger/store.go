@@ -39,7 +39,7 @@ func Select(ctx context.Context, r store.Reader, where string, args ...any) ([]*
 		if !a.recall(balance) {
 			err = fastjson.Unmarshal(balance, &a.Balance)
 		}
-		if err := errors.Join(err, fastjson.Unmarshal(profile, &a.Profile), fastjson.Unmarshal(halt, &a.OrgSwitch)); err != nil {
+		if err := errors.Join(err, a.readProfile(profile), fastjson.Unmarshal(halt, &a.OrgSwitch)); err != nil {
 			return nil, fmt.Errorf("decode account %s: %w", a.ID, err)
 		}
 		accounts = append(accounts, a)
