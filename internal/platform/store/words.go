@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -36,8 +37,16 @@ func (db *DB) withWordIndexes(script string) string {
 
 // Put indexes rows, each an int64 id and its distinct words with spaces between them.
 func (x WordIndex) Put(ctx context.Context, tx *Tx, rows [][]any) error {
-	if !tx.postgres || len(rows) == 0 {
-		return tx.Insert(ctx, string(x)+" (rowid, words)", rows)
+	if len(rows) == 0 {
+		return nil
+	}
+	if !tx.postgres {
+		// FTS5 writes a segment for each statement, and must merge them later, so all go in one.
+		list, err := json.Marshal(rows)
+		if err == nil {
+			_, err = tx.Exec(ctx, `INSERT INTO `+string(x)+` (rowid, words) SELECT value ->> 0, value ->> 1 FROM json_each($1)`, string(list))
+		}
+		return err
 	}
 	type key struct {
 		word  string
