@@ -8,7 +8,7 @@ import (
 
 // heapRoom is how much may be allocated between collections while little is in use. Go's own
 // 4 MiB has a busy server collect dozens of times a second, for a tenth of its time.
-const heapRoom = 16 << 20
+const heapRoom = 40 << 20
 
 // largeHeap is the size past which memory is dearer than the time spent collecting.
 const largeHeap = 384 << 20
