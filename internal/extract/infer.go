@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -87,13 +86,9 @@ func (in *inference) readDelimited() error {
 	return file.Err()
 }
 
-// infer fills in the document from its layout.
+// infer fills in the document from its layout and its pages.
 func (in *inference) infer() error {
 	doc := in.doc
-	if err := cmp.Or(in.laid.Err(), in.settleMark()); err != nil {
-		return err
-	}
-	in.paginate()
 	in.findTables()
 	if len(in.records) == 0 && len(in.mapping.headings()) > 0 {
 		return in.unmapped()

@@ -10,11 +10,11 @@ import (
 )
 
 func TestExportOfStatementsIsReadUnaided(t *testing.T) {
-	doc, used, err := reader.ReadMapped(t.Context(), "a.csv", []byte(`period,symbol,statement,line,value,unit,start,concept,derived,form,filed,accession,fiscal_year,fiscal_period,first_value,first_filed
+	doc, used, err := reader.ReadWith(t.Context(), "a.csv", []byte(`period,symbol,statement,line,value,unit,start,concept,derived,form,filed,accession,fiscal_year,fiscal_period,first_value,first_filed
 2024-02-03,AA,income,revenue,90,USD,2023-01-29,us-gaap:Revenues,false,10-K,2025-03-01,1,2023,FY,100,2024-03-01
 2024-02-03,AA,balance,total_assets,500,USD,,us-gaap:Assets,false,10-K,2025-03-01,1,2023,Q4,500,2024-03-01
 2023-09-30,BB,income,eps_diluted,1.5,USD/shares,2023-07-01,,true,10-Q,2023-11-01,2,2024,Q1,,
-`), extract.Mapping{})
+`), extract.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,15 +50,15 @@ func TestACommaThatShiftsARowsFiguresIsRefused(t *testing.T) {
 
 func TestGivenMapping(t *testing.T) {
 	const file = "Firma,Jahr,Umsatz,Staff,Region\nAcme,2023,12,7,North\n"
-	doc, used, err := reader.ReadMapped(t.Context(), "a.csv", []byte(file), extract.Mapping{Entity: "firma", Period: "Jahr", Qualifier: extract.NoColumn, Values: []string{"Umsatz"}})
+	doc, used, err := reader.ReadWith(t.Context(), "a.csv", []byte(file), extract.Options{Mapping: extract.Mapping{Entity: "firma", Period: "Jahr", Qualifier: extract.NoColumn, Values: []string{"Umsatz"}}})
 	if err != nil || used.Layout != extract.Wide {
 		t.Fatalf("%+v, %v", used, err)
 	}
 	wantFacts(t, doc, "Acme: Umsatz = 12 @ FY2023")
-	if _, used, _ := reader.ReadMapped(t.Context(), "a.csv", []byte("Line,FY2023\nRevenue,5\n"), extract.Mapping{}); used.Layout != extract.ByPeriod {
+	if _, used, _ := reader.ReadWith(t.Context(), "a.csv", []byte("Line,FY2023\nRevenue,5\n"), extract.Options{}); used.Layout != extract.ByPeriod {
 		t.Errorf("a statement is read as %+v", used)
 	}
-	_, _, err = reader.ReadMapped(t.Context(), "a.csv", []byte(file), extract.Mapping{Value: "Wert"})
+	_, _, err = reader.ReadWith(t.Context(), "a.csv", []byte(file), extract.Options{Mapping: extract.Mapping{Value: "Wert"}})
 	if fault.Code(err) != "unknown_column" || !strings.Contains(err.Error(), `"Wert"; the headings are Firma, Jahr`) {
 		t.Errorf("an unknown heading: %v", err)
 	}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 
 	"assay/internal/extract/cells"
@@ -47,25 +49,30 @@ func (r *Reader) RenderPage(ctx context.Context, data []byte, page, widthPx int)
 // Read returns all that a file says. Its format is told from its content, and
 // for text from its name. The document shares data, which must not be changed.
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (*Document, error) {
-	doc, _, err := r.ReadMapped(ctx, name, data, Mapping{})
+	doc, _, err := r.ReadWith(ctx, name, data, Options{})
 	return doc, err
 }
 
-// ReadMapped is like Read, but takes the roles of the columns of records from a mapping, as far as that goes. It also returns the mapping that it used.
-func (r *Reader) ReadMapped(ctx context.Context, name string, data []byte, mapping Mapping) (*Document, Mapping, error) {
-	in, err := r.read(ctx, name, data, mapping)
+// Options add to a reading.
+type Options struct {
+	// Mapping gives the roles of the columns of records, as far as it goes.
+	Mapping Mapping
+	// Index is called with the pages, on another core while their facts are worked out.
+	// It may read only the Text and Heading of their passages, and ends before the reading does.
+	Index func([]Page)
+}
+
+// ReadWith is Read with options. It also returns the mapping that it used.
+func (r *Reader) ReadWith(ctx context.Context, name string, data []byte, options Options) (*Document, Mapping, error) {
+	in, err := r.read(ctx, name, data, options)
 	if err != nil {
 		return nil, Mapping{}, err
 	}
 	return in.doc, in.used, nil
 }
 
-func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Mapping) (in *inference, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			in, err = nil, unreadable("The file could not be read; it may be damaged.").Because(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-		}
-	}()
+func (r *Reader) read(ctx context.Context, name string, data []byte, options Options) (in *inference, err error) {
+	defer contain(&err)
 	if len(data) > MaxBytes {
 		return nil, layout.TooLarge()
 	}
@@ -82,7 +89,7 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Map
 		return nil, err
 	}
 	laid := layout.New(ctx, doc.Source(), size)
-	in = newInference(doc, laid, mapping)
+	in = newInference(doc, laid, options.Mapping)
 	binary := doc.Format == PDF || doc.Format == Workbook || doc.Format == Word
 	if binary {
 		laid.Source = []byte{}
@@ -106,10 +113,30 @@ func (r *Reader) read(ctx context.Context, name string, data []byte, mapping Map
 	if binary {
 		doc.Stored = laid.Source
 	}
+	if err = cmp.Or(err, laid.Err()); err == nil {
+		err = in.settleMark()
+	}
 	if err != nil {
 		return nil, err
 	}
+	in.paginate()
+	if pages := doc.Pages; options.Index != nil {
+		var indexing errgroup.Group
+		defer func() { err = cmp.Or(err, indexing.Wait()) }()
+		indexing.Go(func() (err error) {
+			defer contain(&err)
+			options.Index(pages)
+			return nil
+		})
+	}
 	return in, in.infer()
+}
+
+// contain turns a panic into a refusal of the file, since no document may stop the server.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = unreadable("The file could not be read; it may be damaged.").Because(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+	}
 }
 
 func unreadable(message string) *fault.Error { return fault.Invalid("unreadable_file", "%s", message) }

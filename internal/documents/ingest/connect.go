@@ -174,8 +174,9 @@ func writeRows(w io.Writer, rows []json.RawMessage) error {
 }
 
 // readTable reads a table by its mapping, and gives the caller's unit and scale to the amounts that have none.
-func (s *Service) readTable(ctx context.Context, name string, data []byte, how *Reading) (*extract.Document, *extract.Mapping, error) {
-	read, used, err := s.Reader.ReadMapped(ctx, name, data, how.Mapping)
+func (s *Service) readTable(ctx context.Context, name string, data []byte, options extract.Options, how *Reading) (*extract.Document, *extract.Mapping, error) {
+	options.Mapping = how.Mapping
+	read, used, err := s.Reader.ReadWith(ctx, name, data, options)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,7 +8,6 @@ import (
 
 	"assay/internal/documents/exact"
 	"assay/internal/documents/library"
-	"assay/internal/documents/search"
 	"assay/internal/documents/vocabulary"
 	"assay/internal/extract"
 	"assay/internal/platform/blob"
@@ -21,10 +20,9 @@ const maxPeriods, maxUnreadPages = 400, 20
 // usualDigits is a length up to which every decimal is valid.
 const usualDigits = 40
 
-// newDraft names a read document's facts, and describes it for storing.
-func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Document) *library.Draft {
-	draft := &library.Draft{Document: d, Read: read}
-	draft.Words = func() ([]string, []int) { return search.Words(call.Workspace, read.Pages) }
+// describe names a read document's facts, and fills in the rest of its draft.
+func describe(call *verb.Call, j *job, draft *library.Draft) {
+	d, read := draft.Document, draft.Read
 	if d.SHA256 = d.Sent; int64(len(read.Original)) != sizeOf(j, d.ID) {
 		d.SHA256 = blob.Hash(read.Original)
 	}
@@ -69,13 +67,12 @@ func newDraft(call *verb.Call, j *job, d *library.Document, read *extract.Docume
 	d.Periods = slices.Sorted(maps.Keys(periods))
 	d.Periods = d.Periods[max(0, len(d.Periods)-maxPeriods):]
 
-	for _, page := range read.Pages {
+	for i, page := range read.Pages {
 		d.Pages = append(d.Pages, library.Page{
-			Offset: page.Offset, Unread: page.Unread, Statements: page.Statements, Sheet: page.Sheet, Width: page.Width, Height: page.Height,
+			Words: draft.WordCounts[i], Offset: page.Offset, Unread: page.Unread, Statements: page.Statements, Sheet: page.Sheet, Width: page.Width, Height: page.Height,
 		})
 	}
 	d.Completeness = completeness(read)
-	return draft
 }
 
 // maxFilingDelay is how many days after it is signed a document may still be filed.

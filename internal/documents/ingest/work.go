@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/documents/library"
+	"assay/internal/documents/search"
 	"assay/internal/extract"
 	"assay/internal/extract/layout"
 	"assay/internal/platform/fault"
@@ -100,17 +101,19 @@ func (s *Service) stage(ctx context.Context, call *verb.Call, j *job, f file, re
 	if err != nil {
 		return o, err
 	}
-	var read *extract.Document
+	draft := &library.Draft{Document: d}
+	options := extract.Options{Index: func(pages []extract.Page) { draft.Words, draft.WordCounts = search.Words(call.Workspace, pages) }}
 	if j.Connect == nil {
-		read, err = s.Reader.Read(ctx, f.Name, data)
+		draft.Read, _, err = s.Reader.ReadWith(ctx, f.Name, data, options)
 	} else {
-		read, o.mapping, err = s.readTable(ctx, f.Name, data, j.Connect)
+		draft.Read, o.mapping, err = s.readTable(ctx, f.Name, data, options, j.Connect)
 	}
 	if err != nil {
 		return o, err
 	}
 	o.document, o.duplicate = d, false
-	return o, s.Library.Stage(ctx, call.Workspace, newDraft(call, j, d, read))
+	describe(call, j, draft)
+	return o, s.Library.Stage(ctx, call.Workspace, draft)
 }
 
 // expansion is how many times its size a file is reckoned to weigh.

@@ -19,8 +19,8 @@ import (
 	"assay/internal/platform/store"
 )
 
-// stagedRows bounds the rows of one transaction, so that a large document holds no other call up.
-const stagedRows = 8192
+// These bound the facts and the pages of one transaction, so that a large document holds no other call up.
+const stagedRows, stagedPages = 8192, 512
 
 // lenient replaces bytes that are not UTF-8, which a document may hold.
 var lenient = jsontext.AllowInvalidUTF8(true)
@@ -31,24 +31,21 @@ type Draft struct {
 	Read *extract.Document
 	// Fact returns one of Read's facts as it is stored. They are made as they are written, since a large table has millions.
 	Fact func(i int) Fact
-	// Words returns each page's words for the index, with spaces between them, and how many it has.
-	Words func() (indexed []string, counts []int)
+	// Words holds each page's words for the index, with spaces between them, and WordCounts how many it has.
+	Words      []string
+	WordCounts []int
 }
 
 // Stage writes a draft's blobs and rows, which nobody sees until Publish. Its file
 // as sent must be in its space already. Whatever an earlier attempt left is replaced.
 func (l *Library) Stage(ctx context.Context, workspace string, draft *Draft) error {
-	// The facts are encoded a batch ahead of the database, and the first batch beside the pages.
+	// The facts are encoded a batch ahead of the database, and the first batch while the pages are written.
 	batches := make(chan [][]any, 1)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		defer close(batches)
 		return draft.encodeFacts(groupCtx, batches)
 	})
-	words, counts := draft.Words()
-	for i, count := range counts {
-		draft.Pages[i].Words = count
-	}
 	blobs := l.blobs.Batch(draft.space())
 	putErr := draft.putBlobs(ctx, blobs)
 	group.Go(blobs.Sync)
@@ -56,7 +53,10 @@ func (l *Library) Stage(ctx context.Context, workspace string, draft *Draft) err
 		if putErr != nil {
 			return putErr
 		}
-		return l.stageRows(groupCtx, workspace, draft, words, batches)
+		if err := l.stagePages(groupCtx, workspace, draft); err != nil {
+			return err
+		}
+		return l.stageFacts(groupCtx, draft, batches)
 	})
 	return group.Wait()
 }
@@ -97,41 +97,43 @@ func (d *Draft) putBlobs(ctx context.Context, batch *blob.Batch) (err error) {
 	return err
 }
 
-// stageRows writes the document's own row, its pages' words and its facts, in as few transactions as stagedRows allows.
-func (l *Library) stageRows(ctx context.Context, workspace string, d *Draft, words []string, batches <-chan [][]any) error {
+// stagePages writes the document's own row and its pages' words.
+func (l *Library) stagePages(ctx context.Context, workspace string, d *Draft) error {
 	detail, err := json.Marshal(d.Detail, lenient)
 	if err != nil {
 		return fmt.Errorf("encode a document: %w", err)
 	}
-	// A page's words take about as long to index as this many facts.
-	const pageCost = 16
-	for facts, pages, first := 0, 0, true; err == nil; first = false {
-		rows := <-batches
-		if !first && rows == nil && pages == len(words) {
-			break
-		}
-		lastPage := min(pages+(stagedRows-len(rows))/pageCost, len(words))
+	for from := 0; err == nil && from < max(len(d.Words), 1); from += stagedPages {
 		err = l.db.Write(ctx, func(tx *store.Tx) error {
-			if first {
+			if from == 0 {
 				if err := d.insert(ctx, tx, workspace, detail); err != nil {
 					return err
 				}
 			}
-			for i, row := range rows {
-				row[0], row[1] = d.Key(facts+i), d.Key(row[1].(int))
+			var rows [][]any
+			for page := from; page < min(from+stagedPages, len(d.Words)); page++ {
+				rows = append(rows, []any{d.Key(page + 1), d.Words[page]})
 			}
-			var indexed [][]any
-			for page := pages; page < lastPage; page++ {
-				indexed = append(indexed, []any{d.Key(page + 1), words[page]})
-			}
-			if err := pageWords.Put(ctx, tx, indexed); err != nil {
-				return fmt.Errorf("index pages: %w", err)
-			}
-			return tx.Insert(ctx, `facts (id, subject, term, place, period, period_start, period_end, qualifiers, available_on, detail)`, rows)
+			return pageWords.Put(ctx, tx, rows)
 		})
-		facts, pages = facts+len(rows), lastPage
 	}
 	return err
+}
+
+func (l *Library) stageFacts(ctx context.Context, d *Draft, batches <-chan [][]any) error {
+	written := 0
+	for rows := range batches {
+		for i, row := range rows {
+			row[0], row[1] = d.Key(written+i), d.Key(row[1].(int))
+		}
+		written += len(rows)
+		if err := l.db.Write(ctx, func(tx *store.Tx) error {
+			return tx.Insert(ctx, `facts (id, subject, term, place, period, period_start, period_end, qualifiers, available_on, detail)`, rows)
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // encodeFacts sends the facts as batches of rows, whose first two values are yet to be made keys.

@@ -134,11 +134,12 @@ func Words(workspace string, pages []extract.Page) (indexed []string, lengths []
 	stems, byWord, byStem := stemmer{}, map[string]*term{}, map[string]*term{}
 	indexed, lengths = make([]string, len(pages)), make([]int, len(pages))
 	var onPage []*term
-	for i, page := range pages {
+	for i := range pages {
 		if len(byWord) > maxRemembered {
 			stems, byWord, byStem = stemmer{}, map[string]*term{}, map[string]*term{}
 		}
-		for _, passage := range page.Passages {
+		for j := range pages[i].Passages {
+			passage := &pages[i].Passages[j]
 			for _, word := range words(passage.Text) {
 				t, known := byWord[word]
 				if !known {
