@@ -116,7 +116,7 @@ func (l *lab) timeIngest(ctx context.Context, in *install, what string, patterns
 		return nil, err
 	}
 	var pages int
-	seconds, err := sample(3, func(round int) (total float64, _ error) {
+	seconds, err := sample(7, func(round int) (total float64, _ error) {
 		pages = 0
 		for _, f := range files {
 			read, seconds, err := c.ingest(ctx, workspace, f, fmt.Sprint(round), url.Values{})

@@ -37,7 +37,7 @@ def main(library: str, paths: list[str]) -> None:
     files = [gzip.decompress(Path(p).read_bytes()) if p.endswith(".gz") else Path(p).read_bytes() for p in paths]
     report, sys.stdout = sys.stdout, sys.stderr  # The libraries print advice.
     times = []
-    for _ in range(3 if library == "pandas" else 1):
+    for _ in range(7 if library == "pandas" else 1):
         began = time.perf_counter()
         if sum(read(data) for data in files) == 0:
             sys.exit(f"{library} found no table")
