@@ -121,3 +121,10 @@ func TestANotesLineDoesNotStandInForTheBalanceSheets(t *testing.T) {
 	ratios := c.Call(t, "run_skill", args{"skill_id": "fundamentals.ratios", "input": args{"company": "Tidewater Glass", "periods": 1}})
 	expect(t, "debt to equity", ratios.Number("result.rows.0.debt_to_equity"), 1.0)
 }
+
+func TestDiscontinuedOperationsDoNotTurnTheSignOfTax(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Income statement (in millions)", "Year ended December 31, | 2023", "Revenue | $ 900", "Income before income taxes | 100", "Provision for income taxes | 10",
+		"Income from continuing operations | 90", "Income from discontinued operations | 21", "Net income | 111"), "entity", "Tidewater Glass")
+	answers(t, c, map[string]string{"effective tax rate in 2023": "10%"})
+}

@@ -51,6 +51,7 @@ func TestSearch(t *testing.T) {
 			expect(t, fmt.Sprint(criteria), fmt.Sprint(namesOf(reply)), want)
 		}
 		c.Refused(t, "doc_search", args{"criteria": "revenue > > 1"}, 422, "invalid_formula")
+		c.Refused(t, "doc_search", args{"criteria": "net loss > 1"}, 422, "invalid_formula")
 		c.Refused(t, "doc_search", args{"criteria": "mentions a lawsuit"}, 503, "model_not_configured")
 
 		for i := range 30 {

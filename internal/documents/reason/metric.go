@@ -237,15 +237,7 @@ func (m Metric) admits(f *library.Fact, loosely bool) bool {
 	})
 }
 
-var (
-	lossName = lazy.Regexp(`\b(?:loss|deficit|used|outflow|benefit)\b`)
-	gainName = lazy.Regexp(`\b(?:income|earnings|profit|equity|provided|generated|expense|provision)\b[ /(]*(?:\(|loss|deficit|used|benefit)|\((?:loss|deficit|used|benefit)`)
-)
-
-// namesNegative reports whether the metric's words are those for a line when it is negative, as "net loss" is.
-func (m Metric) namesNegative() bool {
-	return lossName().MatchString(m.Words) && !gainName().MatchString(m.Words) && !m.Outflow
-}
+func (m Metric) namesNegative() bool { return m.NegativeAs(m.Words) }
 
 func (m Metric) String() string {
 	if len(m.Within) == 0 {

@@ -60,7 +60,10 @@ func condition(v *vocabulary.Vocabulary, text string) (*exact.Formula, error) {
 		case joint == "(":
 			// It is a function's name.
 		default:
-			a, _ := v.Find(operand)
+			a, known := v.Find(operand)
+			if known && a.NegativeAs(operand) && operand != a.Name {
+				return nil, fault.Invalid("invalid_formula", "%s can be compared by its size or by its sign. Use %s, which is then negative, as in %[2]s < 0.", fault.Quote(operand), a.Name).At("criteria")
+			}
 			operand = a.Name
 		}
 		if joint == "=" {

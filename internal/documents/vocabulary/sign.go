@@ -27,7 +27,7 @@ func (c *classifier) orient() {
 	}
 	facts, inColumn := c.document.Facts, map[column]*big.Rat{}
 	for _, i := range c.known {
-		if name := c.classes[i].Name; name == "pretax_income" || strings.HasPrefix(name, "net_income") {
+		if name := c.classes[i].Name; name == "pretax_income" || name == "income_from_continuing_operations" || strings.HasPrefix(name, "net_income") {
 			inColumn[column{facts[i].Table, name, addressOf(&facts[i])}], _ = exact.Parse(facts[i].Value)
 		}
 	}
@@ -41,7 +41,7 @@ func (c *classifier) orient() {
 			class.Flipped = f.Negated
 		case class.Name == "income_tax":
 			beside := func(name string) *big.Rat { return inColumn[column{f.Table, name, addressOf(f)}] }
-			before, after := beside("pretax_income"), cmp.Or(beside("net_income_with_minority"), beside("net_income"))
+			before, after := beside("pretax_income"), cmp.Or(beside("income_from_continuing_operations"), beside("net_income_with_minority"), beside("net_income"))
 			tax, ok := exact.Parse(f.Value)
 			class.Flipped = taxFlipped().MatchString(f.Label)
 			if ok && before != nil && after != nil {
@@ -52,11 +52,22 @@ func (c *classifier) orient() {
 					class.Flipped = gap.Sign() != tax.Sign()
 				}
 			}
-		case class.Measure != Shares:
-			// A line called only a loss may print it without brackets.
-			head, _, _ := strings.Cut(f.Label, " from ")
+		case class.Measure != Shares && (!class.Balance() || strings.Contains(strings.ToLower(f.Label), "deficit")):
+			// A line called only a loss may print it without brackets. What it is net of does not name it.
+			head, _, _ := strings.Cut(trailer().ReplaceAllString(strings.ToLower(f.Label), ""), " from ")
 			head, _, _ = strings.Cut(head, " before ")
 			class.Flipped = !negative && f.Value != "0" && lossWords().MatchString(head) && !gainWords().MatchString(head)
 		}
 	}
+}
+
+var (
+	lossName = lazy.Regexp(`\b(?:loss|deficit|used|outflow|benefit)\b`)
+	gainName = lazy.Regexp(`\b(?:income|earnings|profit|equity|provided|generated|expense|provision)\b[ /(]*(?:\(|loss|deficit|used|benefit)|\((?:loss|deficit|used|benefit)`)
+)
+
+// NegativeAs reports whether some words are the attribute's name when it is negative, as "net loss" is.
+func (a *Attribute) NegativeAs(words string) bool {
+	words = strings.ToLower(words)
+	return lossName().MatchString(words) && !gainName().MatchString(words) && !a.Outflow
 }

@@ -43,6 +43,8 @@ func TestClassify(t *testing.T) {
 		2||Inventories|-5|USD|change_in_inventories
 		2||Net cash used in financing activities|7|USD|-financing_cash_flow
 		3|Current assets|Trade receivables, less allowance of $2 and $3|8|USD|receivables
+		3|Current assets|Accounts receivable, net of allowances for credit losses of $2|8|USD|receivables
+		3||Accumulated deficit|6|USD|-retained_earnings
 		3|Non-current assets|Marketable securities|9|USD|marketable_securities_line
 		4||Gross margin|0.4|pure|gross_margin
 		4||Revenue|1|pure|revenue_percent
