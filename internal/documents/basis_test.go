@@ -128,3 +128,9 @@ func TestDiscontinuedOperationsDoNotTurnTheSignOfTax(t *testing.T) {
 		"Income from continuing operations | 90", "Income from discontinued operations | 21", "Net income | 111"), "entity", "Tidewater Glass")
 	answers(t, c, map[string]string{"effective tax rate in 2023": "10%"})
 }
+
+func TestOneOfAYearsPaymentsIsNotTheYears(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Dividends", "Declared on | March 14, 2023 | June 14, 2023", "Dividends per share | $ 0.62 | $ 0.62"), "entity", "Tidewater Glass")
+	answers(t, c, map[string]string{"dividends per share in 2023": "", "dividends per share on June 14, 2023": "0.62 USD/shares"})
+}

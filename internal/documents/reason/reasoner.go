@@ -206,6 +206,9 @@ func (r *Reasoner) Find(ctx context.Context, slot Slot) (*library.Address, error
 			return p.Label == "" && a.Best.Document.Form == "" && a.Best.Basis != library.Connected && len(p.End) > 4 &&
 				p.End[:4] == slot.When.Label[2:] && (p.Start == "" || p.Months() == 12)
 		})
+		if periods := periodsOf(found); len(periods) > 1 && periods[0].End != periods[len(periods)-1].End {
+			return nil, gap(ambiguous, "No one fact gives %s; name a day.%s", slot, listPeriods(periods))
+		}
 	}
 	for _, better := range []func(*library.Address) bool{
 		func(a *library.Address) bool { return slot.Metric.Statement != "" && a.Best.Period.Balance() != flow },
