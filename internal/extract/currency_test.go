@@ -49,3 +49,21 @@ func TestASentencesBoundOrDifferenceIsNotTheFigure(t *testing.T) {
 		wantFacts(t, read(t, "a.txt", []byte(text)), want)
 	}
 }
+
+func TestACountOfHeadsTakesNoNoteOfMoney(t *testing.T) {
+	const head = "| $ in millions | FY2023 |\n|-|-|\n"
+	for text, want := range map[string]string{
+		head + "| Customers | 4,200 |\n| Vehicles delivered | 900 |":    "Customers = 4200 @ FY2023\nVehicles delivered = 900 @ FY2023",
+		head + "| Paying users (in thousands) | 5 |":                    "Paying users = 5000 @ FY2023",
+		head + "| Sales to customers | 5 |\n| Paid to employees | 4 |":  "Sales to customers = 5000000 USD @ FY2023\nPaid to employees = 4000000 USD @ FY2023",
+		"Receivables were as follows:\n\n" + head + "| Customers | 5 |": "Customers = 5000000 USD @ FY2023",
+	} {
+		wantFacts(t, read(t, "a.md", []byte(text)), want)
+	}
+	wantFacts(t, read(t, "a.csv", []byte("$ in millions\ncompany,year,customers\nAcme,2023,4200\n")), "Acme: customers = 4200 @ FY2023")
+}
+
+func TestEuropeIsNoSignOfEuros(t *testing.T) {
+	doc := read(t, "a.md", []byte("EUROPEAN FUND\n\n| | FY2023 |\n|-|-|\n| Stores | 120 |\n| Ratio | 1.125 |"))
+	wantFacts(t, doc, "Stores = 120 @ FY2023\nRatio = 1.125 @ FY2023")
+}

@@ -301,3 +301,18 @@ func TestASidewaysPageIsReportedUnread(t *testing.T) {
 		t.Errorf("the page reads as %q", doc.Stored)
 	}
 }
+
+func TestEDGARsMarkOfAColumnStrikesNothingOut(t *testing.T) {
+	doc := read(t, "a.htm", []byte(`<html><p>Fees were <s>$9 million</s> $5 million in 2000.</p><PRE><TABLE>
+<S>             <C>         <C>
+                FY2000      FY1999
+Revenue         $1,250      $1,100
+Net income          90          80
+</TABLE></PRE></html>`))
+	wantFacts(t, doc, `
+		Fees = 5000000 USD @ FY2000
+		Revenue = 1250 USD @ FY2000
+		Revenue = 1100 USD @ FY1999
+		Net income = 90 USD @ FY2000
+		Net income = 80 USD @ FY1999`)
+}

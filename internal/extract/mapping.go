@@ -106,7 +106,7 @@ var roleTerms = newLexicon(map[traits]string{
 	roleStart:      `^start!, ^start date!, ^period start!, ^from!, ^startdate!`,
 	roleEnd:        `^end!, ^end date!, ^period end!, ^to!, ^date!, ^as of!, ^instant!, ^enddate!, ^report date!, ^period ending!`,
 	roleFiled:      `^filed!, ^filing date!, ^date filed!, ^filed on!, ^available at!`,
-	roleQualifier:  `^segment!, ^segments!, ^region!, ^dimension!, ^dimensions!, ^member!, ^scenario!, ^product!, ^division!, ^geography!, ^month!, ^week!, ^half!`,
+	roleQualifier:  `segment!, ^segments!, ^business unit!, ^product line!, ^region!, ^dimension!, ^dimensions!, ^member!, ^scenario!, ^product!, ^division!, ^geography!, ^month!, ^week!, ^half!`,
 	roleFirstValue: `^first value!`,
 	roleFirstFiled: `^first filed!`,
 	roleKey:        `^id!, id!, ^zip, ^sic, ^accn!, ^accession, code!, ^rank!, ^founded!`,
@@ -198,6 +198,8 @@ func (rec *records) assign(header []layout.Cell, given Mapping) {
 			role = roleValue
 		case words == " month " && !has(rolePeriod|roleEnd, ""):
 			role = rolePeriod
+		case words == " country " && !has(roleEntity|roleTicker|roleCIK, "") && has(rolePeriod|roleEnd, "") && rec.sheet:
+			role = roleQualifier
 		case words == " name " && has(roleTicker|roleCIK, ""):
 			role = roleEntity
 		case words == " period " && !has(roleEnd, "") && has(roleStart|rolePeriod, words):

@@ -1,14 +1,16 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
 	"assay/internal/extract/amount"
 	"assay/internal/extract/layout"
 	"assay/internal/platform/fault"
+	"assay/internal/platform/lazy"
 )
+
+var euros = lazy.Regexp(`€|EURO?S?(?:[^A-Z]|$)`)
 
 // markVotes counts the cells that fit only one decimal mark.
 type markVotes struct {
@@ -43,13 +45,10 @@ func (v *markVotes) observe(cell layout.Cell) bool {
 // settle returns the decimal mark that most cells need. It refuses a file whose numbers could all have either if it may
 // come from where a point parts thousands: it is parted by semicolons, or speaks of euros and has whole hundreds too.
 func (in *inference) settle(v *markVotes) (amount.Mark, error) {
-	euros := func() bool {
-		return bytes.Contains(in.laid.Source, []byte("€")) || bytes.Contains(in.laid.Source, []byte("EUR"))
-	}
 	switch {
 	case v.commas > v.points:
 		return amount.Comma, nil
-	case v.points == 0 && v.doubt != "" && (in.separator == ';' || !v.grouped && v.hundreds && euros()):
+	case v.points == 0 && v.doubt != "" && (in.separator == ';' || !v.grouped && v.hundreds && euros().Match(in.laid.Source)):
 		return 0, fault.Invalid("ambiguous_numbers", "The point in %q could mark decimals or thousands; save the file without thousands marks.", v.doubt)
 	}
 	return amount.Point, nil

@@ -15,6 +15,9 @@ import (
 var wholeWords = lazy.Words(`total totals consolidated group amount amounts shares share number of the company value values unaudited audited actual
 	for as at in and to from fiscal year years period quarter ended ending gaap reported successor worldwide balance $ usd`)
 
+// blanks are the words that stand in a cell for no figure, or mark a footnote.
+var blanks = lazy.Words("n a m na nm nil ii iii iv vi vii")
+
 // qualifiersOf returns those of a column's headings that narrow it.
 func qualifiersOf(names []*phrase) (found []string) {
 	for _, p := range names {
@@ -108,7 +111,7 @@ func (in *inference) rowQualifiers(t *table, r *row, m members) (found []string)
 		found = append(found, own.rest)
 	}
 	for _, cell := range r.texts {
-		if p := in.phrase(cell.S); (m.repeats || r.stub == nil) && cell.Right <= t.edge && !p.bare() && len(p.words) > len(" n a ") && !strings.HasPrefix(p.words, " note") {
+		if p := in.phrase(cell.S); (m.repeats || r.stub == nil) && cell.Right <= t.edge && !p.bare() && len(p.words) > len(" a ") && !only(p.words, blanks) && !strings.HasPrefix(p.words, " note") {
 			found = append(found, shorten(p.rest))
 		}
 	}

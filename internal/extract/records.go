@@ -94,6 +94,7 @@ func (in *inference) readRecords(rec *records) error {
 	if err != nil {
 		return err
 	}
+	in.findParts(rec)
 	before, from, to := len(in.doc.Facts), -1, 0
 	in.doc.Facts = slices.Grow(in.doc.Facts, min(count, in.laid.Limit+1))
 	for r := range in.body(rec) {
@@ -174,6 +175,9 @@ func (in *inference) figureIn(cell *layout.Cell) (f figure, ok bool) {
 // its row gives for many figures, or that a heading gives, is only for those that are money.
 func (in *inference) measureRecord(rec *records, record record, name, label *phrase, f *figure) (unit string, scale int) {
 	q, _ := quantityNamed(label, f)
+	if countsHeads(label, f) {
+		q = ofOther
+	}
 	note := record.note.or(name.note).or(label.note).or(rec.note)
 	// A unit beside a single figure is that figure's, whatever its label suggests.
 	own := rec.all.any(roleValue) && !strings.EqualFold(rec.mapping.Unit, "currency")

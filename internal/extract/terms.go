@@ -30,6 +30,9 @@ const (
 	rate
 	lifespan
 	count
+	// heads marks people or things that a label may count, or that money may come from. party says that money does.
+	heads
+	party
 	money
 
 	change
@@ -103,6 +106,8 @@ var tableTerms = newLexicon(map[traits]string{
 	lifespan:   `in years, years!, life!, useful life, expected life, average life, remaining life, contractual life, life years, life remaining, lives, term!, contractual term, expected term, lease term, remaining term, in months, in days, days, ratio, multiple, times, ^year the`,
 	count: `number of, employees, headcount, stores!, stores open*, stores closed, stores at, store count, square f*, units sold, subscribers, ^transactions!, customer transactions, quantity,
 		active users, active customers, active accounts, ^total customers!, units shipped, ^days sales, ^days inventory, ^days payable*`,
+	heads: `customers, clients, users, members, staff, ftes, patients, students, passengers, visitors, branches, locations, outlets, offices, countries, delivered, shipped`,
+	party: `to employees, from employees, suppliers and employees, behalf of employees`,
 	money: `amount, amounts, value, cost, $, dollars, proceeds, expense, capital, compensation, income, earnings, loss, paid`,
 
 	change: `change, changes!, variance, increase, decrease, inc dec, growth, vs, versus, compared, yoy, y y, q q, better, difference, % of, percent of, percentage of`,

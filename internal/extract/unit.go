@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assay/internal/extract/amount"
+	"assay/internal/platform/lazy"
 )
 
 // The units that are not currencies.
@@ -49,10 +50,26 @@ func quantityNamed(p *phrase, f *figure) (q quantity, named bool) {
 		return ofMoney, false
 	case t.any(percentage) && (!strings.ContainsAny(p.rest, "0123456789") || strings.Contains(p.words, " of ")) && f.whole() < 5:
 		return ofHundred, true
-	case t.any(lifespan) && small && !t.any(stock) || t.any(lifespan) && f.Places() > 0 && len(f.Digits) < 6, t.any(count):
+	case t.any(lifespan) && small && !t.any(stock) || t.any(lifespan) && f.Places() > 0 && len(f.Digits) < 6, t.any(count) && !t.any(party):
 		return ofOther, true
 	}
 	return ofMoney, false
+}
+
+// headWords are all that the label of a count of heads is made of.
+var headWords = lazy.Words(`customers clients users members staff ftes patients students passengers visitors branches locations outlets offices countries
+	vehicles units homes orders delivered shipped served total average active paying registered new daily monthly worldwide full time at end of the year period`)
+
+// countsHeads reports whether a figure's label only names people or things, as "Paying customers" does.
+func countsHeads(label *phrase, f *figure) bool {
+	return label.traits.any(heads) && f.Currency == "" && only(label.words, headWords)
+}
+
+// listsMoney reports whether a row is under words that make it a part of some sum of money, as "Customers" is under "Receivables".
+func (t *table) listsMoney(r *row) bool {
+	const sums = stock | flow | money
+	return t.statement == Balance || t.statement == CashFlow || t.lead.any(sums|breakdown) || r.signed(nil) ||
+		slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(sums) })
 }
 
 // countsFirst reports whether words speak of shares before they speak of an amount per share.
@@ -92,6 +109,9 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 	inMoney := len(c.names) > 0 && (c.lowest.any(money) || c.first.Currency != "" && r.hasColumnOfShares())
 	if q, named := quantityNamed(r.label, f); named && (q != ofShares || t.mayCountShares(r) && !inMoney && !r.signed(c)) {
 		return q
+	}
+	if countsHeads(r.label, f) && !t.listsMoney(r) {
+		return ofOther
 	}
 	if f.Currency == "" && f.whole() < 5 {
 		// Only the first of a run of percentages may have the sign, along a row or down a column.

@@ -188,8 +188,11 @@ func (r *reader) start(name atom.Atom, own style, empty bool) {
 	e.name, e.textAt, e.breaksAfter = name, r.text.Len(), own.breaksAfter
 	e.hidden, e.raised = e.hidden || own.hidden, own.raised || name == atom.Sup || name == atom.Sub && r.text.EndsInDigit()
 	switch name {
-	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg, atom.Del, atom.S, atom.Strike:
+	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg, atom.Del, atom.Strike:
 		e.hidden = true
+	case atom.S:
+		// In a table without cells, it is EDGAR's mark for the column of labels.
+		e.hidden = e.hidden || len(r.tables) == 0 || r.cell() != nil
 	case atom.B, atom.Strong, atom.Th:
 		e.bold = true
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Title, atom.Caption:
