@@ -67,3 +67,15 @@ func TestEuropeIsNoSignOfEuros(t *testing.T) {
 	doc := read(t, "a.md", []byte("EUROPEAN FUND\n\n| | FY2023 |\n|-|-|\n| Stores | 120 |\n| Ratio | 1.125 |"))
 	wantFacts(t, doc, "Stores = 120 @ FY2023\nRatio = 1.125 @ FY2023")
 }
+
+func TestEarningsPerShareMayBeLargeAndWhole(t *testing.T) {
+	for text, want := range map[string]string{
+		"| € million | FY2023 |\n|-|-|\n| Earnings per share (cents) | |\n| Basic | 256 |":             "Basic = 2.56 EUR/shares @ FY2023",
+		"| € million | FY2023 |\n|-|-|\n| Basic earnings per share (cents) | 256 |":                    "Basic earnings per share (cents) = 2.56 EUR/shares @ FY2023",
+		"| ¥ million | FY2023 |\n|-|-|\n| Diluted earnings per share | 1,256 |":                        "Diluted earnings per share = 1256 JPY/shares @ FY2023",
+		"| $ million | FY2023 |\n|-|-|\n| Basic earnings per share: | |\n| Net income | 256 |":         "Net income = 256000000 USD @ FY2023",
+		"| $ million | FY2023 |\n|-|-|\n| Net income used for earnings per share | |\n| Basic | 256 |": "Basic = 256000000 USD @ FY2023",
+	} {
+		wantFacts(t, read(t, "a.md", []byte(text)), want)
+	}
+}

@@ -44,7 +44,7 @@ func quantityNamed(p *phrase, f *figure) (q quantity, named bool) {
 	switch {
 	case t.any(shareCount) && !t.any(price) && !signed && (!t.any(perShare) || f.Places() != 2 || len(f.Digits) > 5 || countsFirst(p.words)):
 		return ofShares, true
-	case t.any(perShare|price) && (small || !t.any(money)):
+	case t.any(perShare|price) && (small || !t.any(money) || onlyEarningsPerShare(p)):
 		return ofEachShare, true
 	case signed:
 		return ofMoney, false
@@ -70,6 +70,19 @@ func (t *table) listsMoney(r *row) bool {
 	const sums = stock | flow | money
 	return t.statement == Balance || t.statement == CashFlow || t.lead.any(sums|breakdown) || r.signed(nil) ||
 		slices.ContainsFunc(r.sections, func(p *phrase) bool { return p.traits.any(sums) })
+}
+
+var earningsWords = lazy.Words("basic diluted and net earnings income profit loss per common ordinary equity share in cents pence yen won rupees euro us")
+
+// onlyEarningsPerShare reports whether words name earnings per share and nothing else. In cents, yen or won those are large and whole.
+func onlyEarningsPerShare(p *phrase) bool {
+	return p.traits.any(perShare) && only(p.words, earningsWords)
+}
+
+// isEarningsPerShare reports whether a row is the Basic or Diluted just under such words.
+func (r *row) isEarningsPerShare() bool {
+	return (strings.HasPrefix(r.label.words, " basic ") || strings.HasPrefix(r.label.words, " diluted ")) && only(r.label.words, earningsWords) &&
+		!r.label.traits.any(money) && onlyEarningsPerShare(r.sections[len(r.sections)-1])
 }
 
 // countsFirst reports whether words speak of shares before they speak of an amount per share.
@@ -123,7 +136,7 @@ func (t *table) quantityOf(r *row, f *figure) quantity {
 	}
 	for _, p := range slices.Backward(r.sections) {
 		q, named := quantityNamed(p, f)
-		if named && (q != ofShares || !r.signed(c) && t.mayCountShares(r)) && (q != ofEachShare || f.Places() > 1 || f.Dash) && (q != ofOther || c.currency == "") {
+		if named && (q != ofShares || !r.signed(c) && t.mayCountShares(r)) && (q != ofEachShare || f.Places() > 1 || f.Dash || r.isEarningsPerShare()) && (q != ofOther || c.currency == "") {
 			return q
 		}
 	}
