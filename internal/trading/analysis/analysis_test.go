@@ -125,3 +125,23 @@ func TestTheLatestBarsAreAdjustedAsTheWholeSeriesIs(t *testing.T) {
 		expect(t, w.Agent.Call(t, "get_historical_data", onHill("bars", count)), "bars.0", whole.Get(fmt.Sprint("bars.", 5-count)))
 	}
 }
+
+func TestSettingsThatWouldInvertAReadingAreRefused(t *testing.T) {
+	w := hill(t)
+	for _, name := range []string{"keltner", "supertrend"} {
+		w.Agent.Refused(t, "calculate_indicator", onHill("indicator", name, "params", args{"multiplier": -2}), 422, "invalid_arguments")
+	}
+	for _, kind := range []string{"ema_cross", "sma_cross"} {
+		w.Agent.Refused(t, "detect_signals", onHill("signal_type", kind, "fast", 10, "slow", 3), 422, "invalid_arguments")
+	}
+}
+
+func TestAScreenTakesASupertrendsSideFromItsDirection(t *testing.T) {
+	t.Parallel()
+	w := tradingtest.New(t)
+	// The last close touches the band above it, and does not pass it.
+	store(t, w, "HILL", 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 101, 102, 103, 104, 105, 106)
+	expect(t, w.Agent.Call(t, "get_trend_snapshot", onHill()), "values.supertrend", 106, "values.direction", -1)
+	screen := args{"symbols": []args{{"symbol": "HILL"}}, "source": "db", "condition": "supertrend_bearish"}
+	expect(t, w.Agent.Call(t, "screen_instruments", screen), "matches", []string{"HILL"})
+}

@@ -95,6 +95,9 @@ func (c Choice) compute(ctx context.Context, bars *series.Series) (columns, para
 		}
 		used[param] = c.Params[param]
 	}
+	if used["multiplier"] < 0 {
+		faults.Add("params.multiplier", "A multiplier below 0 would turn the bands upside down.", "Give 0 or more.")
+	}
 	if name == "correlation" && len(c.Inputs) < 2 {
 		faults.Add("inputs", "A correlation is of two columns.", `Give two, such as ["close", "volume"]; correlation_beta compares two instruments.`)
 	}

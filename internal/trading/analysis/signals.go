@@ -47,6 +47,9 @@ var crossings = map[string][3]string{
 // turns returns 1 on each bullish bar, and -1 on each bearish one.
 func (in signalsInput) turns(ctx context.Context, bars *series.Series) ([]float64, error) {
 	if c, ok := crossings[in.Type]; ok {
+		if strings.Contains(c[0], "fast") && in.Fast >= in.Slow {
+			return nil, fault.Invalid("invalid_arguments", "fast is %d and slow is %d; the fast average must be the shorter.", in.Fast, in.Slow).At("fast")
+		}
 		values, err := evaluate(ctx, bars, "signal_type", params{"fast": float64(in.Fast), "slow": float64(in.Slow), "period": float64(in.Period), "upper": in.Upper, "lower": in.Lower},
 			output{"turn", "cross_above(" + c[0] + ", " + c[1] + ") ? 1 : cross_below(" + c[0] + ", " + c[2] + ") ? -1 : 0"})
 		return values["turn"], err
@@ -135,11 +138,15 @@ func (in screenInput) judge(ctx context.Context, bars *series.Series, result *sc
 	last := bars.Len() - 1
 	value, price := values[c.Indicator][last], bars.Close[last]
 	if result.Date, result.Value, result.Close = bars.Date(last), quote.Defined(value), &price; math.IsNaN(value) {
-		result.Error = "It has too few bars."
+		result.Error = "It has too few bars, or none that moves."
+	}
+	var direction float64
+	if column := values["direction"]; column != nil {
+		direction = column[last]
 	}
 	result.Matches = map[string]bool{
 		"rsi_below": value < in.Value, "rsi_above": value > in.Value, "price_above_sma": price > value, "price_below_sma": price < value,
-		"supertrend_bullish": price >= value, "supertrend_bearish": price < value,
+		"supertrend_bullish": direction > 0, "supertrend_bearish": direction < 0,
 	}[in.Condition]
 	return nil
 }

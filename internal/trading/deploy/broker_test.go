@@ -138,3 +138,23 @@ func TestADeploymentThatBeginsAtTheCloseWaitsForThatBarToBeFinal(t *testing.T) {
 	w.until(t, "last_bar", "2030-03-06")
 	expect(t, w.shown(t), "intents.AAPL", 1, "missed_bars", 0)
 }
+
+func TestDeploymentsShareWhatTheAccountLacks(t *testing.T) {
+	w, b, request := atBroker(t, "kite", args{})
+	b.Do(func(s *brokertest.State) { s.Cash = money.Int(11_000) })
+	w.PassTo(broker.Hours("NSE").Next(w.Now()).Close.Add(time.Hour))
+	var deployments []args
+	for _, capital := range []int{10_000, 1_000} {
+		request["capital"] = capital
+		w.deployment = args{"deployment_id": w.Approve(t, w.Agent.Call(t, "request_promotion", request).Text("approval_id")).Text("deployment_id")}
+		w.until(t, "intents.INFY", 1)
+		deployments = append(deployments, w.deployment)
+	}
+	// The account lacks more than the small one has, and a tenth of what both have.
+	b.Do(func(s *brokertest.State) { s.Cash = money.Int(9_900) })
+	w.PassTo(broker.Hours("NSE").Next(w.Now()).Open.Add(time.Minute))
+	for i, quantity := range []string{"89", "8"} {
+		w.deployment = deployments[i]
+		w.until(t, "positions.0.quantity", quantity)
+	}
+}

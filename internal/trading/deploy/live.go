@@ -166,7 +166,7 @@ func (l *live) open(ctx context.Context, t *trader) error {
 		t.NotBefore = t.NextBar // This bar's share of the volume is about to be used.
 	}
 	// Fees that were higher than assumed, or a dividend that is still to be paid, leave the account with less than its deployments count on.
-	lacking := guard.Measure(s.Account, s.Open).Totals().Unbacked(s.Account)
+	lacking := guard.Measure(s.Account, s.Open).Totals().Unbacked(s.Account, t.ID)
 	t.Problem, t.State.Cash = "", t.State.Cash-cashBuffer*s.SleeveEquity(t.ID).Positive().Float()-lacking.Float()
 	return t.open(ctx, in)
 }

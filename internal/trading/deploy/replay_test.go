@@ -328,3 +328,18 @@ func TestAReplayThatCompoundsPastTheLimitStopsAndStaysReadable(t *testing.T) {
 	}
 	expect(t, w.Agent.Call(t, "halt_trading", nil), "account_count", 2)
 }
+
+func TestAStopRestsThroughManyDividendsInOneCall(t *testing.T) {
+	t.Parallel()
+	w, text, price := tradingtest.New(t), "date,close,dividend", 100
+	for day := 1; day <= 20; day++ {
+		dividend := 0
+		if day%4 == 0 {
+			dividend = 3
+		}
+		price -= dividend
+		text += fmt.Sprintf("\n2020-01-%02d,%d,%d", day, price, dividend)
+	}
+	w.Agent.Call(t, "import_bars", args{"symbol": "AAA", "text": text + "\n2020-01-21,30,0"})
+	sameAsBacktest(t, w, backtest(t, w, args{"spec": args{"universe": "AAA", "signals": args{"enter_long": "close > 50", "stop_loss": 0.5}}}))
+}

@@ -88,7 +88,7 @@ func (s *Sitting) explainBySplit(holders []*ledger.Position, actions []series.Ac
 		}
 		// A broker pays cash for the fraction of a share that a split leaves.
 		ours := net(s.Account, holders[0].Slot())
-		if !ours.IsZero() && !ours.Equal(theirs) && money.One.Above(ours.Mul(money.Float(action.Value)).Sub(theirs).Abs()) {
+		if !ours.IsZero() && !ours.Equal(theirs) && money.One.Above(ours.Mul(money.Ratio(action.Value)).Sub(theirs).Abs()) {
 			for _, p := range holders {
 				s.Rescale(p, ledger.Split, p.Quantity, theirs.Div(ours, 2*money.QuantityPlaces))
 				p.Through = s.Day()

@@ -131,8 +131,8 @@ type Totals struct {
 	Margin money.Decimal
 	// Reserved is the equity of deployments that they have not put to work.
 	Reserved money.Decimal
-	// deployed is the part of Margin that is held against what deployments have.
-	deployed money.Decimal
+	// deployed is the part of Margin that is held against what each deployment has.
+	deployed map[string]money.Decimal
 }
 
 // Totals adds the exposure up.
@@ -140,6 +140,7 @@ func (e *Exposure) Totals() (t Totals) {
 	var options []leg
 	// idle is each deployment's positions at their value, less its margin.
 	idle := map[string]money.Decimal{}
+	t.deployed = map[string]money.Decimal{}
 	for slot, l := range e.lines {
 		if l.instrument.Kind.IsOption() {
 			// A purchase may never be filled, so it costs its premium and covers nothing. A sale may take a cover away.
@@ -151,7 +152,8 @@ func (e *Exposure) Totals() (t Totals) {
 		exposure := l.exposure()
 		margin := exposure.Div(Leverage(e.account, l.instrument, slot.Product), money.CashPlaces)
 		if t.Gross, t.Margin = t.Gross.Add(exposure), t.Margin.Add(margin); slot.Deployment != "" {
-			t.deployed, idle[slot.Deployment] = t.deployed.Add(margin), idle[slot.Deployment].Add(l.instrument.Value(l.held, l.mark)).Sub(margin)
+			t.deployed[slot.Deployment] = t.deployed[slot.Deployment].Add(margin)
+			idle[slot.Deployment] = idle[slot.Deployment].Add(l.instrument.Value(l.held, l.mark)).Sub(margin)
 		}
 	}
 	for batch, legs := range e.spreads {
@@ -171,9 +173,19 @@ func (e *Exposure) Totals() (t Totals) {
 // Free returns the equity that is neither held as margin nor a deployment's.
 func (t Totals) Free(equity money.Decimal) money.Decimal { return equity.Sub(t.Margin).Sub(t.Reserved) }
 
-// Unbacked returns how much of its deployments' equity an account does not have, beside the margin of its own positions and orders.
-func (t Totals) Unbacked(a *ledger.Account) money.Decimal {
-	return a.Deployed().Add(t.Margin).Sub(t.deployed).Sub(a.Equity()).Positive()
+// Unbacked returns how much of a deployment's equity an account does not have, beside the margin of its own positions and orders.
+// Deployments bear what it lacks in proportion to their equity, unless the others have already spent more than that leaves them.
+func (t Totals) Unbacked(a *ledger.Account, deployment string) money.Decimal {
+	equity, all, unused := a.SleeveEquity(deployment).Positive(), a.Deployed(), a.Equity().Sub(t.Margin)
+	if equity.IsZero() {
+		return equity
+	}
+	lacking := all.Sub(unused)
+	for _, margin := range t.deployed {
+		lacking = lacking.Sub(margin)
+	}
+	share := lacking.Mul(equity).Div(all.Max(equity), money.CashPlaces)
+	return share.Max(equity.Sub(t.deployed[deployment]).Sub(unused)).Positive()
 }
 
 // Leverage returns how many times its margin a paper position in shares or futures may be worth.

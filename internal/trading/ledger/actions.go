@@ -51,7 +51,7 @@ func (b *Book) ApplyActions(in func(Slot) bool, actions []series.Action, through
 		}
 		for _, action := range Between(actions, o.Through, through) {
 			if action.Type == series.Split {
-				b.RescaleOrder(o, money.Float(action.Value))
+				b.RescaleOrder(o, money.Ratio(action.Value))
 			}
 		}
 		o.Through = through
@@ -75,19 +75,19 @@ func (b *Book) pay(p *Position, actions []series.Action, until verb.Day) {
 	var added money.Decimal
 	var lastSplit series.Action
 	for _, action := range actions {
-		held, value := added, money.Float(action.Value)
+		held := added
 		if verb.Day(action.Date()) <= until {
 			held = held.Add(own)
 		}
 		switch {
 		case held.IsZero():
 		case action.Type == series.Split:
-			added, lastSplit = added.Add(b.Rescale(p, Split, held, value)), action
+			added, lastSplit = added.Add(b.Rescale(p, Split, held, money.Ratio(action.Value))), action
 		default:
 			if lastSplit.Day == action.Day {
-				held = held.Div(money.Float(lastSplit.Value), money.QuantityPlaces) // It is paid on the shares of the close before.
+				held = held.Div(money.Ratio(lastSplit.Value), money.QuantityPlaces) // It is paid on the shares of the close before.
 			}
-			b.Book(p.Instrument, p.Slot(), Fill{Kind: Dividend, Cash: p.Instrument.Value(held, value)})
+			b.Book(p.Instrument, p.Slot(), Fill{Kind: Dividend, Cash: p.Instrument.Value(held, money.Float(action.Value))})
 		}
 	}
 }
@@ -99,7 +99,7 @@ func (b *Book) meet(c *Claim, actions []series.Action) {
 	due := taken
 	for _, action := range Between(actions, c.Through, c.Until) {
 		if action.Type == series.Split {
-			due = due.Div(money.Float(action.Value), money.CashPlaces)
+			due = due.Div(money.Ratio(action.Value), money.CashPlaces)
 		}
 	}
 	if p, excess := b.Position(c.Slot()), taken.Sub(due); p != nil {
@@ -109,7 +109,7 @@ func (b *Book) meet(c *Claim, actions []series.Action) {
 
 // Rescale multiplies the part of a position that was held before a split, or before a dividend that is reinvested. It returns what that adds.
 func (b *Book) Rescale(p *Position, kind Kind, held, ratio money.Decimal) (added money.Decimal) {
-	added = held.Mul(ratio.Sub(money.One)).Round(money.QuantityPlaces)
+	added = held.Mul(ratio).Round(money.QuantityPlaces).Sub(held)
 	b.Book(p.Instrument, p.Slot(), Fill{Kind: kind, Change: added})
 	p.Mark = p.Mark.Div(ratio, money.PricePlaces)
 	return added

@@ -67,6 +67,18 @@ func Float(f float64) (out Decimal) {
 	return out
 }
 
+// Ratio converts a split's new shares for each old one. It finds the fraction that the float
+// stands for, since a third at a price's digits would not turn 30,000 shares into 10,000.
+func Ratio(f float64) Decimal {
+	const mostOldShares, tolerance, places = 10_000, 1e-11, 30
+	for old := 1.0; old <= mostOldShares; old++ {
+		if fresh := math.Round(f * old); math.Abs(f*old-fresh) < tolerance*fresh {
+			return Float(fresh).Div(Float(old), places)
+		}
+	}
+	return Float(f)
+}
+
 // Shares converts a count of shares from research, keeping every place that an order may have.
 func Shares(f float64) (out Decimal) {
 	_, err := out.d.SetFloat64(f)
@@ -125,7 +137,9 @@ func (a Decimal) Div(b Decimal, places int32) (out Decimal) {
 	if b.Equal(One) {
 		return a.Round(places)
 	}
-	must(rounded.Quo(&out.d, &a.d, &b.d))
+	if must(rounded.Quo(&out.d, &a.d, &b.d)); out.IsZero() {
+		return Decimal{} // Its exponent would grow by the divisor's places each time, until it passed for too long.
+	}
 	return out.Round(places)
 }
 

@@ -61,3 +61,23 @@ func FuzzNumber(f *testing.F) {
 		}
 	})
 }
+
+func TestZeroStaysShortHoweverOftenItIsDivided(t *testing.T) {
+	var zero money.Decimal
+	for range 5 {
+		if zero = zero.Div(money.Ratio(1.0/3), money.PricePlaces); zero.TooLong() || !zero.IsZero() {
+			t.Fatalf("%s is too long, or not zero", zero)
+		}
+	}
+}
+
+func TestARatioIsTheFractionThatItsFloatStandsFor(t *testing.T) {
+	const held = 21_000_000_000
+	for want, ratio := range map[int64]float64{
+		held / 3: 1.0 / 3, held / 7: 0.142857142857, held / 3000: 1.0 / 3000, held / 3 * 4: 4.0 / 3, held * 20: 20, held + 21_000: 1.000001,
+	} {
+		if got := money.Int(held).Mul(money.Ratio(ratio)).Round(money.QuantityPlaces); !got.Equal(money.Int(want)) {
+			t.Errorf("%v makes %s, want %d", ratio, got, want)
+		}
+	}
+}

@@ -71,3 +71,30 @@ func TestAPurchaseOnAMissedBarIsNotSplitTwice(t *testing.T) {
 	status(t, w, id, "status", "filled", "filled_quantity", "50", "average_price", "9.5")
 	expect(t, w.Agent.Call(t, "get_position_book", args{"account_id": account}), "positions.0.quantity", "50")
 }
+
+func TestASplitByThirdsLeavesWholeShares(t *testing.T) {
+	for name, c := range map[string]struct {
+		ratio, last         float64
+		held                int
+		after, mean, target string
+	}{
+		"four for three": {4.0 / 3, 37.5, 300, "400", "37.5", "45"},
+		"one for three":  {1.0 / 3, 150, 1800, "600", "150", "180"},
+		"one for seven":  {1.0 / 7, 350, 1981, "283", "350", "420"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t)
+			account := free(t, w, nil)
+			w.Agent.Call(t, "place_order", order(account, "BUY", c.held, "BBB"))
+			id := w.Agent.Call(t, "place_order", order(account, "SELL", c.held, "BBB", "price_type", "LIMIT", "price", 60)).Text("order_id")
+			w.Stop()
+			w.Market.AddSplit("BBB", w.Now().Add(24*time.Hour), c.ratio)
+			w.Market.SetQuote("BBB", quote{Last: c.last, PreviousClose: c.last})
+			w.Restart(t, 25*time.Hour)
+			expect(t, w.Agent.Call(t, "get_position_book", args{"account_id": account}), "positions.0.quantity", c.after, "positions.0.average_price", c.mean)
+			status(t, w, id, "status", "new", "quantity", c.after, "price", c.target)
+			expect(t, w.Agent.Call(t, "get_funds", args{"account_id": account}), "equity", "100000")
+			w.CheckBooks(t, account)
+		})
+	}
+}
