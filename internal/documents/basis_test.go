@@ -1,6 +1,7 @@
 package documents_test
 
 import (
+	"math"
 	"testing"
 
 	"assay/internal/apptest"
@@ -133,4 +134,34 @@ func TestOneOfAYearsPaymentsIsNotTheYears(t *testing.T) {
 	c := apptest.New(t).As(t, "acme")
 	add(t, c, "a.md", table("Dividends", "Declared on | March 14, 2023 | June 14, 2023", "Dividends per share | $ 0.62 | $ 0.62"), "entity", "Tidewater Glass")
 	answers(t, c, map[string]string{"dividends per share in 2023": "", "dividends per share on June 14, 2023": "0.62 USD/shares"})
+}
+
+func TestStatementsLaidOutAsIFRSHasThem(t *testing.T) {
+	const days, years = "December 31, | 2023 | 2022", "Year ended December 31, | 2023 | 2022"
+	for _, heading := range []string{"Attributable to:", "Profit attributable to:"} {
+		c := apptest.New(t).As(t, "acme")
+		add(t, c, "a.md", table("Consolidated income statement (€ million)", years, "Revenue | 900 | 800", "Finance costs | 12 | 11", "Profit for the year | 100 | 90",
+			heading+" | | ", "Owners of the parent | 92 | 85", "Non-controlling interests | 8 | 5", "Total comprehensive income | 110 | 95",
+			"Attributable to: | | ", "Owners of the parent | 101 | 89", "Non-controlling interests | 9 | 6",
+			"Earnings per share (cents) | | ", "Basic | 256 | 236", "Diluted | 254.5 | 235.1")+
+			table("Consolidated balance sheet (€ million)", days, "Total assets | 1,000 | 900", "Total equity | 400 | 350", "Non-current liabilities | | ", "Borrowings | 250 | 260",
+				"Current liabilities | | ", "Loans and borrowings | 50 | 40", "Trade and other payables | 300 | 250"),
+			"entity", "Tidewater Glass", "available_at", "2024-02-01")
+		answers(t, c, map[string]string{"net income in 2023": "92,000,000 EUR", "basic EPS in 2023": "2.56 EUR/shares", "diluted EPS in 2023": "2.545 EUR/shares"})
+		ratios := c.Call(t, "run_skill", args{"skill_id": "fundamentals.ratios", "input": args{"company": "Tidewater Glass", "periods": 1}})
+		expect(t, "debt to equity", ratios.Number("result.rows.0.debt_to_equity"), 0.75)
+	}
+}
+
+func TestAValuationTakesNeitherLaterSecuritiesForCashNorUnknownDebtForNone(t *testing.T) {
+	c := apptest.New(t).As(t, "acme")
+	add(t, c, "a.md", table("Balance sheet (in millions)", "December 31, | 2023", "Cash and cash equivalents | $ 20", "Marketable securities | 30", "Total current assets | 50",
+		"Marketable securities | 100", "Total assets | 150", "Senior debentures | 60", "Total equity | 90")+
+		table("Income statement (in millions)", "Year ended December 31, | 2023", "Revenue | $ 700", "Interest expense | 4", "Net income | 50"),
+		"entity", "Tidewater Glass", "available_at", "2024-02-01")
+	input := args{"company": "Tidewater Glass", "free_cash_flow": 1e7}
+	expect(t, "without debt", c.Call(t, "run_skill", args{"skill_id": "valuation.dcf", "input": input}).Text("error.type"), "no_debt")
+	input["debt"] = 6e7
+	value := c.Call(t, "run_skill", args{"skill_id": "valuation.dcf", "input": input})
+	expect(t, "cash less debt", math.Round(value.Number("result.rows.0.equity_value")-value.Number("result.rows.0.enterprise_value")), -1e7)
 }

@@ -43,12 +43,15 @@ func Classify(document *extract.Document) []Class {
 	type line struct {
 		label, section, concept, unit string
 		statement                     extract.Statement
-		balance, member               bool
+		balance, member, beyond       bool
 	}
 	seen := map[line]Class{}
 	for i := range document.Facts {
 		f := &document.Facts[i]
-		l := line{f.Label, f.Section, f.Concept, f.Unit, c.statement(f), f.Start == "" && f.End != "", slices.Contains(f.Qualifiers, f.Label)}
+		if c.statement(f) == extract.Income && strings.Contains(c.spell(f.Label).key, "comprehensive") {
+			c.comprehensive = f.Table
+		}
+		l := line{f.Label, f.Section, f.Concept, f.Unit, c.statement(f), f.Start == "" && f.End != "", slices.Contains(f.Qualifiers, f.Label), f.Table == c.comprehensive}
 		class, ok := seen[l]
 		if !ok {
 			class = c.name(f, l.statement, l.balance)
@@ -59,6 +62,7 @@ func Classify(document *extract.Document) []Class {
 			c.known = append(c.known, i)
 		}
 	}
+	c.dropLaterNamesakes()
 	c.keepBestLines()
 	for i := range document.Facts {
 		c.classes[i].Standing = c.standing(i)
@@ -76,6 +80,8 @@ type classifier struct {
 	known []int
 	// spellings holds those of the labels and sections met so far, since a document repeats them.
 	spellings map[string]spelling
+	// comprehensive is the income statement, if any, that has gone on from profit to comprehensive income.
+	comprehensive int
 }
 
 // spelling is a label's Name and Key.
@@ -143,6 +149,10 @@ var (
 	attributable = lazy.Regexp(`^(?:net (?:income|earning|profit|loss)|profit|loss)(?: for (?:year|period))? attributable to (.+)$`)
 	ownEquity    = lazy.Regexp(`^total (.+) shareholder (?:equity|deficit)$`)
 	beforeTax    = lazy.Regexp(`^(?:income|earning|profit|loss)(?: from continuing operation)? before (?:provision for )?income tax (?:after tax|equity|non|minority)`)
+	// sharedOut matches the heading under which a profit is parted between owners, and owners the row of the company's own.
+	sharedOut = lazy.Regexp(`(?:^|\b(?:profit|loss|net income|net earning)(?: for (?:year|period))?(?: is)? )attributable to$`)
+	owners    = lazy.Regexp(`^(?:owner|(?:equity |ordinary )?shareholder|equity holder) of `)
+	borrowed  = lazy.Regexp(`^(?:(?:interest bearing |bank )?(?:loan )?borrowing|financial debt)$`)
 	// rolledEquity matches the rows that open and close a statement of equity.
 	rolledEquity = lazy.Regexp(`^(?:(?:beginning |ending |opening |closing )?balance\b|total (?:shareholder )?equity (?:beginning|ending) balance)`)
 	others       = lazy.Regexp(`\b(?:noncontrolling|minority|preferred|participating|redeemable|per|liability|discontinued|class)\b`)
@@ -160,10 +170,12 @@ func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []me
 	// A statement lists some lines twice, once as current and once not.
 	switch later := strings.Contains(section, "noncurrent") || strings.Contains(section, "long term"); {
 	case statement != extract.Balance:
-	case key == "term debt" && later:
+	case later && (key == "term debt" || borrowed().MatchString(key)):
 		return first("long_term_debt_noncurrent")
 	case key == "term debt" && strings.Contains(section, "current"):
 		return first("long_term_debt_current")
+	case borrowed().MatchString(key) && strings.Contains(section, "current"):
+		return first("short_term_borrowings")
 	case later:
 		return slices.DeleteFunc(slices.Clone(c.byKey[key]), func(m meaning) bool { return slices.Contains(currentLines, m.Name) })
 	}
@@ -175,6 +187,9 @@ func (c *classifier) meanings(f *extract.Fact, statement extract.Statement) []me
 			// What is left for common shares is the net income only where no other line is.
 			return []meaning{{Attribute: c.byName["net_income"], rank: lastRank}}
 		}
+		return first("net_income")
+	}
+	if statement == extract.Income && owners().MatchString(key) && sharedOut().MatchString(section) && (section != "attributable to" || f.Table != c.comprehensive) {
 		return first("net_income")
 	}
 	if m := ownEquity().FindStringSubmatch(key); m != nil && !others().MatchString(m[1]) && !strings.Contains(m[1], "deficit") {
@@ -262,14 +277,35 @@ func addressOf(f *extract.Fact) address {
 	return a
 }
 
+// place is an attribute at one address in one table.
+type place struct {
+	table int
+	name  string
+	address
+}
+
+// dropLaterNamesakes unnames a current asset that a balance sheet lists again below the total of those, since that one is not current.
+func (c *classifier) dropLaterNamesakes() {
+	above, totalled := map[place]bool{}, 0
+	c.known = slices.DeleteFunc(c.known, func(i int) bool {
+		f, name := &c.document.Facts[i], c.classes[i].Name
+		switch at := (place{f.Table, name, addressOf(f)}); {
+		case f.Concept != "" || c.statement(f) != extract.Balance:
+		case name == "current_assets":
+			totalled = f.Table
+		case f.Table != totalled:
+			above[at] = slices.Contains(currentLines, name)
+		case above[at]:
+			c.classes[i] = c.unnamed(f.Label, "noncurrent")
+			return true
+		}
+		return false
+	})
+}
+
 // keepBestLines leaves an attribute, in each table, to the lines with its most telling label:
 // "Total revenues" and not "Net sales" above it. A figure that loses there loses wherever it is repeated.
 func (c *classifier) keepBestLines() {
-	type place struct {
-		table int
-		name  string
-		address
-	}
 	type figure struct {
 		name, value string
 		address

@@ -177,17 +177,17 @@
   aliases:
     - "short-term {borrowings|debt|debt obligations}"
     - "{loans and notes payable|notes payable and other borrowings current|notes payable}"
-  concepts: [ShortTermBorrowings]
+  concepts: [ShortTermBorrowings, ShorttermBorrowings]
 - name: long_term_debt_current
   statement: balance_sheet
   aliases: ["current {portion|maturities|installments} of long-term debt", long-term debt due within one year, long-term debt current]
-  concepts: [LongTermDebtCurrent]
+  concepts: [LongTermDebtCurrent, CurrentPortionOfLongtermBorrowings]
 - name: debt_current
   statement: balance_sheet
   aliases:
     - "{short-term debt|short-term borrowings|notes payable|commercial paper} {and|including} current {portion|maturities|installments} of long-term debt"
     - "{total|} {current debt|debt due within one year|debt maturing within one year}"
-  concepts: [DebtCurrent]
+  concepts: [DebtCurrent, CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings]
 - name: current_liabilities
   statement: balance_sheet
   aliases: [total current liabilities, current liabilities]
@@ -198,7 +198,7 @@
     - "long-term debt {net of|less|excluding} current {portion|maturities|installments}"
     - "long-term {debt|debt obligations|debt net|borrowings|debt non-current}"
     - notes payable and other borrowings non-current
-  concepts: [LongTermDebtNoncurrent, LongTermDebtAndCapitalLeaseObligations]
+  concepts: [LongTermDebtNoncurrent, LongTermDebtAndCapitalLeaseObligations, LongtermBorrowings]
 - name: total_liabilities
   statement: balance_sheet
   aliases: [total liabilities]

@@ -47,6 +47,7 @@ type dcfInput struct {
 	Years          int      `json:"years" default:"5" min:"1" max:"30"`
 	TerminalGrowth float64  `json:"terminal_growth" default:"0.025" min:"-0.1" max:"0.06"`
 	FreeCashFlow   *float64 `json:"free_cash_flow,omitempty" doc:"A starting figure of your own, in whole units."`
+	Debt           *float64 `json:"debt,omitempty" min:"0" doc:"Borrowings in whole units, in place of the balance sheet's."`
 }
 
 // The steps by which the other rows move the discount rate and the growth, and the least gap between the rate and terminal growth.
@@ -72,9 +73,14 @@ func (k skills) dcf(ctx context.Context, job *run.Job, in dcfInput) (*skill.Outp
 	if !(flow > 0) {
 		return nil, fault.Invalid("no_cash_flow", "The year to %s has no positive free cash flow to grow; give free_cash_flow.", p.End).At("input.free_cash_flow")
 	}
-	cash, debt, shares := b.get(p, "cash")+orZero(b.get(p, "short_term_investments")), b.debt(p), b.get(p, "shares_diluted", "shares_basic")
-	if math.IsNaN(debt) {
-		debt, b.out.Notes = 0, append(b.out.Notes, "The balance sheet has no line of borrowings that the vocabulary knows, so debt is taken as nothing.")
+	cash, debt, shares := b.get(p, "cash")+orZero(b.get(p, "short_term_investments")), b.debtOrNone(p), b.get(p, "shares_diluted", "shares_basic")
+	switch {
+	case in.Debt != nil:
+		debt = *in.Debt
+	case math.IsNaN(debt):
+		return nil, fault.Invalid("no_debt", "The year to %s has no line of borrowings that the vocabulary knows, and does not show that there are none; give debt.", p.End).At("input.debt")
+	case debt == 0:
+		b.out.Notes = append(b.out.Notes, "The statements show no borrowings, so debt is taken as nothing.")
 	}
 	for _, rateMove := range []float64{0, -rateStep, rateStep} {
 		for _, growthMove := range []float64{0, -growthStep, growthStep} {

@@ -2,7 +2,6 @@ package fundamental
 
 import (
 	"context"
-	"math"
 	"strings"
 
 	"assay/internal/documents/history"
@@ -84,12 +83,5 @@ func (k skills) ratios(ctx context.Context, job *run.Job, in ratiosInput) (*skil
 	return b.out, b.err
 }
 
-// capital returns equity and debt. A statement of equity goes a year further back than
-// the balance sheet, and only a balance sheet can show that there is no debt.
-func (b *books) capital(p history.Period) float64 {
-	debt := b.debt(p)
-	if math.IsNaN(debt) && !math.IsNaN(b.get(p, "total_assets")) {
-		debt = 0
-	}
-	return b.get(p, "equity") + debt
-}
+// capital returns equity and debt.
+func (b *books) capital(p history.Period) float64 { return b.get(p, "equity") + b.debtOrNone(p) }

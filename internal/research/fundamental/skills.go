@@ -124,6 +124,15 @@ func (b *books) debt(p history.Period) float64 {
 	return total
 }
 
+// debtOrNone is debt, or 0 for a balance sheet without borrowings. A company that pays interest has some, on a line that the vocabulary does not know.
+func (b *books) debtOrNone(p history.Period) float64 {
+	debt := b.debt(p)
+	if math.IsNaN(debt) && !math.IsNaN(b.get(p, "total_assets")) && orZero(b.get(p, "interest_expense")) <= 0 {
+		return 0
+	}
+	return debt
+}
+
 func orZero(value float64) float64 {
 	if math.IsNaN(value) {
 		return 0
