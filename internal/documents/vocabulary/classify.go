@@ -48,10 +48,11 @@ func Classify(document *extract.Document) []Class {
 	seen := map[line]Class{}
 	for i := range document.Facts {
 		f := &document.Facts[i]
-		if c.statement(f) == extract.Income && strings.Contains(c.spell(f.Label).key, "comprehensive") {
+		statement := c.statement(f)
+		if statement == extract.Income && strings.Contains(c.spell(f.Label).key, "comprehensive") {
 			c.comprehensive = f.Table
 		}
-		l := line{f.Label, f.Section, f.Concept, f.Unit, c.statement(f), f.Start == "" && f.End != "", slices.Contains(f.Qualifiers, f.Label), f.Table == c.comprehensive}
+		l := line{f.Label, f.Section, f.Concept, f.Unit, statement, f.Start == "" && f.End != "", slices.Contains(f.Qualifiers, f.Label), f.Table == c.comprehensive}
 		class, ok := seen[l]
 		if !ok {
 			class = c.name(f, l.statement, l.balance)
